@@ -1,13 +1,13 @@
 // Runs the benchmark suites one after another, and prints one Markdown table. Arguments pick suites by name.
 import { execFileSync } from "node:child_process";
-import { readdirSync } from "node:fs";
+import { globSync } from "node:fs";
 import { cpus } from "node:os";
 import { parse } from "node:path";
 
-const named = (folder, ending) => readdirSync(folder).filter((file) => file.endsWith(ending)).map((file) => parse(file).name);
+const named = (pattern) => globSync(pattern).toSorted().map((file) => parse(file).name);
 const suites = [
-  ...named("benches/suites", ".mjs").map((name) => [name, process.execPath, [`benches/suites/${name}.mjs`]]),
-  ...named("benches", ".rs").map((name) => [name, "cargo", ["bench", "--quiet", "--locked", "--bench", name]]),
+  ...named("benches/suites/*.mjs").map((name) => [name, process.execPath, [`benches/suites/${name}.mjs`]]),
+  ...named("benches/*.rs").map((name) => [name, "cargo", ["bench", "--quiet", "--locked", "--bench", name]]),
 ];
 const wanted = process.argv.slice(2);
 

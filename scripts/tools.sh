@@ -6,7 +6,7 @@ cache=${XDG_CACHE_HOME:-$HOME/.cache}/ratelab
 cargo_bin=${CARGO_HOME:-$HOME/.cargo}/bin
 export PATH="$cargo_bin:$cache/node/bin:$PATH:/usr/sbin"
 export MKDOCS=$cache/mkdocs/bin/mkdocs
-mkdocs_material=9.7.0
+mkdocs_material=9.8.4
 
 have() { command -v "$1" >/dev/null; }
 installing() { echo "Installing $1" >&2; }
@@ -69,18 +69,18 @@ need_site_tools() {
   fi
 }
 
-has_node() { have npm && [ "$(node -p 'parseInt(process.versions.node)')" -ge 20 ]; }
+has_node() { have npm && [ "$(node -p 'parseInt(process.versions.node)')" -ge 26 ]; }
 
 need_node() {
   has_node && return
   if have micromamba; then
     installing "Node.js from conda-forge"
-    micromamba create -q -y -p "$cache/node" -c conda-forge nodejs >/dev/null
+    micromamba create -q -y -p "$cache/node" -c conda-forge "nodejs>=26" >/dev/null
   else
     system_install npm node
   fi
   hash -r
-  has_node || give_up "Node.js 20 or later"
+  has_node || give_up "Node.js 26 or later"
 }
 
 need_browser() {

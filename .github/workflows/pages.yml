@@ -13,12 +13,12 @@ jobs:
     runs-on: ubuntu-latest
     timeout-minutes: 60
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-node@v4
+      - uses: actions/checkout@v7
+      - uses: actions/setup-node@v7
         with:
-          node-version: 22
-      - run: rustup toolchain install 1.95.0 --component clippy,rustfmt && rustup default 1.95.0
-      - uses: actions/cache@v4
+          node-version: 26
+      - run: rustup toolchain install 1.100 --component clippy,rustfmt && rustup default 1.100
+      - uses: actions/cache@v6
         with:
           path: |
             ~/.cargo/bin/trunk
@@ -29,7 +29,7 @@ jobs:
           key: ${{ runner.os }}-${{ hashFiles('Cargo.lock') }}
           restore-keys: ${{ runner.os }}-
       - run: ./dev test
-      - uses: actions/upload-pages-artifact@v3
+      - uses: actions/upload-pages-artifact@v5
         with:
           path: dist
 
@@ -46,4 +46,4 @@ jobs:
       url: ${{ steps.deploy.outputs.page_url }}
     steps:
       - id: deploy
-        uses: actions/deploy-pages@v4
+        uses: actions/deploy-pages@v5

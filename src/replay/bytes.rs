@@ -73,13 +73,13 @@ mod tests {
     fn every_byte_of_a_text_of_any_length_counts() {
         for length in 0..50 {
             let text = vec![b'a'; length];
-            assert_eq!(find_any([b'b'], &text), None);
+            assert_eq!(find_any(*b"b", &text), None);
             assert!(same(&text, &text.clone()) && !same(&text, &vec![b'a'; length + 1]));
             for place in 0..length {
                 let mut other = text.clone();
                 other[place] = b'b';
                 assert!(!same(&text, &other) && hash(&text) != hash(&other), "{place} of {length}");
-                assert_eq!(find_any([b'b', b'c'], &other), Some(place));
+                assert_eq!(find_any(*b"bc", &other), Some(place));
             }
         }
     }

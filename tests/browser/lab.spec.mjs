@@ -160,7 +160,13 @@ test("a link and an iframe carry the scenario, and a damaged link says so", asyn
   await expect(ready.getByRole("button", { name: "Store outage" })).toBeVisible();
   for (const width of [1280, 680, 600, 500, 360]) {
     await other.setViewportSize({ width, height: 1600 });
-    for (const frame of [own, ready]) await expect.poll(() => frame.evaluate((card) => card.offsetHeight - innerHeight)).toBe(0);
+    for (const frame of [own, ready]) {
+      for (const spacing of ["0", "2px"]) {
+        await frame.evaluate((card, spacing) => card.querySelectorAll("*").forEach((part) => (part.style.letterSpacing = spacing)), spacing);
+        await expect.poll(() => frame.evaluate((card) => card.offsetHeight - innerHeight)).toBe(0);
+        expect(await frame.evaluate((card) => card.scrollHeight - card.clientHeight)).toBe(0);
+      }
+    }
   }
 });
 

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { openAsBlob } from "node:fs";
-import { appendFile, mkdtemp, rm, writeFile } from "node:fs/promises";
+import { appendFile, mkdtempDisposable, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { test } from "node:test";
@@ -51,10 +51,9 @@ test("an open log answers again and again, until it is closed", async () => {
   await assert.rejects(log.replay(POLICY), /closed/);
 });
 
-test("a file of many pieces is read in order, and one that has changed rejects", async (context) => {
-  const folder = await mkdtemp(join(tmpdir(), "ratelab-"));
-  context.after(() => rm(folder, { recursive: true }));
-  const path = join(folder, "access.log");
+test("a file of many pieces is read in order, and one that has changed rejects", async () => {
+  await using folder = await mkdtempDisposable(join(tmpdir(), "ratelab-"));
+  const path = join(folder.path, "access.log");
   const lines = Array.from({ length: 150_000 }, (_, index) => line(10, `2001:db8::${(index % 50_000).toString(16)}`));
   await writeFile(path, lines.with(140_000, "oops\n").join(""));
   const file = await openAsBlob(path);

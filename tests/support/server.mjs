@@ -1,3 +1,4 @@
+import { once } from "node:events";
 import { readFile } from "node:fs/promises";
 import { createServer } from "node:http";
 import { extname, join, normalize } from "node:path";
@@ -26,7 +27,7 @@ export async function serve(folder, { base = "/", pages = {}, reply = () => {} }
     reply(answer);
     response.writeHead(200, answer.headers).end(answer.body);
   });
-  await new Promise((listening) => server.listen(0, "127.0.0.1", listening));
+  await once(server.listen(0, "127.0.0.1"), "listening");
   const close = () => server.close().closeAllConnections();
   return { url: `http://127.0.0.1:${server.address().port}${base}`, pages, close };
 }

@@ -100,7 +100,7 @@ impl Access {
     #[inline(always)]
     fn host_and_address<'a>(&self, senders: &'a str) -> (&'a str, &'a str) {
         let none = &senders[..0];
-        if find_any([b' ', b','], senders.as_bytes()).is_none() {
+        if find_any(*b" ,", senders.as_bytes()).is_none() {
             return (none, senders);
         }
         if self.hosted {

@@ -109,7 +109,7 @@ impl Pick<'_> {
     fn note(&mut self, key: &Key, field: usize, raw: &str) {
         let Self { line, cells, .. } = self;
         match raw.as_bytes() {
-            [b'"', inside @ .., b'"'] if find_any([b'\\'], inside).is_none() => {
+            [b'"', inside @ .., b'"'] if find_any(*b"\\", inside).is_none() => {
                 cells.set(field, line, raw[1..raw.len() - 1].trim_ascii());
             }
             [b'"', ..] => {

@@ -11,7 +11,7 @@ use super::stamp::{self, DateOrder};
 use crate::replay::bytes::find_any;
 
 /// Among equally good separators the last wins: commas also turn up inside numbers.
-const SEPARATORS: [u8; 4] = [b',', b'|', b';', b'\t'];
+const SEPARATORS: [u8; 4] = *b",|;\t";
 /// How IIS and CloudFront start their header.
 const W3C_HEADER: &str = "#Fields:";
 const LONGEST_TITLE: usize = 50;

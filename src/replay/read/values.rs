@@ -7,7 +7,7 @@ use crate::replay::bytes::find_any;
 /// An address without its port, or the first of a list of them. Any other text stays as it is.
 #[inline(always)]
 pub fn client(text: &str) -> &str {
-    if find_any([b':', b','], text.as_bytes()).is_none() {
+    if find_any(*b":,", text.as_bytes()).is_none() {
         return text;
     }
     let first = text.split(',').next().unwrap_or(text).trim_ascii();

@@ -20,7 +20,11 @@ const OUTAGE: FaultKind = FaultKind::Outage(Span::from_seconds(5));
 
 #[component]
 pub(super) fn Figure(session: Session) -> impl IntoView {
-    view! { <Flow session /> <Counts session /> <Transport session /> <Faults session /> }
+    view! {
+        <Flow session />
+        <Counts session />
+        <div class="lab-controls"><Transport session /><Faults session /></div>
+    }
 }
 
 /// A press picks a request, restarts a node or takes the store down.
