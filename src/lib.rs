@@ -14,13 +14,25 @@
 //! ```
 
 pub mod config;
-pub mod guide;
 pub mod limiter;
 pub mod policy;
 pub mod replay;
-pub mod scene;
+mod report;
 pub mod sim;
+
+// These serve the site and the engine module. Only the binaries and the tests use them.
+#[doc(hidden)]
+pub mod forms;
+#[doc(hidden)]
+pub mod guide;
+#[doc(hidden)]
+pub mod jobs;
+#[doc(hidden)]
+pub mod playback;
+#[doc(hidden)]
+pub mod scene;
 #[cfg(feature = "ui")]
+#[doc(hidden)]
 pub mod ui;
 
 #[cfg(doctest)]

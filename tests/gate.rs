@@ -4,13 +4,21 @@ mod query;
 
 use query::fields;
 use ratelab::limiter::{ALGORITHMS, Counts, Limiter, Outcome, Span, Time};
+use ratelab::limiter::{Algorithm, Amount, Gauge, Quota, Rule, Verdict, state_table};
+use ratelab::playback::Player;
+use ratelab::playback::gate::{
+    GatePlayback, GatePlayer, GateSpec, Input, Lane, Moment, Run, Setup,
+};
 use ratelab::scene::words;
-use ratelab::sim::gate::{Input, Lane, Moment, Player, Run, Setup};
 use ratelab::sim::random::Random;
 use ratelab::sim::traffic::{Pattern, Traffic};
 
 fn setup(query: &str) -> Setup {
     Setup::read(&fields(query)).unwrap()
+}
+
+fn player(query: &str, playing: bool) -> GatePlayer {
+    Player::new(GatePlayback::new(setup(query)), playing)
 }
 
 fn run_for(query: &str, seconds: u64) -> Run {
@@ -62,8 +70,9 @@ fn every_lane_counts_what_its_limiter_decides_alone() {
         let query =
             format!("rate=40&burst=9&cost=2&traffic=poisson&traffic-rate={rate}&seed={seed}");
         let run = run_for(&query, 2);
-        let Setup { quota, traffic_rate, .. } = setup(&query);
-        let traffic = Traffic::new(Pattern::Poisson, traffic_rate, quota.window, None);
+        let Setup { limit, traffic_rate, .. } = setup(&query);
+        let quota = limit.quota;
+        let traffic = Traffic::new(Pattern::Poisson, traffic_rate, quota.as_window().1, None);
         for algorithm in ALGORITHMS {
             let (mut limiter, mut counts) = (Limiter::new(algorithm, &quota), Counts::default());
             let mut sender = traffic.sender(Time::ZERO, Span::ZERO, Random::new(seed, 0));
@@ -118,7 +127,7 @@ fn a_run_keeps_its_last_minute_and_no_more_memory_after_an_hour() {
 
 #[test]
 fn a_change_applies_from_its_instant_and_the_counts_go_on() {
-    let mut player = Player::new(setup("traffic=none"), false);
+    let mut player = player("traffic=none", false);
     player.send_now(4).unwrap();
     player.change(setup("traffic=none&burst=3"));
     player.send_now(4).unwrap();
@@ -132,16 +141,16 @@ fn a_change_applies_from_its_instant_and_the_counts_go_on() {
 
 #[test]
 fn a_burst_is_half_again_the_capacity_and_arrives_within_300_ms() {
-    let mut player = Player::new(setup("traffic=none"), true);
+    let mut player = player("traffic=none", true);
     player.burst().unwrap();
-    player.frame(Span::from_millis(250));
+    player.frame(Span::from_millis(250), &mut || true);
     assert_eq!(player.moment().gate().counts, Counts([10, 0, 5]));
 }
 
 #[test]
 fn a_picked_request_says_why_it_was_decided_so() {
-    let mut player = Player::new(setup("burst=1&traffic=steady&traffic-rate=12.5"), true);
-    player.frame(Span::SECOND);
+    let mut player = player("burst=1&traffic=steady&traffic-rate=12.5", true);
+    player.frame(Span::SECOND, &mut || true);
     player.pick(1, 0);
     let reason = words::reason(player.picked().unwrap());
     assert_eq!(reason, "needed 1, had 0.4; a retry passes in 120 ms");
@@ -197,17 +206,25 @@ fn random_use_of_the_controls_keeps_the_lanes_in_step() {
         "limit=50&window=1h&traffic=window-edge",
     ];
     for seed in 0..12 {
-        let (mut player, mut random) = (Player::new(setup(""), true), Random::new(seed, 0));
+        let (mut player, mut random) = (player("", true), Random::new(seed, 0));
         for _ in 0..250 {
             match random.below(12) {
                 0 => player.toggle(),
                 1 => player.burst().unwrap(),
                 2 => player.step(),
-                3 => player.rewind(Time(random.below(player.run().head().0))),
+                3 => {
+                    let to = Time(random.below(player.run().head().0));
+                    player.rewind(to);
+                }
                 4 => player.change(setup(setups[random.below(7) as usize])),
-                5 => player.pick(random.below(player.moment().sent + 2), random.below(7) as usize),
-                6 if random.below(9) == 0 => player.reset(),
-                _ => _ = player.frame(Span(random.below(250_000_000).into())),
+                5 => {
+                    let (index, playing) =
+                        (random.below(player.moment().sent + 2), player.is_playing());
+                    player.pick(index, random.below(7) as usize);
+                    player.set_playing(playing);
+                }
+                6 if random.below(9) == 0 => player.restart(),
+                _ => _ = player.frame(Span(random.below(250_000_000).into()), &mut || true),
             }
             let moment = player.moment();
             for lane in &moment.lanes {
@@ -216,4 +233,64 @@ fn random_use_of_the_controls_keeps_the_lanes_in_step() {
             }
         }
     }
+}
+
+/// Rejects all but every tenth request, so each rejection changes its state.
+#[derive(Clone)]
+struct EveryTenth;
+
+impl Rule for EveryTenth {
+    type State = u64;
+    const CHARGES_REJECTED: bool = true;
+
+    fn new(_: &Quota) -> Self {
+        Self
+    }
+    fn fresh(&self) -> u64 {
+        0
+    }
+    fn capacity(&self) -> u64 {
+        1
+    }
+    fn check(&self, seen: &u64, _: Time, _: u64) -> Verdict {
+        Verdict::pass_if(seen.is_multiple_of(10))
+    }
+    fn charge(&self, seen: &mut u64, _: Time, _: u64) {
+        *seen += 1;
+    }
+    fn admit(&self, seen: &mut u64, now: Time, cost: u64) -> Verdict {
+        let verdict = self.check(seen, now, cost);
+        self.charge(seen, now, cost);
+        verdict
+    }
+    fn available(&self, _: &u64, _: Time) -> Amount {
+        Amount::left(0, 0)
+    }
+    fn retry_after(&self, _: &u64, _: Time, _: u64) -> Option<Span> {
+        None
+    }
+    fn full_after(&self, _: &u64, _: Time) -> Span {
+        Span::ZERO
+    }
+    fn adopt(&self, _: &mut u64, _: &Self, _: Time) {}
+    fn gauge(&self, _: &u64, _: Time) -> Gauge {
+        Gauge::Level { tokens: 0.0, capacity: 1 }
+    }
+}
+
+#[test]
+fn a_rule_that_charges_rejections_sees_every_request_of_a_flood() {
+    static ALGORITHM: Algorithm =
+        Algorithm { bank: state_table::<EveryTenth>, ..*Algorithm::DEFAULT };
+    let mut setup = setup("traffic=steady&traffic-rate=100");
+    setup.limit.algorithm = &ALGORITHM;
+    let mut run = Run::new(setup);
+    run.seek(Time::from_millis(1000), u64::MAX);
+    assert_eq!(run.moment().gate().counts, Counts([10, 0, 90]));
+}
+
+#[test]
+fn the_element_observes_every_setting() {
+    let observed = format!("\"{} view theme paused\"", GateSpec::ids().join(" "));
+    assert!(include_str!("../web/ratelab.js").contains(&observed), "{observed}");
 }

@@ -7,9 +7,9 @@ use ratelab::guide::prose::{Block, Piece, pieces, unbroken};
 use ratelab::guide::questions::QUESTIONS;
 use ratelab::guide::{Essay, LESSONS, Trial, View};
 use ratelab::limiter::{Outcome, Span, Time};
+use ratelab::playback::gate::{Run, Setup};
 use ratelab::scene::{Area, Form};
 use ratelab::sim::cluster::{Action, Clash};
-use ratelab::sim::gate::{Run, Setup};
 
 struct Read<const N: usize> {
     trials: [Trial; N],
@@ -57,7 +57,7 @@ fn a_limit_for_each_client_saves_the_visitors() {
     assert!(open > 0.6 && limited == 0.0);
     assert!(lesson.trials[0].group(0).time_to_success_ms.p50 > 900.0);
     assert_eq!(lesson.trials[1].report.totals.delayed, 0);
-    lesson.says(&["only *28%*", "*195 times out of 195*"]);
+    lesson.says(&["only *29%*", "*195 times out of 195*"]);
 }
 
 #[test]
@@ -87,7 +87,7 @@ fn a_bare_rate_is_for_each_second_whatever_the_window() {
 #[test]
 fn only_the_log_holds_a_limit_across_the_edge_and_it_pays_in_memory() {
     let lesson = read("window-edge");
-    assert_eq!(lesson.each(|trial| trial.peak(trial.quota(0).window)), [20, 10, 18]);
+    assert_eq!(lesson.each(|trial| trial.peak(trial.quota(0).as_window().1)), [20, 10, 18]);
     assert_eq!(lesson.each(|trial| trial.peak(Span::SECOND)), [20, 10, 11]);
     lesson.says(&["*20 requests within 950 ms*", "80% over", "*16,0", "two counters take 24"]);
 }

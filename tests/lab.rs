@@ -2,15 +2,19 @@
 
 use std::rc::Rc;
 
-use ratelab::config::controls::{Input, Part, accept_offer};
 use ratelab::config::read_scenario;
 use ratelab::config::ready::{READY, find};
+use ratelab::forms::scenario::{Part, accept_offer};
+use ratelab::limiter::number::percent;
 use ratelab::limiter::{Outcome, Span};
+use ratelab::playback::scenario::{ScenarioPlayback, ScenarioPlayer};
+use ratelab::playback::{Playable, Player};
+use ratelab::policy::InputKind;
 use ratelab::scene::lab::charts::{self, ChartKind};
 use ratelab::scene::lab::{Cast, Room, Target, draw, race, words};
 use ratelab::scene::{Area, Form, Ink, Picture, Point};
 use ratelab::sim::cluster::{Action, FaultKind};
-use ratelab::sim::{Playback, simulate};
+use ratelab::sim::simulate;
 
 const FRAME: Span = Span::from_millis(20);
 const WIDE: Area = Area::new(0.0, 0.0, 670.0, 330.0);
@@ -19,13 +23,14 @@ fn ready(id: &str) -> &'static str {
     find(id).unwrap().text
 }
 
-fn played(text: &str, millis: u64) -> Playback {
-    let mut playback = Playback::new(Rc::new(read_scenario(text).unwrap()), true);
+fn played(text: &str, millis: u64) -> ScenarioPlayer {
+    let mut playback =
+        Player::new(ScenarioPlayback::new(Rc::new(read_scenario(text).unwrap())), true);
     playback.frame(Span::from_millis(millis), &mut || true);
     playback
 }
 
-fn picture(playback: &Playback) -> Picture {
+fn picture(playback: &ScenarioPlayer) -> Picture {
     draw(WIDE, playback, &Cast::of(playback.run()))
 }
 
@@ -65,7 +70,7 @@ fn assert_fits(picture: &Picture, size: Area, what: &str) {
 fn speed_frame_rate_and_a_slow_machine_change_no_result() {
     let scenario = read_scenario(ready("store-cas")).unwrap();
     for (speed, millis, has_time) in [(100, 17, true), (1000, 250, true), (100_000, 250, false)] {
-        let mut playback = Playback::new(Rc::new(scenario.clone()), true);
+        let mut playback = Player::new(ScenarioPlayback::new(Rc::new(scenario.clone())), true);
         playback.set_speed(speed);
         while playback.frame(Span::from_millis(millis), &mut || has_time) {}
         assert!(playback.is_over());
@@ -258,8 +263,10 @@ fn a_long_name_keeps_its_start_and_a_long_path_its_end() {
 
 #[test]
 fn a_share_is_never_rounded_to_all_or_none() {
-    let shares = [0.0, 0.0001, 0.5, 0.9999, 1.0].map(|share| words::percent(share, 1));
-    assert_eq!(shares, ["0%", "<0.1%", "50%", "99.9%", "100%"]);
+    let shares = [0, 1, 5000, 9999, 10_000].map(|part| percent(part, 10_000, 1));
+    assert_eq!(shares, ["0%", "0.01%", "50%", "99.99%", "100%"]);
+    assert_eq!([percent(287, 1000, 0), percent(10, 15, 1)], ["29%", "66.7%"]);
+    assert_eq!([percent(4, 1000, 0), percent(996, 1000, 0)], ["0.4%", "99.6%"]);
 }
 
 #[test]
@@ -278,9 +285,9 @@ fn each_control_shows_what_is_in_force_and_changes_it() {
                 let same = control.set(text, &scenario, &control.value).unwrap();
                 assert_eq!(read_scenario(&same).unwrap().policy, scenario.policy, "{same}");
                 let value = match &control.input {
-                    Input::Choice(options) => &options[0].0,
-                    Input::List => &control.value,
-                    Input::Text | Input::Number { .. } => "7",
+                    InputKind::Choice(options) => &options[0].0,
+                    InputKind::List => &control.value,
+                    InputKind::Text | InputKind::Number(_) => "7",
                 };
                 let changed = control.set(text, &scenario, value).unwrap();
                 let shown = part.controls(&changed, &read_scenario(&changed).unwrap(), item);

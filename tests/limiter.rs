@@ -44,6 +44,17 @@ fn quota(rate: &str, burst: u64) -> Quota {
     settings.quota(Algorithm::named("leaky-bucket").unwrap()).unwrap()
 }
 
+fn with_max_wait(quota: Quota, max_wait: Span) -> Quota {
+    let (rate, burst) = quota.as_bucket();
+    let settings = Settings {
+        rate: Some(rate),
+        burst: Some(burst),
+        max_wait: Some(max_wait),
+        ..Settings::default()
+    };
+    settings.quota(Algorithm::DEFAULT).unwrap()
+}
+
 /// Calls `check` with the start, end and total cost of every stretch of what went on to the service.
 fn each_interval(id: &str, seed: u64, check: impl Fn(&Quota, Time, Time, u64)) {
     let (quota, requests) = trial(seed);
@@ -68,8 +79,8 @@ fn a_bucket_passes_at_most_its_burst_and_refill_in_any_interval() {
         for (id, extra) in [("token-bucket", 0), ("gcra", 0), ("leaky-bucket", 1)] {
             each_interval(id, seed, |quota, from, to, total| {
                 // A delay is rounded up, which can bring two departures a nanosecond closer.
-                let refill = quota.rate.tokens_in(Span(to.since(from).0 + 1)).whole();
-                assert!(total <= quota.burst + extra + refill, "{id}, seed {seed}");
+                let refill = quota.as_bucket().0.tokens_in(Span(to.since(from).0 + 1)).whole();
+                assert!(total <= quota.as_bucket().1 + extra + refill, "{id}, seed {seed}");
             });
         }
     }
@@ -79,13 +90,16 @@ fn a_bucket_passes_at_most_its_burst_and_refill_in_any_interval() {
 fn a_window_passes_at_most_its_limit() {
     for seed in 0..150 {
         each_interval("sliding-log", seed, |quota, from, to, total| {
-            assert!(to.since(from) >= quota.window || total <= quota.limit, "seed {seed}");
+            assert!(
+                to.since(from) >= quota.as_window().1 || total <= quota.as_window().0,
+                "seed {seed}"
+            );
         });
         for id in ["fixed-window", "sliding-counter"] {
             each_interval(id, seed, |quota, from, to, total| {
-                let window_of = |time: Time| time.elapsed().0 / quota.window.0;
+                let window_of = |time: Time| time.elapsed().0 / quota.as_window().1.0;
                 let windows = (window_of(to) - window_of(from) + 1) as u64;
-                assert!(total <= windows * quota.limit, "{id}, seed {seed}");
+                assert!(total <= windows * quota.as_window().0, "{id}, seed {seed}");
             });
         }
     }
@@ -121,7 +135,7 @@ fn remaining_is_what_can_be_taken_and_all_is_back_at_the_stated_time() {
     for algorithm in ALGORITHMS {
         for seed in 0..100 {
             let (quota, requests) = trial(seed);
-            let mut limiter = Limiter::new(algorithm, &Quota { max_wait: Span::ZERO, ..quota });
+            let mut limiter = Limiter::new(algorithm, &with_max_wait(quota, Span::ZERO));
             let full = limiter.available(Time::ZERO);
             for (at, cost) in requests {
                 let Decision { remaining, full_after, .. } = limiter.decide(at, cost);
@@ -172,7 +186,7 @@ fn admitting_is_checking_and_then_charging() {
 fn gcra_decides_as_the_token_bucket_does() {
     for seed in 0..200 {
         let (quota, requests) = trial(seed);
-        let quota = Quota { max_wait: Span::ZERO, ..quota };
+        let quota = with_max_wait(quota, Span::ZERO);
         let decided = |id| decisions(id, &quota, &requests);
         assert_eq!(decided("gcra"), decided("token-bucket"), "seed {seed}");
     }
@@ -180,7 +194,7 @@ fn gcra_decides_as_the_token_bucket_does() {
 
 #[test]
 fn a_token_bucket_that_may_wait_lends_tokens() {
-    let quota = Quota { max_wait: Span::from_millis(400), ..quota("5/s", 2) };
+    let quota = with_max_wait(quota("5/s", 2), Span::from_millis(400));
     let decided = decisions("token-bucket", &quota, &[(Time::ZERO, 1); 5]);
     let waits: Vec<_> = decided.iter().map(|decision| decision.delay.0 / 1_000_000).collect();
     assert_eq!(waits, [0, 0, 200, 400, 0]);
@@ -247,5 +261,21 @@ fn the_manuals_cases_are_decided_as_it_says() {
         let passed =
             decided.iter().map(|one| if one.outcome == Outcome::Rejected { "no" } else { "yes" });
         assert_eq!(passed.collect::<Vec<_>>().join(", "), row[5]);
+    }
+}
+
+#[test]
+fn a_limiter_can_be_printed_and_sent_to_another_thread() {
+    let mut limiter = named("gcra", &quota("5/s", 10));
+    assert_eq!(format!("{limiter:?}"), "Limiter { capacity: 10, .. }");
+    assert!(std::thread::spawn(move || limiter.admit(Time::ZERO, 1).passes()).join().unwrap());
+}
+
+#[test]
+fn no_quota_has_a_window_of_zero() {
+    let window = Some(Span::ZERO);
+    let by_rate = Settings { rate: "5".parse().ok(), window, ..Settings::default() };
+    for settings in [by_rate, Settings { limit: Some(5), window, ..Settings::default() }] {
+        assert_eq!(settings.quota(Algorithm::DEFAULT).unwrap_err().setting, Some("window"));
     }
 }

@@ -4,8 +4,9 @@ mod query;
 
 use query::fields;
 use ratelab::limiter::{Rate, Span, Time};
+use ratelab::playback::Player;
+use ratelab::playback::gate::{GatePlayback, GateSpec, Setup};
 use ratelab::scene::{self, Area};
-use ratelab::sim::gate::{Field, Fields, Player, Setup};
 use ratelab::sim::random::Random;
 
 #[test]
@@ -61,7 +62,7 @@ fn a_bad_setting_is_named_with_its_cause() {
         ("algorithm=sieve", "algorithm: “sieve” is not one of token-bucket, leaky-bucket"),
     ];
     for (query, message) in cases {
-        let faults = fields(query).read(&Fields::default()).faults;
+        let faults = fields(query).read(&GateSpec::default()).faults;
         assert!(faults[0].to_string().starts_with(message), "{query}: {faults:?}");
     }
 }
@@ -82,7 +83,7 @@ fn a_limit_is_said_back_in_words() {
     ];
     for (query, words) in cases {
         let setup = Setup::read(&fields(query)).unwrap();
-        assert_eq!(setup.quota.in_words(setup.algorithm), words);
+        assert_eq!(setup.limit.describe(false), words);
     }
 }
 
@@ -118,20 +119,20 @@ fn any_text_is_a_rate_that_reads_back_or_is_an_error() {
 fn any_address_gives_a_run_that_plays_and_draws() {
     let mut random = Random::new(2, 0);
     for _ in 0..1500 {
-        let mut fields = Fields::default();
-        for field in Field::ALL {
+        let mut fields = GateSpec::default();
+        for field in GateSpec::ids() {
             fields[field] = match field {
-                Field::Algorithm => {
+                "algorithm" => {
                     Some(ratelab::limiter::ALGORITHMS[random.below(6) as usize].id.into())
                 }
-                Field::Traffic => {
+                "traffic" => {
                     Some(ratelab::sim::traffic::Pattern::ALL[random.below(7) as usize].id().into())
                 }
                 _ => (random.below(5) < 2).then(|| babble(&mut random)),
             };
         }
-        let setup = fields.read(&Fields::default()).setup;
-        let mut player = Player::new(setup, false);
+        let setup = fields.read(&GateSpec::default()).setup;
+        let mut player = Player::new(GatePlayback::new(setup), false);
         player.send_now(3).unwrap();
         player.step();
         player.step();

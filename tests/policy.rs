@@ -1,11 +1,11 @@
 //! Routes, keys, layers and the response, from scenario text.
 
-use ratelab::config::{limit_as_scenario, read_limit, read_policy};
+use ratelab::config::{read_limit, read_policy, write_policy};
 use ratelab::limiter::gcra::Gcra;
 use ratelab::limiter::{ALGORITHMS, Limiter, Outcome, Settings, Span, Time, Verdict};
 use ratelab::policy::{
-    Enforcer, HeaderForm, Identity, Key, KeyedLimiter, Policy, Request, Response, Ruling,
-    StoredRecord,
+    Enforcer, HeaderForm, Identity, Key, KeyedLimiter, Limit, Policy, Request, Response, Role,
+    Ruling, StoredRecord,
 };
 use ratelab::sim::random::Random;
 
@@ -71,7 +71,7 @@ fn a_route_takes_unset_fields_from_the_default() {
         a.in_words(),
         "5/s: one every 200 ms, 300 in 60 s, plus a burst of 50, for each address"
     );
-    assert_eq!((b.quota.rate.to_string().as_str(), b.quota.burst), ("6/min", 6));
+    assert_eq!((b.quota.as_bucket().0.to_string().as_str(), b.quota.as_bucket().1), ("6/min", 6));
     assert_eq!((a.reply.retry_after, b.reply.retry_after, b.reply.status), (Some(9), None, 503));
 }
 
@@ -187,8 +187,9 @@ fn a_written_limit_reads_back_the_same() {
     let rate = Some("1500/7min".parse().unwrap());
     let settings = Settings { rate, window: Some(Span(1_500_001_000)), ..Settings::default() };
     for algorithm in ALGORITHMS {
-        let policy =
-            read_policy(&limit_as_scenario(algorithm, &settings, Key::UserEndpoint)).unwrap();
+        let limit = Limit::new(algorithm, settings.quota(algorithm).unwrap());
+        let text = write_policy(&Policy::new(vec![Limit { key: Key::UserEndpoint, ..limit }]));
+        let policy = read_policy(&text).unwrap();
         let limit = &policy.limits()[0];
         assert_eq!((limit.algorithm, limit.key), (algorithm, Key::UserEndpoint));
         assert_eq!(limit.quota, settings.quota(algorithm).unwrap());
@@ -228,7 +229,7 @@ fn the_usual_body_is_json_whose_wait_is_rounded_up() {
 fn a_rate_on_a_route_sets_aside_an_inherited_limit() {
     let policy = policy("default: {limit: 100, window: 60}, routes: {/a: {rate: 2}}");
     let quota = policy.limits()[0].quota;
-    assert_eq!((quota.burst, quota.limit), (2, 120));
+    assert_eq!((quota.as_bucket().1, quota.as_window().0), (2, 120));
 }
 
 #[test]
@@ -245,4 +246,30 @@ fn a_keyed_limiter_decides_as_one_limiter_for_each_key_and_forgets_the_idle() {
         assert_eq!(keyed.retry_after(&key, now, 2), limiter.retry_after(now, 2));
         assert!(keyed.keys() < 4000);
     }
+}
+
+#[test]
+fn a_written_policy_reads_back_the_same() {
+    let odd = r#"rate_limiter:
+  default: { limit: 100, window: 60, key: ip, max_wait: 1s, header: X-Left }
+  routes: { "/a b: #": { rate: 2, key: client, max_wait: 0 }, /c: { response: { body: { a: "\n" } } } }
+  layers: [{ name: "null", algorithm: gcra, rate: 1000/h, window: 1min, enforce: no }]"#;
+    let presets = ratelab::config::ready::READY.iter().map(|ready| ready.text);
+    for text in
+        presets.chain([DEFAULT, ROUTES, odd, include_str!("data/stored/scenario-shop.yaml")])
+    {
+        let policy = read_policy(text).unwrap();
+        let written = write_policy(&policy);
+        assert_eq!(read_policy(&written), Ok(policy), "{written}");
+    }
+}
+
+#[test]
+fn a_route_may_have_several_limits_which_are_all_charged_or_none() {
+    let on_route =
+        |text| Limit { name: "/a".into(), role: Role::Route, ..read_limit(text).unwrap() };
+    let limits = vec![on_route("{ rate: 3, key: global }"), on_route("{ rate: 2 }")];
+    let mut enforcer = Enforcer::new(Policy::new(limits));
+    let refusers = [0, 0, 0, 1, 1].map(|client| send(&mut enforcer, client, "/a/b").by);
+    assert_eq!(refusers, [None, None, Some(1), None, Some(0)]);
 }

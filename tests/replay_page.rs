@@ -3,13 +3,15 @@
 use std::rc::Rc;
 
 use ratelab::config::read_policy;
-use ratelab::limiter::{ALGORITHMS, Algorithm, Outcome, Time};
-use ratelab::policy::{Key, Policy};
-use ratelab::replay::{Choice, Frontier, Goal, Log, QuickLimit, Replay, Report, Totals, sample};
+use ratelab::forms::{QuickLimit, read_goal};
+use ratelab::limiter::number::percent;
+use ratelab::limiter::{ALGORITHMS, Outcome, Time};
+use ratelab::playback::gate::{Recording, Run, Setup};
+use ratelab::policy::{Key, LimitField, Policy};
+use ratelab::replay::{Choice, Frontier, Goal, Log, Replay, Report, Totals, sample};
 use ratelab::scene::replay::traffic::{self, Overlay};
 use ratelab::scene::replay::{frontier, words};
 use ratelab::scene::{Area, Form, Ink, at};
-use ratelab::sim::gate::{Run, Setup};
 
 const MANUAL: &str = include_str!("../docs/replay.md");
 const SIZE: Area = Area::new(0.0, 0.0, 800.0, 240.0);
@@ -23,7 +25,7 @@ fn log(text: &str) -> Rc<Log> {
 fn quick(query: &str) -> QuickLimit {
     let get =
         |name: &str| query.split('&').find_map(|pair| pair.strip_prefix(name)?.strip_prefix('='));
-    QuickLimit::from_query(get).unwrap().unwrap()
+    QuickLimit::from_query(get).unwrap()
 }
 
 fn policy(quick: &QuickLimit) -> Policy {
@@ -93,7 +95,7 @@ fn a_share_is_never_rounded_to_none_or_to_all() {
         (99_999, 100_000, "99.999"),
     ];
     for (part, whole, text) in cases {
-        assert_eq!(words::percentage(part, whole), text);
+        assert_eq!(percent(part, whole, 1), format!("{text}%"));
     }
 }
 
@@ -112,11 +114,12 @@ fn a_change_from_the_pinned_policy_is_told_on_both_readings() {
 fn a_quick_limit_keeps_its_meaning_under_another_algorithm_until_it_is_edited() {
     let mut limit = quick("rate=3&burst=10&key=ip");
     let exact = policy(&limit).limits()[0].quota;
-    limit.algorithm = Algorithm::named("fixed-window").unwrap();
-    assert_eq!(limit.shown(), ["10", "3.33 s"]);
+    let field = |id| LimitField::named(id).unwrap();
+    limit.edit(field("algorithm"), "fixed-window".into());
+    assert_eq!(["limit", "window"].map(|id| limit.shown(field(id))), ["10", "3.33 s"]);
     assert_eq!(policy(&limit).limits()[0].quota, exact);
 
-    limit.edit(1, "1min".into());
+    limit.edit(field("window"), "1min".into());
     assert_eq!(limit, quick("algorithm=fixed-window&limit=10&window=1min&key=ip"));
     let query: Vec<String> =
         limit.query().iter().map(|(name, text)| format!("{name}={text}")).collect();
@@ -135,7 +138,7 @@ fn a_fault_in_a_quick_limit_names_its_setting_and_nothing_typed_becomes_yaml() {
     for (query, setting) in cases {
         assert_eq!(quick(query).scenario().unwrap_err().setting, Some(setting), "{query}");
     }
-    assert_eq!(policy(&quick("rate=100/min")).limits()[0].quota.burst, 100);
+    assert_eq!(policy(&quick("rate=100/min")).limits()[0].quota.as_bucket().1, 100);
 }
 
 #[test]
@@ -147,7 +150,7 @@ fn the_gate_decides_a_stretch_as_the_replay_did() {
         let report = replay.report();
         let top = &report.top_clients[0].group;
         let stretch = replay.stretch(Time::ZERO..Time::NEVER, Some(&top.name)).unwrap();
-        let (fields, recording) = stretch.for_gate(&policy.limits()[stretch.limit]);
+        let (fields, recording) = Recording::of_stretch(&stretch, &policy.limits()[stretch.limit]);
         let mut setup = Setup::read(&fields).unwrap();
         let end = Time(recording.arrivals.last().unwrap().at.0 + 1);
         setup.recording = Some(recording);
@@ -190,7 +193,7 @@ fn a_timeline_of_any_length_has_a_few_labelled_times() {
 #[test]
 fn a_press_on_the_frontier_picks_the_nearest_rate_and_that_limit_meets_the_goal() {
     let log = log(&sample::generate());
-    let goal = Goal::LeaveUntouched(0.0).at_percent(" 99% ").unwrap();
+    let goal = read_goal(Goal::LeaveUntouched, " 99% ").unwrap();
     let points: Vec<_> = Frontier::new(&log, goal, Key::Client).unwrap().collect();
     let picture = frontier::draw(SIZE, &points, None);
     assert_eq!(picture.hit(at(SIZE.right, 0.0)), Some(0));
@@ -200,5 +203,5 @@ fn a_press_on_the_frontier_picks_the_nearest_rate_and_that_limit_meets_the_goal(
     assert!(
         clients.most * 100 <= log.summary().clients && clients.most == points[3].clients_rejected
     );
-    assert_eq!(goal.at_percent("101").unwrap_err().setting, Some("share"));
+    assert_eq!(read_goal(Goal::LeaveUntouched, "101").unwrap_err().setting, Some("share"));
 }

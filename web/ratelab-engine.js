@@ -58,7 +58,7 @@ async function read(piece) {
   return steps;
 }
 
-/** The bytes that a job reads. @param {wasm.Job} job */
+/** The bytes that a job reads. @param {wasm.RunningJob} job */
 async function* bytesOf(job) {
   for (const reading = []; ; ) {
     for (let piece; reading.length < AHEAD && (piece = job.next_piece()); ) {
@@ -73,8 +73,15 @@ async function* bytesOf(job) {
   }
 }
 
-/** Steps a job to its end. @param {wasm.Job} job @param {Api.Control<any>} [options] */
-async function run(job, options) {
+/** @type {typeof Api.connect} */
+export async function connect() {
+  await ready();
+  const engine = new wasm.Engine();
+  return { run: (request, files, options) => finish(engine.start(request, files, options), options), close: () => engine.close() };
+}
+
+/** Steps a job to its end. @param {wasm.RunningJob} job @param {Api.Control<string>} [options] */
+async function finish(job, options) {
   try {
     for (let input = bytesOf(job), due = performance.now() + TURN; ; ) {
       const bytes = (await input.next()).value ?? new Uint8Array();
@@ -82,7 +89,7 @@ async function run(job, options) {
       const found = job.step(bytes);
       if (found === undefined && performance.now() < due) continue;
       options?.onProgress?.(job.progress, job.done ? undefined : found);
-      if (job.done) return found;
+      if (job.done) return /** @type {string} */ (found);
       await nextTask();
       due = performance.now() + TURN;
     }
@@ -122,30 +129,40 @@ export async function decide(limit, atMs, costs) {
   return decisions;
 }
 
+/**
+ * Runs a job for a program, which wants objects and not JSON.
+ * @param {Api.Connection} engine @param {Api.JobRequest} request @param {Api.Control<any>} [options] @param {Api.Files[]} files
+ */
+async function call(engine, request, options, ...files) {
+  const onProgress = options?.onProgress;
+  /** @type {Api.Control<string>} */
+  const parsing = { ...options, onProgress: (share, items) => onProgress?.(share, items && JSON.parse(items)[0]) };
+  return JSON.parse(await engine.run(request, files.length ? files[0] : [], typeof onProgress === "function" ? parsing : options));
+}
+
+/** @param {Api.LogOptions} [options] */
+const fieldsOf = (options) => ({ ...options, onProgress: undefined, signal: undefined });
+
 /** @type {typeof Api.simulate} */
-export async function simulate(scenarioText, options) {
-  await ready();
-  return run(wasm.simulate(scenarioText, options), options);
+export async function simulate(scenario, options) {
+  return call(await connect(), { Simulate: { scenario } }, options);
 }
 
 /** @type {typeof Api.replay} */
-export async function replay(scenarioText, blob, options) {
-  await ready();
-  return run(wasm.replay(scenarioText, blob, options), options);
+export async function replay(scenario, blob, options) {
+  return call(await connect(), { ReplayFiles: { scenario, options: fieldsOf(options) } }, options, blob);
 }
 
 /** @type {typeof Api.openLog} */
 export async function openLog(blob, options) {
-  await ready();
-  /** @type {wasm.Log} */
-  const log = await run(wasm.openLog(blob, options), options);
+  const engine = await connect();
   return {
-    summary: log.summary(),
-    replay: async (scenarioText, options) => run(log.replay(scenarioText, options), options),
-    compare: async (scenarioText, options) => run(log.compare(scenarioText, options), options),
-    clientsCsv: async (scenarioText, options) => run(log.clientsCsv(scenarioText, options), options),
-    recommend: async (goal, options) => run(log.recommend(goal, options), options),
-    stretch: async (scenarioText, options) => run(log.stretch(scenarioText, options), options),
-    close: () => log.close(),
+    summary: await call(engine, { OpenLog: { options: fieldsOf(options) } }, options, blob),
+    replay: (scenario, options) => call(engine, { ReplayLog: { scenario } }, options),
+    compare: (scenario, options) => call(engine, { Compare: { scenario } }, options),
+    clientsCsv: (scenario, options) => call(engine, { ListClients: { scenario } }, options),
+    recommend: (goal, options) => call(engine, { Recommend: { goal, key: options?.key } }, options),
+    stretch: (scenario, options) => call(engine, { FindStretch: { ...options, scenario } }, options),
+    close: engine.close,
   };
 }

@@ -1,38 +1,28 @@
 /**
- * Runs the engine module for the app, off the page's thread. src/ui/worker.rs is the other end.
+ * Runs the engine's jobs off the page's thread. src/ui/worker.rs is the other end.
  *
- * In:  [id, name, argument, options as JSON] starts a call, and [id] cancels it.
- * Out: [id, "progress", part as JSON, share], [id, "done", JSON] or [id, "failed", message, setting, kind].
- * @import { Log } from "./ratelab-engine.d.ts"
+ * In: [id, JobRequest as JSON, files] starts a job, and [id] cancels it. Out: [id, WorkerReply as JSON].
+ * @import { WorkerReply } from "./ratelab-types.d.ts"
  */
-import { openLog, simulate } from "./ratelab-engine.js";
+import { connect } from "./ratelab-engine.js";
 
 /** @type {Map<number, AbortController>} */
 const running = new Map();
-/** A worker opens one log, and frees it by ending. @type {Log | undefined} */
-let log;
+/** A worker opens one log, and frees it by ending. @type {Awaited<ReturnType<typeof connect>> | undefined} */
+let engine;
 
-/** @type {Record<string, (...values: any[]) => Promise<unknown>>} */
-const calls = {
-  simulate,
-  openLog: async (files, options) => (log = await openLog(files, options)).summary,
-  recommend: async (goal, options) => log?.recommend(JSON.parse(goal), options),
-};
-
-addEventListener("message", async ({ data: [id, name, argument, options] }) => {
-  if (name === undefined) return running.get(id)?.abort();
+addEventListener("message", async ({ data: [id, request, files] }) => {
+  if (request === undefined) return running.get(id)?.abort();
   const controller = new AbortController();
-  running.set(id, controller);
   const { signal } = controller;
-  const onProgress = (/** @type {number} */ share, /** @type {unknown} */ part) =>
-    postMessage([id, "progress", JSON.stringify(part), share]);
+  running.set(id, controller);
+  const reply = (/** @type {WorkerReply} */ reply) => postMessage([id, JSON.stringify(reply)]);
   try {
-    const call = calls[name] ?? log?.[/** @type {keyof Log} */ (name)];
-    const result = await call(argument, { ...JSON.parse(options), signal, onProgress });
-    postMessage([id, "done", JSON.stringify(result)]);
+    engine ??= await connect();
+    reply({ Done: await engine.run(JSON.parse(request), files, { signal, onProgress: (share, items) => reply({ Progress: [share, items ?? null] }) }) });
   } catch (thrown) {
-    const error = /** @type {Error & { setting?: string }} */ (thrown);
-    postMessage([id, "failed", error.message, error.setting, error.name]);
+    const { name, message, setting = null } = /** @type {Error & { setting?: string | null }} */ (thrown);
+    reply({ Failed: { name, message, setting } });
   } finally {
     running.delete(id);
   }

@@ -72,14 +72,6 @@ impl<'a> Field<'a> {
         self.read(|text| parse_whole(text, least, most))
     }
 
-    pub fn flag(self) -> Result<bool, Error> {
-        match self.text()?.to_ascii_lowercase().as_str() {
-            "true" | "yes" | "on" => Ok(true),
-            "false" | "no" | "off" => Ok(false),
-            _ => Err(self.expected("true or false")),
-        }
-    }
-
     /// The items of a list, each under the list's name.
     pub fn items(self) -> Result<impl ExactSizeIterator<Item = Self>, Error> {
         let items: &[Node] = match &self.node.value {
@@ -107,8 +99,8 @@ impl<'a> Field<'a> {
     }
 
     /// Checks that a mapping has none of `names`, which belong further in, under `home`.
-    pub fn without(self, names: &[&str], home: &str) -> Result<(), Error> {
-        match self.entries()?.find(|field| names.contains(&field.name)) {
+    pub fn without(self, names: &[impl AsRef<str>], home: &str) -> Result<(), Error> {
+        match self.entries()?.find(|field| names.iter().any(|name| name.as_ref() == field.name)) {
             Some(Self { name, key, .. }) => {
                 Err(key.error(format!("“{name}” belongs under {home}, like {EXAMPLE}")))
             }
@@ -116,10 +108,10 @@ impl<'a> Field<'a> {
         }
     }
 
-    pub fn fields(self, known: &[&str]) -> Result<Fields<'a>, Error> {
-        let entries = self.mapping()?;
+    pub fn fields(self, known: &[impl AsRef<str>]) -> Result<Fields<'a>, Error> {
+        let (entries, known) = (self.mapping()?, Vec::from_iter(known.iter().map(AsRef::as_ref)));
         match entries.iter().find(|entry| !known.contains(&entry.name.as_ref())) {
-            Some(stranger) => Err(stranger.key.start.error(unknown(&stranger.name, known))),
+            Some(stranger) => Err(stranger.key.start.error(unknown(&stranger.name, &known))),
             None => Ok(Fields { owner: self, entries }),
         }
     }

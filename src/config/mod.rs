@@ -1,6 +1,5 @@
 //! Scenario files in, and configuration for real servers out.
 
-pub mod controls;
 pub mod export;
 pub mod link;
 pub mod ready;
@@ -16,7 +15,7 @@ mod yaml;
 
 pub use edit::{field_text, remove_field, set_field};
 pub use error::{Error, Place};
-pub use write::{fault_text, limit_as_scenario, quoted, rate_text, span_text};
+pub use write::{fault_text, quoted, write_policy};
 pub use yaml::MAX_SCENARIO_BYTES;
 
 use crate::policy::{Limit, Policy};
@@ -43,6 +42,6 @@ pub fn read_limit(text: &str) -> Result<Limit, Error> {
 fn sections(root: &yaml::Node) -> Result<Fields<'_>, Error> {
     let root = Field::root("the scenario", root);
     root.without(&policy::PARTS, "rate_limiter")?;
-    root.without(policy::LIMIT_FIELDS, "rate_limiter, in its default")?;
+    root.without(&policy::field_names(), "rate_limiter, in its default")?;
     root.fields(&SECTIONS)
 }

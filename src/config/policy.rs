@@ -1,7 +1,7 @@
 //! The `rate_limiter` section.
 
 use std::collections::BTreeSet;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use serde_json::Value as Json;
 
@@ -9,45 +9,31 @@ use super::Error;
 use super::fields::{EXAMPLE, Field, Fields};
 use super::yaml::{Node, Value};
 use crate::limiter::number::{MAX_COUNT, grouped};
-use crate::limiter::{Algorithm, Invalid, Settings};
+use crate::limiter::{ALGORITHMS, Invalid};
 use crate::policy::response::RESERVED_HEADERS;
-use crate::policy::{Key, Limit, Policy, Reply, Role};
+use crate::policy::{LIMIT_FIELDS, Limit, LimitField, LimitSpec, Policy, Reply, Role};
 
 pub const PARTS: [&str; 3] = ["default", "routes", "layers"];
-/// A layer takes all of these, and other limits all but the first.
-const LAYER_FIELDS: [&str; 11] = [
-    "name",
-    "algorithm",
-    "rate",
-    "burst",
-    "limit",
-    "window",
-    "max_wait",
-    "key",
-    "enforce",
-    "header",
-    "response",
-];
-pub const LIMIT_FIELDS: &[&str] = LAYER_FIELDS.split_at(1).1;
 
 /// Every request meets every layer, so their number multiplies a run's time and memory.
 const MAX_LAYERS: u32 = 100;
 /// Every node of a cluster keeps accounts for every route, used or not.
 const MAX_ROUTES: u64 = 10_000;
 
-/// A limit with the settings that it was written with, which routes inherit.
-struct Written {
-    settings: Settings,
-    limit: Limit,
+/// The names of a limit's fields. A layer also takes `name`.
+pub fn field_names() -> Vec<String> {
+    let reply = ["header", "response"].map(String::from);
+    LIMIT_FIELDS.iter().map(LimitField::yaml_name).chain(reply).collect()
 }
 
 pub fn read(scenario: &Fields<'_>) -> Result<Policy, Error> {
     let section = scenario.get("rate_limiter").ok_or_else(|| {
         scenario.owner.key.error(format!("rate_limiter is missing; add it, like {EXAMPLE}"))
     })?;
-    section.without(LIMIT_FIELDS, "default, a route or a layer")?;
+    let names = field_names();
+    section.without(&names, "default, a route or a layer")?;
     let fields = section.fields(&PARTS)?;
-    let default = fields.optional("default", |field| limit(&field.fields(LIMIT_FIELDS)?, None))?;
+    let default = fields.optional("default", |field| limit(&field.fields(&names)?, None))?;
     let mut limits = fields.optional("layers", layers)?.unwrap_or_default();
     let routes = fields.optional("routes", Field::entries)?.into_iter().flatten();
     for (route, number) in routes.zip(1..) {
@@ -56,10 +42,10 @@ pub fn read(scenario: &Fields<'_>) -> Result<Policy, Error> {
             return Err(route.error(&problem));
         }
         check_route(route.name).map_err(|invalid| route.key.error(invalid.message))?;
-        let Written { limit, .. } = limit(&route.fields(LIMIT_FIELDS)?, default.as_ref())?;
+        let (limit, _) = limit(&route.fields(&names)?, default.as_ref())?;
         limits.push(Limit { name: route.name.into(), role: Role::Route, ..limit });
     }
-    limits.extend(default.map(|default| default.limit));
+    limits.extend(default.map(|(limit, _)| limit));
     if limits.is_empty() {
         return Err(section.error(&format!("needs a default, a route or a layer, like {EXAMPLE}")));
     }
@@ -67,22 +53,22 @@ pub fn read(scenario: &Fields<'_>) -> Result<Policy, Error> {
 }
 
 pub fn read_alone(field: Field<'_>) -> Result<Limit, Error> {
-    Ok(limit(&field.fields(LIMIT_FIELDS)?, None)?.limit)
+    Ok(limit(&field.fields(&field_names())?, None)?.0)
 }
 
 fn layers(list: Field<'_>) -> Result<Vec<Limit>, Error> {
-    let mut names = BTreeSet::new();
+    let (mut names, known) = (BTreeSet::new(), [vec!["name".into()], field_names()].concat());
     let layer = |(item, number): (Field<'_>, u32)| {
         if number > MAX_LAYERS {
             return Err(item.error(&format!("this one is above the limit of {MAX_LAYERS} layers")));
         }
-        let fields = item.fields(&LAYER_FIELDS)?;
+        let fields = item.fields(&known)?;
         let name = fields.optional("name", Field::text)?;
         let name = name.map_or_else(|| format!("layer {number}"), String::from);
         if !names.insert(name.clone()) {
             return Err(fields.error("name", "is that of an earlier layer; give each its own"));
         }
-        Ok(Limit { name, role: Role::Layer, ..limit(&fields, None)?.limit })
+        Ok(Limit { name, role: Role::Layer, ..limit(&fields, None)?.0 })
     };
     list.items()?.zip(1..).map(layer).collect()
 }
@@ -122,48 +108,34 @@ fn is_pattern(segment: &str) -> bool {
         )
 }
 
-fn limit(fields: &Fields<'_>, default: Option<&Written>) -> Result<Written, Error> {
-    let own = Settings {
-        rate: fields.parse("rate")?,
-        burst: fields.whole("burst", 0, MAX_COUNT)?,
-        limit: fields.whole("limit", 1, MAX_COUNT)?,
-        window: fields.parse("window")?,
-        max_wait: fields.parse("max_wait")?,
-    };
-    let settings = default.map_or(own, |default| inherit(own, default.settings));
-    let default = default.map(|default| &default.limit);
-    let algorithm = fields.optional("algorithm", |field| field.read(Algorithm::named))?;
-    let algorithm =
-        algorithm.or(default.map(|limit| limit.algorithm)).unwrap_or(Algorithm::DEFAULT);
-    if !algorithm.waits && own.max_wait.is_some_and(|wait| wait.0 > 0) {
-        let problem = format!("has no effect on {}; remove it, or use token-bucket", algorithm.id);
-        return Err(fields.error("max_wait", &problem));
-    }
-    let quota = settings
-        .quota(algorithm)
-        .map_err(|invalid| fields.error(invalid.setting.unwrap_or("rate"), &invalid.message))?;
-    let mut limit = Limit::new(algorithm, quota);
-    if let Some(default) = default {
-        (limit.key, limit.enforce, limit.reply) =
-            (default.key, default.enforce, default.reply.clone());
-    }
-    limit.key = fields.parse::<Key>("key")?.unwrap_or(limit.key);
-    limit.enforce = fields.optional("enforce", Field::flag)?.unwrap_or(limit.enforce);
-    read_reply(fields, &mut limit.reply)?;
-    Ok(Written { settings, limit })
-}
+/// A limit, and the fields that were written for it, which routes inherit from the default.
+type Written = (Limit, LimitSpec);
 
-/// Each way of writing a limit sets aside the other, where that is inherited.
-fn inherit(own: Settings, default: Settings) -> Settings {
-    let by_limit = own.limit.is_some();
-    let by_rate = own.rate.is_some() || own.burst.is_some();
-    Settings {
-        rate: own.rate.or(default.rate.filter(|_| !by_limit)),
-        burst: own.burst.or(default.burst.filter(|_| !by_limit)),
-        limit: own.limit.or(default.limit.filter(|_| !by_rate)),
-        window: own.window.or(default.window),
-        max_wait: own.max_wait.or(default.max_wait),
+fn limit(fields: &Fields<'_>, default: Option<&Written>) -> Result<Written, Error> {
+    let mut own = LimitSpec::default();
+    for field in &LIMIT_FIELDS {
+        own[field.id] = fields.optional(&field.yaml_name(), Field::text)?.map(String::from);
     }
+    let spec = default.map_or_else(|| own.clone(), |(_, default)| own.inherit(default));
+    let mut limit = spec.limit().map_err(|fault| {
+        fields.error(&fault.setting.unwrap_or("rate").replace('-', "_"), &fault.message)
+    })?;
+    let mut tidy = LimitSpec::default();
+    for (field, _) in own.given() {
+        let text = (field.show)(&limit);
+        if !(field.applies)(limit.algorithm) && text != (field.show)(&LimitSpec::unset()) {
+            let suits = ALGORITHMS.into_iter().filter(|other| (field.applies)(other));
+            let suits = suits.map(|other| other.id).collect::<Vec<_>>().join(" or ");
+            let problem =
+                format!("has no effect on {}; remove it, or use {suits}", limit.algorithm.id);
+            return Err(fields.error(&field.yaml_name(), &problem));
+        }
+        // Every route reads what it inherits again, so that must be short.
+        tidy[field.id] = Some(text);
+    }
+    limit.reply = default.map_or_default(|(default, _)| default.reply.clone());
+    read_reply(fields, &mut limit.reply)?;
+    Ok((limit, tidy))
 }
 
 fn read_reply(fields: &Fields<'_>, reply: &mut Reply) -> Result<(), Error> {
@@ -191,7 +163,7 @@ fn retry_after(field: Field<'_>) -> Result<u64, Error> {
 }
 
 /// A name must be a token of RFC 9110, so nothing in it can start another header.
-fn header_name(name: &str) -> Result<Rc<str>, Invalid> {
+fn header_name(name: &str) -> Result<Arc<str>, Invalid> {
     let allowed = |byte: u8| byte.is_ascii_alphanumeric() || b"!#$%&'*+-.^_`|~".contains(&byte);
     if name.is_empty() || !name.bytes().all(allowed) {
         Err(Invalid::value(name, "is not a header name; use letters, digits and dashes"))

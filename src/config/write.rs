@@ -1,37 +1,43 @@
-//! Values and simple limits as scenario text.
+//! Policies and values as scenario text.
 
-use crate::limiter::{Algorithm, Rate, Settings, Span};
-use crate::policy::Key;
+use crate::policy::{Limit, LimitSpec, Policy, Reply, Role};
 use crate::sim::cluster::{Fault, FaultKind};
 
-/// A scenario whose policy is one default limit.
-pub fn limit_as_scenario(algorithm: &Algorithm, settings: &Settings, key: Key) -> String {
-    let fields = [
-        ("algorithm", (algorithm != Algorithm::DEFAULT).then(|| algorithm.id.into())),
-        ("rate", settings.rate.map(rate_text)),
-        ("burst", settings.burst.map(|burst| burst.to_string())),
-        ("limit", settings.limit.map(|limit| limit.to_string())),
-        ("window", settings.window.map(span_text)),
-        ("max_wait", settings.max_wait.filter(|_| algorithm.waits).map(span_text)),
-        ("key", (key != Key::default()).then(|| key.id().into())),
-    ];
-    let lines = fields
-        .iter()
-        .filter_map(|(name, value)| Some(format!("    {name}: {}\n", value.as_ref()?)));
-    format!("rate_limiter:\n  default:\n{}", lines.collect::<String>())
-}
-
-/// Without the commas that group thousands, which would end a value inside `{ }`.
-pub fn rate_text(rate: Rate) -> String {
-    rate.to_string().replace(',', "")
-}
-
-/// Exact, unlike a span's own display.
-pub fn span_text(span: Span) -> String {
-    match span.in_whole_units() {
-        (0, _) => "0s".into(),
-        (count, unit) => format!("{count}{unit}"),
+/// A scenario file that holds `policy`, and that [`read_policy`](super::read_policy) reads back.
+/// A file has one limit for each route.
+pub fn write_policy(policy: &Policy) -> String {
+    let having = |role| policy.limits().iter().filter(move |limit| limit.role == role);
+    let (mut text, mut parent) = (String::from("rate_limiter:\n"), Default::default());
+    for limit in having(Role::Default) {
+        text += &format!("  default:\n{}", fields(limit, &parent, "    "));
+        parent = (LimitSpec::of(limit, &parent.0), limit.reply.clone());
     }
+    for (index, limit) in having(Role::Route).enumerate() {
+        text += if index == 0 { "  routes:\n" } else { "" };
+        text += &format!("    {}:\n{}", quoted(&limit.name), fields(limit, &parent, "      "));
+    }
+    for (index, limit) in having(Role::Layer).enumerate() {
+        text += if index == 0 { "  layers:\n" } else { "" };
+        let fields = fields(limit, &Default::default(), "      ");
+        text += &format!("    - name: {}\n{fields}", quoted(&limit.name));
+    }
+    text
+}
+
+/// A line for each field of `limit` that it doesn't inherit.
+fn fields(limit: &Limit, (spec, inherited): &(LimitSpec, Reply), indent: &str) -> String {
+    let Reply { header, status, body, .. } = &limit.reply;
+    let mut lines = String::new();
+    let mut line = |name: &str, value: &str| lines += &format!("{indent}{name}: {value}\n");
+    LimitSpec::of(limit, spec).given().for_each(|(field, text)| line(&field.yaml_name(), text));
+    if let Some(header) = header.as_ref().filter(|_| *header != inherited.header) {
+        line("header", &quoted(header));
+    }
+    if (status, body) != (&inherited.status, &inherited.body) {
+        let body = body.as_deref().unwrap_or("null").replace('\n', "");
+        line("response", &format!("{{ status: {status}, body: {body} }}"));
+    }
+    lines
 }
 
 /// `text` as a YAML value that reads back the same, in quotes only if it needs them.
@@ -48,9 +54,9 @@ pub fn quoted(text: &str) -> String {
 /// An item for a cluster's `faults`.
 pub fn fault_text(fault: &Fault) -> String {
     let what = match fault.kind {
-        FaultKind::Outage(length) => format!("outage: {}", span_text(length)),
+        FaultKind::Outage(length) => format!("outage: {}", length.text()),
         FaultKind::Restart(node) => format!("restart: {}", node + 1),
         FaultKind::Expire => "expire: all".into(),
     };
-    format!("{{ at: {}, {what} }}", span_text(fault.at.elapsed()))
+    format!("{{ at: {}, {what} }}", fault.at.elapsed().text())
 }

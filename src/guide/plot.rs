@@ -5,7 +5,6 @@ use crate::limiter::number::grouped;
 use crate::limiter::{Gauge, Outcome, Rate, Span, Time};
 use crate::scene::chart::{Chart, rounded, trace};
 use crate::scene::{Anchor, Area, Ink, Picture, Tone, at};
-use crate::sim::cluster::FaultKind;
 
 /// The room for the scale, left of a chart. The style sheet starts the playhead there.
 const MARGIN: f64 = 38.0;
@@ -94,8 +93,7 @@ impl Series {
             chart.fill(&mut picture.still, &line, Ink::of(outcome), strength(outcome));
         }
         if let Some(Bound { count, .. }) = self.bound {
-            let y = chart.point(0.0, count as f64).y.floor() + 0.5;
-            let ends = [at(chart.area.left, y), at(chart.area.right, y)];
+            let ends = chart.across(count as f64).map(|end| at(end.x, end.y.floor() + 0.5));
             picture.still.line(&ends, 1.0, Ink::Paper).opacity(0.8);
             picture.still.line(&ends, 1.0, Ink::Text).dashed();
         }
@@ -147,19 +145,14 @@ fn strength(outcome: Outcome) -> f64 {
 
 /// Names a scenario's faults, and the first edge of a limit that has aligned windows.
 fn mark_events(chart: Chart, trial: &Trial, picture: &mut Picture) {
-    let faults = trial.run.faults().iter().map(|fault| match fault.kind {
-        FaultKind::Outage(length) => ("outage", fault.at, length),
-        FaultKind::Restart(_) => ("restart", fault.at, Span::ZERO),
-        FaultKind::Expire => ("expiry", fault.at, Span::ZERO),
-    });
-    let edge = matches!(trial.run.gauge(0, 0, 0), Gauge::Windows { .. })
-        .then(|| ("new window", Time::ZERO + trial.quota(0).window, Span::ZERO));
-    for (name, from, length) in faults.chain(edge) {
-        let [left, right] = [from, from + length].map(|time| chart.point(time.seconds(), 0.0).x);
-        let area = Area { left, right: right.max(left + 1.5), ..chart.area };
-        let opacity = if length == Span::ZERO { 0.9 } else { 0.15 };
-        picture.still.block(area, 0.0, Ink::Muted).opacity(opacity);
-        picture.label(at(left - 5.0, area.top + 9.0), Anchor::End, Tone::Quiet, name);
+    let still = &mut picture.still;
+    let mut marks: Vec<_> =
+        trial.run.faults().iter().map(|it| chart.mark_fault(still, it)).collect();
+    if matches!(trial.run.gauge(0, 0, 0), Gauge::Windows { .. }) {
+        marks.push(("new window", chart.mark_time(still, trial.quota(0).window.seconds())));
+    }
+    for (name, x) in marks {
+        picture.label(at(x - 5.0, chart.area.top + 9.0), Anchor::End, Tone::Quiet, name);
     }
 }
 

@@ -1,7 +1,6 @@
 //! A lesson's text as data, and the ways in which it says numbers.
 
 use crate::limiter::Span;
-use crate::scene::lab::words;
 use crate::sim::cluster::Race;
 
 /// Text in a block has the marks that [`pieces`] reads.
@@ -85,5 +84,5 @@ pub(super) fn about_millis(millis: f64) -> Span {
 
 /// `part` of `whole`, as the Lab's picture says it.
 pub(super) fn percent(part: u64, whole: u64) -> String {
-    words::percent(part as f64 / whole.max(1) as f64, 0)
+    crate::limiter::number::percent(part, whole, 0)
 }

@@ -3,8 +3,8 @@
 use super::prose::percent;
 use crate::config::{field_text, read_scenario};
 use crate::limiter::{Outcome, Quota, Span, Time};
+use crate::playback::gate::{Arrival, Flow, GateSpec, Recording};
 use crate::policy::{HeaderForm, Response};
-use crate::sim::gate::{Arrival, Field, Fields, Flow, Recording};
 use crate::sim::observer::{Sample, Watch};
 use crate::sim::report::{ClusterReport, GroupReport};
 use crate::sim::{Group, Report, Run};
@@ -137,10 +137,10 @@ impl Trial {
     }
 
     /// Its default limit as the gate's settings, with its traffic too if that never stops.
-    pub fn gate_fields(&self) -> Fields {
-        let mut fields = Fields::default();
-        for field in Field::ALL {
-            let name = field.id().replace('-', "_");
+    pub fn gate_fields(&self) -> GateSpec {
+        let mut fields = GateSpec::default();
+        for field in GateSpec::ids() {
+            let name = field.replace('-', "_");
             let endless = self.clients(0).requests.is_none();
             fields[field] = field_text(&self.text, &["rate_limiter", "default", &name])
                 .or_else(|| field_text(&self.text, &["clients", "0", &name]).filter(|_| endless));

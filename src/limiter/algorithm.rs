@@ -1,4 +1,4 @@
-//! What menus, panels and tests know about an algorithm.
+//! An algorithm as a value, so that it can be chosen at run time.
 
 use std::fmt;
 
@@ -13,6 +13,7 @@ pub enum Family {
     Window,
 }
 
+/// One of the [`ALGORITHMS`].
 pub struct Algorithm {
     /// Its name in addresses, attributes and scenario files.
     pub id: &'static str,
@@ -21,22 +22,14 @@ pub struct Algorithm {
     pub least_burst: u64,
     /// Whether it reads `max_wait`.
     pub waits: bool,
-    /// What it has left to give, as a readout's label.
-    pub stock: &'static str,
     /// The words before its burst or its window, when a limit is said back.
     pub allowance: &'static str,
-    /// What it stores for each client.
-    pub state: &'static str,
-    /// What it promises about any one window, in words.
-    pub bound: fn(&Quota) -> String,
-    pub mechanism: &'static str,
-    pub pros: &'static str,
-    pub cons: &'static str,
     /// Makes an empty bank of limiters that enforce the quota.
     pub bank: fn(&Quota) -> Box<dyn Bank>,
 }
 
 impl Algorithm {
+    /// The token bucket.
     pub const DEFAULT: &'static Self = ALGORITHMS[0];
 
     /// The algorithm with this id or title.

@@ -1,16 +1,16 @@
 //! Limiters whose algorithm is chosen at run time.
 
+use std::fmt;
+
 use super::{Algorithm, Amount, Decision, Gauge, Quota, Rule, Span, Time, Verdict};
 
 /// Any number of limiters under one rule, each in a numbered slot.
 ///
 /// The methods are those of [`Rule`]. A slot must be below the length given to
 /// [`resize`](Self::resize).
-pub trait Bank {
+pub trait Bank: Send + Sync {
     /// Adds fresh slots at the end, or drops the last ones.
     fn resize(&mut self, slots: usize);
-    /// Makes one slot fresh.
-    fn reset(&mut self, slot: usize);
     /// Drops one slot and moves the last into its place.
     fn swap_remove(&mut self, slot: usize);
     /// Enforces another quota from `now` on, keeping what each slot has used.
@@ -19,6 +19,7 @@ pub trait Bank {
 
     fn capacity(&self) -> u64;
     fn delays(&self) -> bool;
+    fn charges_rejected(&self) -> bool;
     fn check(&self, slot: usize, now: Time, cost: u64) -> Verdict;
     fn charge(&mut self, slot: usize, now: Time, cost: u64);
     fn admit(&mut self, slot: usize, now: Time, cost: u64) -> Verdict;
@@ -27,22 +28,6 @@ pub trait Bank {
     fn full_after(&self, slot: usize, now: Time) -> Span;
     fn gauge(&self, slot: usize, now: Time) -> Gauge;
     fn bytes(&self, slot: usize) -> usize;
-}
-
-impl dyn Bank {
-    /// [`admit`](Bank::admit), with the reasons.
-    pub fn decide(&mut self, slot: usize, now: Time, cost: u64) -> Decision {
-        let had = self.available(slot, now);
-        let verdict = self.admit(slot, now, cost);
-        Decision {
-            outcome: verdict.outcome(),
-            delay: verdict.delay(),
-            had,
-            remaining: self.available(slot, now).whole(),
-            retry_after: if verdict.passes() { None } else { self.retry_after(slot, now, cost) },
-            full_after: self.full_after(slot, now),
-        }
-    }
 }
 
 impl Clone for Box<dyn Bank> {
@@ -57,20 +42,14 @@ struct Slots<R: Rule> {
     states: Vec<R::State>,
 }
 
-pub(super) fn of<R: Rule>(quota: &Quota) -> Box<dyn Bank> {
+/// An empty table for the rule `R`, as an [`Algorithm`] makes one.
+pub fn state_table<R: Rule>(quota: &Quota) -> Box<dyn Bank> {
     Box::new(Slots { rule: R::new(quota), states: Vec::new() })
 }
 
 impl<R: Rule> Bank for Slots<R> {
     fn resize(&mut self, slots: usize) {
-        self.states.truncate(slots);
-        while self.states.len() < slots {
-            self.states.push(self.rule.fresh());
-        }
-    }
-
-    fn reset(&mut self, slot: usize) {
-        self.states[slot] = self.rule.fresh();
+        self.states.resize_with(slots, || self.rule.fresh());
     }
 
     fn swap_remove(&mut self, slot: usize) {
@@ -94,6 +73,10 @@ impl<R: Rule> Bank for Slots<R> {
 
     fn delays(&self) -> bool {
         self.rule.delays()
+    }
+
+    fn charges_rejected(&self) -> bool {
+        R::CHARGES_REJECTED
     }
 
     fn check(&self, slot: usize, now: Time, cost: u64) -> Verdict {
@@ -129,20 +112,30 @@ impl<R: Rule> Bank for Slots<R> {
     }
 }
 
-/// One limiter: a [`Bank`] with a single slot. The methods are those of [`Rule`].
+/// One limiter for one client, with any algorithm. `now` must not go backwards.
 #[derive(Clone)]
 pub struct Limiter(Box<dyn Bank>);
 
 impl Limiter {
+    /// A limiter that has seen no request.
     pub fn new(algorithm: &Algorithm, quota: &Quota) -> Self {
         let mut bank = (algorithm.bank)(quota);
         bank.resize(1);
         Self(bank)
     }
 
-    /// Charges the request if it passes, and gives the reasons. `now` must not go backwards.
+    /// Charges the request if it passes, and gives the reasons.
     pub fn decide(&mut self, now: Time, cost: u64) -> Decision {
-        self.0.decide(0, now, cost)
+        let had = self.available(now);
+        let verdict = self.admit(now, cost);
+        Decision {
+            outcome: verdict.outcome(),
+            delay: verdict.delay(),
+            had,
+            remaining: self.available(now).whole(),
+            retry_after: if verdict.passes() { None } else { self.retry_after(now, cost) },
+            full_after: self.0.full_after(0, now),
+        }
     }
 
     /// [`decide`](Self::decide) without the reasons, which is faster.
@@ -156,27 +149,41 @@ impl Limiter {
         self.0.retune(quota, now);
     }
 
+    /// The `burst` or `limit` that it enforces.
     pub fn capacity(&self) -> u64 {
         self.0.capacity()
     }
 
-    pub fn delays(&self) -> bool {
-        self.0.delays()
-    }
-
+    /// The tokens or places that are there at `now`.
     pub fn available(&self, now: Time) -> Amount {
         self.0.available(0, now)
     }
 
+    /// The least wait after which this cost passes: zero if it does now, `None` if it never can.
     pub fn retry_after(&self, now: Time, cost: u64) -> Option<Span> {
         self.0.retry_after(0, now, cost)
     }
 
+    pub(crate) fn delays(&self) -> bool {
+        self.0.delays()
+    }
+
+    pub(crate) fn charges_rejected(&self) -> bool {
+        self.0.charges_rejected()
+    }
+
+    pub(crate) fn bytes(&self) -> usize {
+        self.0.bytes(0)
+    }
+
+    /// Its state, for drawing.
     pub fn gauge(&self, now: Time) -> Gauge {
         self.0.gauge(0, now)
     }
+}
 
-    pub fn bytes(&self) -> usize {
-        self.0.bytes(0)
+impl fmt::Debug for Limiter {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Limiter").field("capacity", &self.capacity()).finish_non_exhaustive()
     }
 }

@@ -3,27 +3,12 @@
 use std::fmt;
 use std::ops::{Index, IndexMut};
 
-use super::Span;
 use super::number::decimal;
+use super::{Span, keywords};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Outcome {
-    Accepted,
-    /// It passes after a wait.
-    Delayed,
-    Rejected,
-}
-
-impl Outcome {
-    pub const ALL: [Self; 3] = [Self::Accepted, Self::Delayed, Self::Rejected];
-
-    pub fn id(self) -> &'static str {
-        ["accepted", "delayed", "rejected"][self as usize]
-    }
-
-    pub fn title(self) -> &'static str {
-        ["Accepted", "Delayed", "Rejected"][self as usize]
-    }
+keywords! {
+    /// What became of a request. One that is delayed passes after a wait.
+    Outcome { Accepted = "accepted", Delayed = "delayed", Rejected = "rejected", }
 }
 
 /// The part of a decision that is cheap to find.

@@ -1,7 +1,6 @@
 //! A counter that starts again at each boundary. Windows are aligned to clock zero.
 
-use super::number::grouped;
-use super::{Algorithm, Amount, Family, Gauge, Quota, Rule, Span, Time, Verdict, bank};
+use super::{Algorithm, Amount, Family, Gauge, Quota, Rule, Span, Time, Verdict, state_table};
 
 pub static ALGORITHM: Algorithm = Algorithm {
     id: "fixed-window",
@@ -9,14 +8,8 @@ pub static ALGORITHM: Algorithm = Algorithm {
     family: Family::Window,
     least_burst: 1,
     waits: false,
-    stock: "Remaining",
     allowance: "in each fixed",
-    state: "a count and a time",
-    bound: |quota| format!("its bound is 2 × limit = {}", grouped(2 * quota.limit)),
-    mechanism: "A counter starts again from zero at each window boundary.",
-    pros: "The simplest to build and to explain.",
-    cons: "Twice the limit can pass around a boundary.",
-    bank: bank::of::<FixedWindow>,
+    bank: state_table::<FixedWindow>,
 };
 
 #[derive(Clone, Debug)]

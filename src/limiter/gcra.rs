@@ -2,7 +2,9 @@
 
 use std::hint::select_unpredictable;
 
-use super::{Algorithm, Amount, Family, Gauge, Quota, Rate, Rule, Span, Time, Verdict, bank};
+use super::{
+    Algorithm, Amount, Family, Gauge, Quota, Rate, Rule, Span, Time, Verdict, state_table,
+};
 
 pub static ALGORITHM: Algorithm = Algorithm {
     id: "gcra",
@@ -10,14 +12,8 @@ pub static ALGORITHM: Algorithm = Algorithm {
     family: Family::Bucket,
     least_burst: 1,
     waits: false,
-    stock: "Tokens",
     allowance: "a burst of",
-    state: "one time",
-    bound: Quota::bucket_bound,
-    mechanism: "Each request pushes a deadline ahead, and it may only run so far.",
-    pros: "Decides as the token bucket does, from one stored value.",
-    cons: "Harder to explain, and it bursts just the same.",
-    bank: bank::of::<Gcra>,
+    bank: state_table::<Gcra>,
 };
 
 #[derive(Clone, Debug)]

@@ -39,19 +39,3 @@ impl fmt::Display for Invalid {
 }
 
 impl std::error::Error for Invalid {}
-
-/// The one of `options` that `text` names, whatever its letter case, spaces, `-` or `_`.
-pub fn choose<T: Copy>(text: &str, options: &[T], id: fn(T) -> &'static str) -> Result<T, Invalid> {
-    fn letters(name: &str) -> impl Iterator<Item = u8> {
-        name.bytes().filter(|byte| !b" \t-_".contains(byte)).map(|byte| byte.to_ascii_lowercase())
-    }
-    let mut problem = String::from("is not one of");
-    for (index, &option) in options.iter().enumerate() {
-        if letters(text).eq(letters(id(option))) {
-            return Ok(option);
-        }
-        problem.push_str(if index == 0 { " " } else { ", " });
-        problem.push_str(id(option));
-    }
-    Err(Invalid::value(text, &problem))
-}

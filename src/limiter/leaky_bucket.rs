@@ -1,7 +1,7 @@
 //! A queue that drains at a steady rate, as nginx's `limit_req` without `nodelay`.
 
 use super::gcra::{Deadline, Gcra};
-use super::{Algorithm, Amount, Family, Gauge, Quota, Rule, Span, Time, Verdict, bank};
+use super::{Algorithm, Amount, Family, Gauge, Quota, Rule, Span, Time, Verdict, state_table};
 
 pub static ALGORITHM: Algorithm = Algorithm {
     id: "leaky-bucket",
@@ -9,14 +9,8 @@ pub static ALGORITHM: Algorithm = Algorithm {
     family: Family::Bucket,
     least_burst: 0,
     waits: false,
-    stock: "Places",
     allowance: "a queue of",
-    state: "a backlog",
-    bound: |quota| format!("it drains rate × window = {}", quota.rate.tokens_in(quota.window)),
-    mechanism: "Requests join a queue that drains at a steady rate.",
-    pros: "The service sees a perfectly even flow.",
-    cons: "A burst becomes a wait, even while the service is idle.",
-    bank: bank::of::<LeakyBucket>,
+    bank: state_table::<LeakyBucket>,
 };
 
 /// The backlog is a GCRA's lead over the clock, with one more place for the request being served.

@@ -5,6 +5,7 @@ mod bank;
 mod decision;
 mod gauge;
 mod invalid;
+mod keyword;
 pub mod number;
 mod quota;
 mod rate;
@@ -20,17 +21,18 @@ pub mod sliding_log;
 pub mod token_bucket;
 
 pub use algorithm::{Algorithm, Family};
-pub use bank::{Bank, Limiter};
+pub use bank::{Bank, Limiter, state_table};
 pub use decision::{Amount, Counts, Decision, Outcome, Verdict};
 pub use gauge::Gauge;
-pub use invalid::{Invalid, choose};
+pub use invalid::Invalid;
+pub(crate) use keyword::{choose, keywords};
 pub use quota::{Quota, Settings};
 pub use rate::Rate;
 pub use rule::Rule;
 pub use time::{Span, Time};
 pub use trail::Trail;
 
-/// Every algorithm, in the order that menus and panels show them.
+/// Every algorithm, in the order of menus.
 pub const ALGORITHMS: [&Algorithm; 6] = [
     &token_bucket::ALGORITHM,
     &leaky_bucket::ALGORITHM,

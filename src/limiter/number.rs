@@ -166,6 +166,17 @@ pub fn decimal(top: u128, bottom: u128, places: u32) -> String {
     text
 }
 
+/// `part` of `whole` as a rounded percentage with up to `places` decimals. Near 0% and 100% it takes
+/// more, so that some never reads as none, nor most as all.
+pub fn percent(part: u64, whole: u64, places: u32) -> String {
+    let (part, whole) = (u128::from(part), u128::from(whole.max(1)));
+    let edge = part.min(whole.saturating_sub(part));
+    let enough = |more: &u32| edge == 0 || edge * 10u128.pow(more + 2) >= whole;
+    let places = places + (0..12).find(enough).unwrap_or(12);
+    let scale = 10u128.pow(places);
+    decimal((part * 200 * scale + whole) / (2 * whole), scale, places) + "%"
+}
+
 /// "1 request" or "1,200 requests".
 pub fn counted(count: u64, noun: &str) -> String {
     format!("{} {noun}{}", grouped(count), if count == 1 { "" } else { "s" })

@@ -13,16 +13,17 @@ pub struct Settings {
     pub max_wait: Option<Span>,
 }
 
-/// One limit in both forms, so that buckets and windows can enforce it side by side.
+/// One limit in both forms, so that buckets and windows can enforce it side by side. It comes from
+/// [`Settings::quota`], so its window and its limit are above zero.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Quota {
-    pub rate: Rate,
+    pub(crate) rate: Rate,
     /// Zero only where the algorithm that it was made for allows; the others then use 1.
-    pub burst: u64,
-    pub limit: u64,
-    pub window: Span,
+    pub(crate) burst: u64,
+    pub(crate) limit: u64,
+    pub(crate) window: Span,
     /// How long a token bucket may hold a request. Zero means that it never queues.
-    pub max_wait: Span,
+    pub(crate) max_wait: Span,
 }
 
 impl Settings {
@@ -84,20 +85,28 @@ impl Settings {
 }
 
 impl Quota {
+    pub(crate) fn bucket(rate: Rate, burst: u64) -> Self {
+        Self { rate, burst, limit: burst, window: rate.time_for(burst), max_wait: Span::ZERO }
+    }
+
+    /// The `rate` and `burst` that buckets enforce.
+    pub fn as_bucket(&self) -> (Rate, u64) {
+        (self.rate, self.burst)
+    }
+
+    /// The `limit` and `window` that windows enforce.
+    pub fn as_window(&self) -> (u64, Span) {
+        (self.limit, self.window)
+    }
+
     /// The size of a bucket that must hold at least one token.
-    pub fn capacity(&self) -> u64 {
+    pub(crate) fn capacity(&self) -> u64 {
         self.burst.max(1)
     }
 
-    /// The most that a bucket lets through in any one window, with the reason.
-    pub(super) fn bucket_bound(&self) -> String {
-        let bound = self.capacity() + self.rate.tokens_in(self.window).whole();
-        format!("its bound is burst + rate × window = {}", grouped(bound))
-    }
-
     /// The limit said back in words, as `algorithm` enforces it.
-    pub fn in_words(&self, algorithm: &Algorithm) -> String {
-        let Self { rate, window, max_wait, .. } = *self;
+    pub(crate) fn in_words(&self, algorithm: &Algorithm) -> String {
+        let Self { rate, window, .. } = *self;
         if algorithm.family == Family::Window {
             return format!(
                 "At most {} {} {window}",
@@ -105,16 +114,12 @@ impl Quota {
                 algorithm.allowance
             );
         }
-        let mut words = format!(
+        format!(
             "{rate}: one every {}, {} in {window}, plus {} {}",
             rate.time_for(1),
             rate.tokens_in(window),
             algorithm.allowance,
             grouped(self.burst.max(algorithm.least_burst)),
-        );
-        if algorithm.waits && max_wait > Span::ZERO {
-            words += &format!("; a request may wait up to {max_wait}");
-        }
-        words
+        )
     }
 }

@@ -126,6 +126,13 @@ impl Rate {
         Span(self.period.into())
     }
 
+    /// As a scenario file writes it: without commas, which would end a value inside `{ }`.
+    pub fn text(self) -> String {
+        let mut text = self.to_string();
+        text.retain(|letter| letter != ',');
+        text
+    }
+
     /// For drawing and reporting only.
     pub fn hertz(self) -> f64 {
         self.tokens as f64 * 1e9 / self.nanos as f64

@@ -5,8 +5,13 @@ use super::{Amount, Gauge, Quota, Span, Time, Verdict};
 /// Time is an argument, and only [`charge`](Self::charge) and [`adopt`](Self::adopt) change a
 /// state. Costs are from 1 to 10⁹, and `now` must not go backwards for one state unless the
 /// algorithm says what that does.
-pub trait Rule: Clone + 'static {
-    type State: Clone;
+pub trait Rule: Clone + Send + Sync + 'static {
+    /// What is stored for each client.
+    type State: Clone + Send + Sync;
+
+    /// Whether [`admit`](Self::admit) changes a state when it rejects. If not, a caller may answer
+    /// for the rule until the retry time.
+    const CHARGES_REJECTED: bool = false;
 
     fn new(quota: &Quota) -> Self;
 

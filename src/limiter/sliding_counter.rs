@@ -1,8 +1,8 @@
 //! Two fixed windows, the older one weighted by how much of it is still in view.
 
 use super::fixed_window::{Counter, FixedWindow};
-use super::number::{grouped, product};
-use super::{Algorithm, Amount, Family, Gauge, Quota, Rule, Span, Time, Verdict, bank};
+use super::number::product;
+use super::{Algorithm, Amount, Family, Gauge, Quota, Rule, Span, Time, Verdict, state_table};
 
 pub static ALGORITHM: Algorithm = Algorithm {
     id: "sliding-counter",
@@ -10,14 +10,8 @@ pub static ALGORITHM: Algorithm = Algorithm {
     family: Family::Window,
     least_burst: 1,
     waits: false,
-    stock: "Remaining",
     allowance: "as estimated over any",
-    state: "two counts and a time",
-    bound: |quota| format!("it aims at the limit, {}", grouped(quota.limit)),
-    mechanism: "This window's count, plus a fading share of the last one's.",
-    pros: "Smooths the boundary with only two counters.",
-    cons: "An estimate: it assumes that the last window was evenly filled.",
-    bank: bank::of::<SlidingCounter>,
+    bank: state_table::<SlidingCounter>,
 };
 
 #[derive(Clone, Debug)]

@@ -1,7 +1,8 @@
 //! A timestamp for every request that passed. One that is exactly a window old is gone.
 
-use super::number::grouped;
-use super::{Algorithm, Amount, Family, Gauge, Quota, Rule, Span, Time, Trail, Verdict, bank};
+use super::{
+    Algorithm, Amount, Family, Gauge, Quota, Rule, Span, Time, Trail, Verdict, state_table,
+};
 
 pub static ALGORITHM: Algorithm = Algorithm {
     id: "sliding-log",
@@ -9,14 +10,8 @@ pub static ALGORITHM: Algorithm = Algorithm {
     family: Family::Window,
     least_burst: 1,
     waits: false,
-    stock: "Remaining",
     allowance: "in any",
-    state: "a time for each request",
-    bound: |quota| format!("its bound is the limit, {}", grouped(quota.limit)),
-    mechanism: "Every request's time is kept until it is one window old.",
-    pros: "Exact: no window ever holds more than the limit.",
-    cons: "Memory grows with the limit, for every client.",
-    bank: bank::of::<SlidingLog>,
+    bank: state_table::<SlidingLog>,
 };
 
 /// The most timestamps that a gauge shows.

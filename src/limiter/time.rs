@@ -108,8 +108,14 @@ impl Span {
         self.0 as f64 / 1e9
     }
 
+    /// As a scenario file writes it. Unlike its display, this is exact.
+    pub fn text(self) -> String {
+        let (count, unit) = if self == Self::ZERO { (0, "s") } else { self.in_whole_units() };
+        format!("{}{unit}", u64::try_from(count).unwrap_or(u64::MAX))
+    }
+
     /// The count and name of the longest unit that divides this span: `(15, "min")`.
-    pub fn in_whole_units(self) -> (u128, &'static str) {
+    pub(super) fn in_whole_units(self) -> (u128, &'static str) {
         self.in_unit(|unit| self.0.is_multiple_of(unit.0), |unit| self.0 / unit.0)
     }
 

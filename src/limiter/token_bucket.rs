@@ -2,7 +2,9 @@
 
 use std::hint::select_unpredictable;
 
-use super::{Algorithm, Amount, Family, Gauge, Quota, Rate, Rule, Span, Time, Verdict, bank};
+use super::{
+    Algorithm, Amount, Family, Gauge, Quota, Rate, Rule, Span, Time, Verdict, state_table,
+};
 
 pub static ALGORITHM: Algorithm = Algorithm {
     id: "token-bucket",
@@ -10,14 +12,8 @@ pub static ALGORITHM: Algorithm = Algorithm {
     family: Family::Bucket,
     least_burst: 1,
     waits: true,
-    stock: "Tokens",
     allowance: "a burst of",
-    state: "a level and a time",
-    bound: Quota::bucket_bound,
-    mechanism: "Tokens drip into a bucket, and each request takes one.",
-    pros: "Allows bursts, holds the average, and keeps little state.",
-    cons: "A whole burst reaches the service at once.",
-    bank: bank::of::<TokenBucket>,
+    bank: state_table::<TokenBucket>,
 };
 
 #[derive(Clone, Debug)]

@@ -1,12 +1,12 @@
-//! One limit's buckets, of which only those in use are kept.
+//! One limit's buckets, by key.
 
 use std::ops::Add;
 
 use foldhash::fast::FixedState;
 use hashbrown::HashMap;
 
-use super::Limit;
-use crate::limiter::{Bank, Span, Time};
+use super::{Key, Limit};
+use crate::limiter::{Bank, Span, Time, Verdict};
 
 /// The slot that is never charged. It stands for every bucket that isn't kept.
 const FRESH: usize = 0;
@@ -34,35 +34,76 @@ struct Owner {
     charged: Time,
 }
 
+/// It keeps only the buckets that are in use, unless it is dense.
 #[derive(Clone)]
 pub(super) struct Buckets {
+    pub key: Key,
     pub bank: Box<dyn Bank>,
+    /// Whether each key is its own slot, which needs no look-up.
+    dense: bool,
     slots: HashMap<u64, u32, FixedState>,
     /// By slot.
     owners: Vec<Owner>,
     /// Twice what the last sweep left, so that sweeping costs each new bucket a constant.
     sweep_at: usize,
+    /// Where the last check found its bucket, so that the charge needn't look again.
+    checked: usize,
 }
 
 impl Buckets {
-    pub fn new(limit: &Limit) -> Self {
+    /// With `dense`, it has so many buckets from the start, and every key must be below that.
+    pub fn new(limit: &Limit, dense: Option<usize>) -> Self {
         let mut bank = (limit.algorithm.bank)(&limit.quota);
-        bank.resize(1);
-        Self { bank, slots: HashMap::default(), owners: vec![Owner::default()], sweep_at: FEW }
+        bank.resize(dense.unwrap_or(1));
+        let (slots, owners) = (HashMap::default(), vec![Owner::default()]);
+        Self {
+            key: limit.key,
+            bank,
+            dense: dense.is_some(),
+            slots,
+            owners,
+            sweep_at: FEW,
+            checked: 0,
+        }
     }
 
     /// The slot to read for `key`.
-    #[inline]
+    #[inline(always)]
     pub fn find(&self, key: u64) -> usize {
+        if self.dense {
+            return key as usize;
+        }
         self.slots.get(&key).map_or(FRESH, |&slot| slot as usize)
     }
 
-    /// Charges the bucket of `key`, which [`find`](Self::find) placed in `slot`.
-    #[inline]
-    pub fn charge(&mut self, key: u64, slot: usize, now: Time, cost: u64) {
-        let slot = if slot == FRESH { self.open(key, now) } else { slot };
-        self.bank.charge(slot, now, cost);
-        self.owners[slot].charged = now;
+    #[inline(always)]
+    pub fn check(&mut self, key: u64, now: Time, cost: u64) -> Verdict {
+        self.checked = self.find(key);
+        self.bank.check(self.checked, now, cost)
+    }
+
+    /// Charges the bucket of `key`, which must be the one that was last checked.
+    #[inline(always)]
+    pub fn charge(&mut self, key: u64, now: Time, cost: u64) {
+        if !self.dense {
+            if self.checked == FRESH {
+                self.checked = self.open(key, now);
+            }
+            self.owners[self.checked].charged = now;
+        }
+        self.bank.charge(self.checked, now, cost);
+    }
+
+    #[inline(always)]
+    pub fn admit(&mut self, key: u64, now: Time, cost: u64) -> Verdict {
+        if self.dense {
+            return self.bank.admit(key as usize, now, cost);
+        }
+        let verdict = self.check(key, now, cost);
+        if verdict.passes() {
+            self.charge(key, now, cost);
+        }
+        verdict
     }
 
     fn open(&mut self, key: u64, now: Time) -> usize {

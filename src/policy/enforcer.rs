@@ -6,6 +6,7 @@ use super::buckets::Buckets;
 use super::{Accounts, Answer, Identity, Key, Policy, Route, Ruling, Usage};
 use crate::limiter::{Amount, Gauge, Span, Time, Verdict};
 
+/// A request with its text resolved to numbers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Request {
     /// From [`Policy::route`].
@@ -20,117 +21,132 @@ pub struct Request {
 pub struct Enforcer {
     policy: Rc<Policy>,
     /// By limit.
-    books: Vec<Book>,
-}
-
-#[derive(Clone)]
-struct Book {
-    key: Key,
-    buckets: Buckets,
-    /// Where the last check found its bucket, so that the charge needn't look again.
-    checked: usize,
-}
-
-impl Book {
-    #[inline]
-    fn slot(&self, who: &Identity) -> usize {
-        self.buckets.find(self.key.bucket(who))
-    }
+    buckets: Vec<Buckets>,
 }
 
 impl Enforcer {
+    /// An enforcer that has seen no request. It keeps only the buckets that are in use.
     pub fn new(policy: impl Into<Rc<Policy>>) -> Self {
-        let policy = policy.into();
-        let limits = policy.limits().iter();
-        let books =
-            limits.map(|limit| Book { key: limit.key, buckets: Buckets::new(limit), checked: 0 });
-        Self { books: books.collect(), policy }
+        Self::with_buckets(policy.into(), |_| None)
     }
 
+    /// Where `count` knows how many buckets a key has, they are all kept, and need no look-up.
+    pub(crate) fn with_buckets(policy: Rc<Policy>, count: impl Fn(Key) -> Option<usize>) -> Self {
+        let buckets = policy.limits().iter().map(|limit| Buckets::new(limit, count(limit.key)));
+        Self { buckets: buckets.collect(), policy }
+    }
+
+    /// The policy that it enforces.
     pub fn policy(&self) -> &Policy {
         &self.policy
+    }
+
+    /// The policy, and the buckets of a request for which `bucket` gives each key's number.
+    #[inline(always)]
+    pub(crate) fn states(
+        &mut self,
+        now: Time,
+        cost: u64,
+        bucket: impl Fn(Key) -> u64,
+    ) -> (&Policy, impl Accounts) {
+        (&self.policy, LocalStates { buckets: &mut self.buckets, now, cost, bucket })
     }
 
     /// Decides a request, and charges it if it passes.
     #[inline]
     pub fn admit(&mut self, now: Time, request: &Request) -> Ruling {
-        self.policy.settle(request.route, &mut Visit { books: &mut self.books, now, request })
+        let (policy, mut states) = self.states(now, request.cost, |key| key.bucket(&request.who));
+        policy.settle(request.route, &mut states)
     }
 
     /// The figures for the response to the request that was last admitted.
     pub fn explain(&mut self, now: Time, request: &Request, ruling: &Ruling) -> Option<Answer> {
-        let visit = Visit { books: &mut self.books, now, request };
-        self.policy.explain(request.route, request.cost, ruling, &visit)
+        let (policy, states) = self.states(now, request.cost, |key| key.bucket(&request.who));
+        policy.explain(request.route, request.cost, ruling, &states)
     }
 
     /// The least wait after which the request passes, unless it never can.
     pub fn wait(&mut self, now: Time, request: &Request) -> Option<Span> {
-        let visit = Visit { books: &mut self.books, now, request };
-        self.policy.longest_wait(request.route, request.cost, &visit)
+        let (policy, states) = self.states(now, request.cost, |key| key.bucket(&request.who));
+        policy.longest_wait(request.route, request.cost, &states)
     }
 
     /// The state of the bucket that `who` has under a limit.
     pub fn gauge(&self, limit: usize, who: &Identity, now: Time) -> Gauge {
-        let book = &self.books[limit];
-        book.buckets.bank.gauge(book.slot(who), now)
+        let buckets = &self.buckets[limit];
+        buckets.bank.gauge(buckets.find(buckets.key.bucket(who)), now)
     }
 
     /// What the last charge left in that bucket, and when, if the bucket is kept.
     pub fn stored(&self, limit: usize, who: &Identity) -> Option<(Amount, Time)> {
-        let book = &self.books[limit];
-        let slot = book.slot(who);
-        let charged = book.buckets.last_charged(slot)?;
-        Some((book.buckets.bank.available(slot, charged), charged))
+        let buckets = &self.buckets[limit];
+        let slot = buckets.find(buckets.key.bucket(who));
+        let charged = buckets.last_charged(slot)?;
+        Some((buckets.bank.available(slot, charged), charged))
     }
 
     /// Drops every full bucket now, as otherwise happens whenever a limit's buckets have doubled.
     pub fn sweep(&mut self, now: Time) {
-        self.books.iter_mut().for_each(|book| book.buckets.sweep(now));
+        self.buckets.iter_mut().for_each(|buckets| buckets.sweep(now));
     }
 
     /// What each limit keeps.
     pub fn usage(&self) -> impl Iterator<Item = Usage> {
-        self.books.iter().map(|book| book.buckets.usage())
+        self.buckets.iter().map(Buckets::usage)
     }
 }
 
-struct Visit<'a> {
-    books: &'a mut [Book],
+struct LocalStates<'a, F> {
+    buckets: &'a mut [Buckets],
     now: Time,
-    request: &'a Request,
+    cost: u64,
+    bucket: F,
 }
 
-impl Accounts for Visit<'_> {
-    #[inline]
-    fn check(&mut self, limit: usize) -> Verdict {
-        let book = &mut self.books[limit];
-        book.checked = book.slot(&self.request.who);
-        book.buckets.bank.check(book.checked, self.now, self.request.cost)
+impl<F: Fn(Key) -> u64> LocalStates<'_, F> {
+    #[inline(always)]
+    fn find(&mut self, limit: usize) -> (u64, &mut Buckets) {
+        let buckets = &mut self.buckets[limit];
+        ((self.bucket)(buckets.key), buckets)
     }
 
-    #[inline]
+    fn slot(&self, limit: usize) -> usize {
+        self.buckets[limit].find((self.bucket)(self.buckets[limit].key))
+    }
+}
+
+impl<F: Fn(Key) -> u64> Accounts for LocalStates<'_, F> {
+    #[inline(always)]
+    fn check(&mut self, limit: usize) -> Verdict {
+        let (now, cost, (key, buckets)) = (self.now, self.cost, self.find(limit));
+        buckets.check(key, now, cost)
+    }
+
+    #[inline(always)]
     fn charge(&mut self, limit: usize) {
-        let book = &mut self.books[limit];
-        let key = book.key.bucket(&self.request.who);
-        book.buckets.charge(key, book.checked, self.now, self.request.cost);
+        let (now, cost, (key, buckets)) = (self.now, self.cost, self.find(limit));
+        buckets.charge(key, now, cost);
+    }
+
+    #[inline(always)]
+    fn admit(&mut self, limit: usize) -> Verdict {
+        let (now, cost, (key, buckets)) = (self.now, self.cost, self.find(limit));
+        buckets.admit(key, now, cost)
     }
 
     fn capacity(&self, limit: usize) -> u64 {
-        self.books[limit].buckets.bank.capacity()
+        self.buckets[limit].bank.capacity()
     }
 
     fn available(&self, limit: usize) -> Amount {
-        let book = &self.books[limit];
-        book.buckets.bank.available(book.slot(&self.request.who), self.now)
+        self.buckets[limit].bank.available(self.slot(limit), self.now)
     }
 
     fn retry_after(&self, limit: usize, cost: u64) -> Option<Span> {
-        let book = &self.books[limit];
-        book.buckets.bank.retry_after(book.slot(&self.request.who), self.now, cost)
+        self.buckets[limit].bank.retry_after(self.slot(limit), self.now, cost)
     }
 
     fn full_after(&self, limit: usize) -> Span {
-        let book = &self.books[limit];
-        book.buckets.bank.full_after(book.slot(&self.request.who), self.now)
+        self.buckets[limit].bank.full_after(self.slot(limit), self.now)
     }
 }

@@ -1,20 +1,13 @@
 //! Who shares a bucket.
 
-use std::str::FromStr;
+use crate::limiter::keywords;
 
-use crate::limiter::{Invalid, choose};
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Key {
-    #[default]
-    Client,
-    Ip,
-    ApiKey,
-    User,
-    Tenant,
-    UserEndpoint,
-    Endpoint,
-    Global,
+keywords! {
+    /// What requests must have in common to share a bucket.
+    Key {
+        Client = "client", Ip = "ip", ApiKey = "api_key", User = "user", Tenant = "tenant",
+        UserEndpoint = "user+endpoint", Endpoint = "endpoint", Global = "global",
+    }
 }
 
 /// Who sent a request, and where to. The caller numbers each field's values: equal text must get
@@ -30,22 +23,6 @@ pub struct Identity {
 }
 
 impl Key {
-    pub const ALL: [Self; 8] = [
-        Self::Client,
-        Self::Ip,
-        Self::ApiKey,
-        Self::User,
-        Self::Tenant,
-        Self::UserEndpoint,
-        Self::Endpoint,
-        Self::Global,
-    ];
-
-    pub fn id(self) -> &'static str {
-        ["client", "ip", "api_key", "user", "tenant", "user+endpoint", "endpoint", "global"]
-            [self as usize]
-    }
-
     /// The end of a sentence that says a limit back.
     pub fn in_words(self) -> &'static str {
         [
@@ -82,13 +59,5 @@ impl Key {
             Self::Endpoint => who.endpoint.into(),
             Self::Global => 0,
         }
-    }
-}
-
-impl FromStr for Key {
-    type Err = Invalid;
-
-    fn from_str(text: &str) -> Result<Self, Invalid> {
-        choose(text, &Self::ALL, Self::id)
     }
 }

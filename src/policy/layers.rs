@@ -51,7 +51,7 @@ pub struct Answer {
 impl Policy {
     /// All or nothing: every limit is charged, or none is if an enforced one refuses.
     #[inline(always)]
-    pub fn settle(&self, route: Route, accounts: &mut impl Accounts) -> Ruling {
+    pub(crate) fn settle(&self, route: Route, accounts: &mut impl Accounts) -> Ruling {
         let mut ruling = Ruling::ACCEPTED;
         let mut passes = |limit: usize, verdict: Verdict| {
             if !verdict.passes() || verdict.delay() > ruling.verdict.delay() {
@@ -59,36 +59,30 @@ impl Policy {
             }
             verdict.passes()
         };
-        let layers = self.layers().iter().enumerate();
-        for (number, layer) in layers.clone() {
-            if layer.enforce && !passes(number, accounts.check(number)) {
-                return ruling;
-            }
-        }
-        // No limit is left to refuse after the route's own, so that one is charged at once.
-        let own = route.limit().map(|number| (number, self.limits()[number].enforce));
-        if own.is_some_and(|(number, enforced)| enforced && !passes(number, accounts.admit(number)))
+        let enforced = |limit: usize| self.limits()[limit].enforce;
+        // No limit is left to refuse after the route's last, so that one is charged at once.
+        let mut own = route.limits();
+        let last = own.next_back();
+        let earlier = (0..self.layers().len()).chain(own);
+        let mut checks = earlier.clone().filter(|&limit| enforced(limit));
+        if !checks.all(|limit| passes(limit, accounts.check(limit)))
+            || last.is_some_and(|limit| enforced(limit) && !passes(limit, accounts.admit(limit)))
         {
             return ruling;
         }
-        for (number, layer) in layers {
-            if layer.enforce {
-                accounts.charge(number);
-            } else if !accounts.admit(number).passes() {
-                ruling.would_reject.get_or_insert(number);
+        earlier.chain(last.filter(|&limit| !enforced(limit))).for_each(|limit| {
+            if enforced(limit) {
+                accounts.charge(limit);
+            } else if !accounts.admit(limit).passes() {
+                ruling.would_reject.get_or_insert(limit);
             }
-        }
-        if let Some((number, false)) = own
-            && !accounts.admit(number).passes()
-        {
-            ruling.would_reject.get_or_insert(number);
-        }
+        });
         ruling
     }
 
     /// The answer to a request that was just settled, unless it met no limit. A dry-run limit
     /// answers only where no other does.
-    pub fn explain(
+    pub(crate) fn explain(
         &self,
         route: Route,
         cost: u64,
@@ -116,7 +110,12 @@ impl Policy {
     }
 
     /// The least wait after which every enforced limit lets `cost` pass, unless one never will.
-    pub fn longest_wait(&self, route: Route, cost: u64, accounts: &impl Accounts) -> Option<Span> {
+    pub(crate) fn longest_wait(
+        &self,
+        route: Route,
+        cost: u64,
+        accounts: &impl Accounts,
+    ) -> Option<Span> {
         let mut enforced = self.chain(route).filter(|&limit| self.limits()[limit].enforce);
         enforced.try_fold(Span::ZERO, |longest, limit| {
             Some(longest.max(accounts.retry_after(limit, cost)?))

@@ -1,25 +1,15 @@
 //! One limit of a policy.
 
-use super::{Key, Reply};
-use crate::limiter::{Algorithm, Family, Limiter, Quota, Rate, Span};
+use super::{Key, LIMIT_FIELDS, Reply};
+use crate::limiter::{Algorithm, Family, Limiter, Quota, Rate, Span, keywords};
 
-/// Which requests a limit applies to.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Role {
-    /// Every request.
-    Layer,
-    /// Those under the path that is its name.
-    Route,
-    /// Those that match no route.
-    Default,
+keywords! {
+    /// Which requests a limit applies to: all, those under the path that is its name, or those
+    /// that match no route.
+    Role { Layer = "layer", Route = "route", Default = "default", }
 }
 
-impl Role {
-    pub fn id(self) -> &'static str {
-        ["layer", "route", "default"][self as usize]
-    }
-}
-
+/// One limit of a policy.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Limit {
     /// A layer's name, a route's path, or `default`.
@@ -41,7 +31,7 @@ impl Limit {
             role: Role::Default,
             algorithm,
             quota,
-            key: Key::default(),
+            key: Key::Client,
             enforce: true,
             reply: Reply::default(),
         }
@@ -76,7 +66,17 @@ impl Limit {
 
     /// "5/s: one every 200 ms, 300 in 60 s, plus a burst of 25, for each client".
     pub fn in_words(&self) -> String {
-        let dry_run = if self.enforce { "" } else { " (a dry run: it refuses nothing)" };
-        format!("{}, {}{dry_run}", self.quota.in_words(self.algorithm), self.key.in_words())
+        self.describe(true)
+    }
+
+    /// The limit in words. Without `in_policy`, it is said as one limiter enforces it.
+    pub fn describe(&self, in_policy: bool) -> String {
+        let mut words = self.quota.in_words(self.algorithm);
+        for field in &LIMIT_FIELDS {
+            if (in_policy || !field.policy_only) && (field.applies)(self.algorithm) {
+                words += &(field.clause)(self);
+            }
+        }
+        words
     }
 }

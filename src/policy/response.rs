@@ -3,7 +3,7 @@
 //! The gate and the element link [`Response::plain`], so this file keeps to integers and strings.
 
 use std::fmt;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use crate::limiter::{Decision, Outcome, Span};
 
@@ -45,10 +45,10 @@ pub struct Standing {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Reply {
     /// Stands in for `X-RateLimit-Remaining`. It must be a valid header name.
-    pub header: Option<Rc<str>>,
+    pub header: Option<Arc<str>>,
     pub status: u16,
     /// JSON text.
-    pub body: Option<Rc<str>>,
+    pub body: Option<Arc<str>>,
     /// The body's own `retry_after` in seconds, which is sent whatever the true wait is.
     pub retry_after: Option<u64>,
 }

@@ -1,6 +1,7 @@
 //! A policy's limits, and which of them a path meets.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 
 use super::{Key, Limit, Role};
 use crate::limiter::Algorithm;
@@ -17,18 +18,24 @@ pub struct Policy {
     default: Route,
 }
 
-/// The limit that a path has of its own, if it has one.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Route(u32);
+/// The limits that a path has of its own, beside the layers.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Route {
+    start: u32,
+    end: u32,
+}
 
 impl Route {
-    /// Only the layers apply.
-    const UNLIMITED: Self = Self(u32::MAX);
+    /// The numbers of its limits.
+    #[inline]
+    pub fn limits(self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
 
-    /// Its limit's number.
+    /// The number of its first limit, under which it is named and drawn.
     #[inline]
     pub fn limit(self) -> Option<usize> {
-        (self != Self::UNLIMITED).then_some(self.0 as usize)
+        self.limits().next()
     }
 }
 
@@ -38,14 +45,16 @@ pub fn endpoint(path: &str) -> &str {
 }
 
 impl Policy {
-    /// Layers and routes each keep their order.
+    /// Layers and routes each keep their order. Neighbouring limits with one path share a route.
     pub fn new(mut limits: Vec<Limit>) -> Self {
-        limits.sort_by_key(|limit| limit.role as u8);
-        let (mut layers, mut routes, mut default) = (0, BTreeMap::new(), Route::UNLIMITED);
-        for (limit, route) in limits.iter().zip((0..).map(Route)) {
-            match limit.role {
-                Role::Layer => layers += 1,
-                Role::Route => drop(routes.insert(limit.name.clone(), route)),
+        limits.sort_by_key(|limit| limit.role);
+        let (mut layers, mut routes, mut default) = (0, BTreeMap::new(), Route::default());
+        let mut route = Route::default();
+        for same in limits.chunk_by(|a, b| a.role == b.role && a.name == b.name) {
+            route = Route { start: route.end, end: route.end + same.len() as u32 };
+            match same[0].role {
+                Role::Layer => layers += same.len(),
+                Role::Route => drop(routes.insert(same[0].name.clone(), route)),
                 Role::Default => default = route,
             }
         }
@@ -66,6 +75,12 @@ impl Policy {
     /// Whether a request's path can change which limits it meets.
     pub fn has_routes(&self) -> bool {
         !self.routes.is_empty()
+    }
+
+    /// Whether a request meets at most one limit, and that is enforced.
+    pub(crate) fn is_simple(&self) -> bool {
+        let routes = self.routes.len() + usize::from(self.default.limit().is_some());
+        routes == self.limits.len() && self.limits.iter().all(|limit| limit.enforce)
     }
 
     /// The route of a path that matches none.
@@ -90,7 +105,18 @@ impl Policy {
     /// The numbers of the limits that a request on `route` meets, in order.
     #[inline]
     pub fn chain(&self, route: Route) -> impl Iterator<Item = usize> + Clone + use<> {
-        (0..self.layers).chain(route.limit())
+        (0..self.layers).chain(route.limits())
+    }
+
+    /// By limit, how many requests met it, given the requests on each route.
+    pub(crate) fn requests_by_limit(&self, routes: impl Iterator<Item = (Route, u64)>) -> Vec<u64> {
+        let (mut met, mut all) = (vec![0; self.limits.len()], 0);
+        for (route, requests) in routes {
+            met[route.limits()].iter_mut().for_each(|met| *met += requests);
+            all += requests;
+        }
+        met[..self.layers].fill(all);
+        met
     }
 
     /// The same policy with each limit changed by `change`.

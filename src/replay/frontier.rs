@@ -8,8 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::Log;
 use super::log::SECOND;
 use super::reading::Spread;
-use crate::config::rate_text;
-use crate::limiter::number::{MAX_COUNT, parse_thousandths};
+use crate::limiter::number::MAX_COUNT;
 use crate::limiter::token_bucket::TokenBucket;
 use crate::limiter::{Invalid, Quota, Rate, Rule, Span, Time};
 use crate::policy::Key;
@@ -19,6 +18,7 @@ const FEWEST_POINTS: usize = 5;
 /// A share, from 0 to 1, that must hold on both readings.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub enum Goal {
     /// Of the requests.
     RejectAtMost(f64),
@@ -26,20 +26,9 @@ pub enum Goal {
     LeaveUntouched(f64),
 }
 
-impl Goal {
-    /// The same kind of goal with another share, which is typed as a percentage.
-    pub fn at_percent(self, text: &str) -> Result<Self, Invalid> {
-        let thousandths = parse_thousandths(text.trim().trim_end_matches('%'), 0, 100_000);
-        let share = thousandths.map_err(|fault| fault.of("share"))? as f64 / 1e5;
-        Ok(match self {
-            Self::RejectAtMost(_) => Self::RejectAtMost(share),
-            Self::LeaveUntouched(_) => Self::LeaveUntouched(share),
-        })
-    }
-}
-
-/// The counts are those of the less favourable reading.
+/// A token bucket that meets a goal. The counts are those of the less favourable reading.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(rename = "Point"))]
 pub struct Point {
     /// As a scenario file writes it.
     pub rate: String,
@@ -181,7 +170,7 @@ impl Frontier {
     /// Each bucket's place with the least burst that refuses it nothing, neediest first. That burst
     /// is how far its requests would ever drain a bucket too big to run out.
     fn needs(&self, rate: Rate, spread: bool) -> Vec<(u64, u32)> {
-        let rule = token_bucket(rate, MAX_COUNT);
+        let rule = TokenBucket::new(&Quota::bucket(rate, MAX_COUNT));
         let full = rule.fresh().drops;
         let need = |(bucket, place)| {
             let (mut record, mut lowest) = (rule.fresh(), full);
@@ -223,7 +212,7 @@ impl Frontier {
         let needs: Vec<_> = self.readings.iter().map(|&spread| self.needs(rate, spread)).collect();
         let enough = needs.iter().filter_map(|needs| needs.first()).map(|need| need.0).max();
         let mut trial = |burst: u64| {
-            let rule = token_bucket(rate, burst);
+            let rule = TokenBucket::new(&Quota::bucket(rate, burst));
             self.readings.iter().zip(&needs).try_fold(
                 Refused::default(),
                 |worst, (&spread, needs)| {
@@ -246,7 +235,7 @@ impl Frontier {
         }
         let (rejected, clients_rejected) = (refused.requests, refused.clients);
         Some(Point {
-            rate: rate_text(rate),
+            rate: rate.text(),
             per_second: rate.hertz(),
             burst,
             rejected,
@@ -268,11 +257,6 @@ impl Iterator for Frontier {
         }
         point
     }
-}
-
-fn token_bucket(rate: Rate, burst: u64) -> TokenBucket {
-    let quota = Quota { rate, burst, limit: burst, window: Span::SECOND, max_wait: Span::ZERO };
-    TokenBucket::new(&quota)
 }
 
 /// Rates that people would write, slowest first, up to the first that gives `peak` in a second.

@@ -3,7 +3,7 @@
 use foldhash::fast::FixedState;
 use hashbrown::HashMap;
 
-use super::log::{Column, NOBODY};
+use super::log::{Column, NOBODY, Pairs};
 use super::{Log, Role};
 use crate::limiter::Invalid;
 use crate::policy::{Identity, Key, Policy};
@@ -17,12 +17,14 @@ const FIELDS: [(Key, Role); 5] = [
     (Key::ApiKey, Role::ApiKey),
 ];
 
-/// Each distinct pair of a user and an endpoint, numbered.
-pub(super) struct Pairs {
-    /// By request.
-    numbers: Vec<u32>,
-    count: usize,
-}
+/// What a log's requests and buckets may take together, in bytes.
+const MEMORY: u64 = 450_000_000;
+/// With a replay and a frontier under way.
+const REQUEST_BYTES: u64 = 36;
+/// On both readings, for the algorithm that keeps the most.
+const BUCKET_BYTES: u64 = 200;
+/// So many buckets fit however long the log is.
+const FEW_BUCKETS: u64 = 1 << 19;
 
 impl Log {
     /// Refuses a key that no request has.
@@ -47,6 +49,16 @@ impl Log {
         Invalid::new(format!(
             "{need}, but the log has no {role}. Choose the field that holds it, or {other_way}"
         ))
+    }
+
+    /// Whether there is room for a bucket for every client, path or user that `policy` is keyed by.
+    pub(super) fn fits_all_buckets(&self, policy: &Policy) -> bool {
+        let (limits, requests) = (policy.limits(), self.summary.requests);
+        let room =
+            (MEMORY.saturating_sub(requests * REQUEST_BYTES) / BUCKET_BYTES).max(FEW_BUCKETS);
+        // Each request may be a new pair, and counting them would take the memory already.
+        (requests <= room || limits.iter().all(|limit| limit.key != Key::UserEndpoint))
+            && limits.iter().map(|limit| self.bucket_count(limit.key) as u64).sum::<u64>() <= room
     }
 
     pub(super) fn bucket_count(&self, key: Key) -> usize {

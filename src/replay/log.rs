@@ -1,13 +1,12 @@
 //! A whole log in memory: 16 bytes a request, and each distinct name once.
 
-use std::cmp::Reverse;
 use std::sync::OnceLock;
 
-use super::keys::Pairs;
 use super::names::Names;
 use super::order::sort_by_time;
 use super::{Busy, Role, Summary};
 use crate::limiter::{Span, Time};
+use crate::report::top;
 
 pub const MAX_REQUESTS: usize = 50_000_000;
 pub(super) const SECOND: u64 = Span::SECOND.0 as u64;
@@ -26,6 +25,13 @@ pub(super) struct Entry {
 pub(super) struct Column {
     pub values: Vec<u32>,
     pub names: Names,
+}
+
+/// Each distinct pair of a user and an endpoint, numbered.
+pub(super) struct Pairs {
+    /// By request.
+    pub numbers: Vec<u32>,
+    pub count: usize,
 }
 
 /// Requests in order of time. Make one with a [`Reader`](super::Reader).
@@ -120,7 +126,7 @@ impl Log {
         }
         let mut few = Vec::new();
         let mut carried = 0;
-        for client in greatest(&self.sent, 5) {
+        for client in top(self.sent.iter().copied(), 5) {
             let requests = self.sent[client as usize].into();
             few.push(Busy { client: self.clients.name(client).into(), requests });
             carried += requests;
@@ -130,17 +136,4 @@ impl Log {
         }
         Vec::new()
     }
-}
-
-/// The places of the `most` greatest counts above zero, greatest first, earliest first among equals.
-pub(super) fn greatest<T: Copy + Ord + Default>(counts: &[T], most: usize) -> Vec<u32> {
-    let mut places: Vec<u32> =
-        (0..counts.len() as u32).filter(|&place| counts[place as usize] > T::default()).collect();
-    let rank = |&place: &u32| (Reverse(counts[place as usize]), place);
-    if places.len() > most {
-        places.select_nth_unstable_by_key(most, rank);
-        places.truncate(most);
-    }
-    places.sort_unstable_by_key(rank);
-    places
 }

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::Summary;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(rename = "Replay"))]
 pub struct Report {
     #[serde(flatten)]
     pub log: Summary,
@@ -28,6 +29,7 @@ impl Report {
 
 /// The fields for the spread reading are `None` unless the log is in whole seconds.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(rename = "ReplayTotals"))]
 pub struct Totals {
     pub accepted: u64,
     pub delayed: u64,
@@ -44,7 +46,9 @@ pub struct Totals {
 
 /// The same policy, enforced by one of the algorithms.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Compared {
+    #[cfg_attr(test, ts(type = "Algorithm"))]
     pub algorithm: String,
     #[serde(flatten)]
     pub totals: Totals,
@@ -52,6 +56,7 @@ pub struct Compared {
 
 /// Some of the requests, and what became of them.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(rename = "Group"))]
 pub struct Group {
     pub name: String,
     pub requests: u64,
@@ -60,6 +65,7 @@ pub struct Group {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct TopClient {
     #[serde(flatten)]
     pub group: Group,
@@ -68,6 +74,7 @@ pub struct TopClient {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Timeline {
     /// When the first step starts, in milliseconds since the Unix epoch.
     pub start_ms: u64,
@@ -78,6 +85,7 @@ pub struct Timeline {
 
 /// Requests in each step of a timeline.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(rename = "Series"))]
 pub struct Series {
     pub accepted: Vec<u32>,
     pub delayed: Vec<u32>,

@@ -3,11 +3,11 @@
 use std::ops::Range;
 use std::rc::Rc;
 
-use super::numbered::Numbered;
 use super::reading::Spread;
 use super::{Log, Report, Totals};
-use crate::limiter::{Counts, Invalid, Outcome, Span, Time, Verdict};
+use crate::limiter::{Invalid, Outcome, Span, Time, Verdict};
 use crate::policy::{Accounts, Enforcer, Policy, Request, Route, Ruling};
+use crate::report::Tally;
 
 /// Requests in a step: a few milliseconds' worth.
 const STEP: usize = 1 << 16;
@@ -42,7 +42,9 @@ pub(super) struct Requests {
 
 /// One reading of the log.
 pub(super) struct Pass {
-    buckets: Buckets,
+    enforcer: Enforcer,
+    /// Whether it has every bucket of the log, which is faster than keeping only those in use.
+    dense: bool,
     pub results: Results,
 }
 
@@ -50,14 +52,8 @@ pub(super) struct Results {
     /// By request, for those decided so far.
     pub outcomes: Vec<Outcome>,
     /// By limit: what it delayed or refused. The count of the accepted means nothing.
-    pub blamed: Vec<Counts>,
-    pub would_reject: u64,
+    pub by_limit: Vec<Tally>,
     pub longest_delay: Span,
-}
-
-enum Buckets {
-    Numbered(Numbered),
-    Keyed(Enforcer),
 }
 
 impl Replay {
@@ -68,13 +64,15 @@ impl Replay {
         let paths = log.paths.iter().filter(|_| policy.has_routes());
         let routes = paths.map(|path| policy.route(path)).collect();
         let requests = Requests { log: log.clone(), routes, default_route: policy.default_route() };
+        let dense = log.fits_all_buckets(&policy);
         let pass = || Pass {
-            buckets: Numbered::new(&log, &policy)
-                .map_or_else(|| Buckets::Keyed(Enforcer::new(policy.clone())), Buckets::Numbered),
+            enforcer: Enforcer::with_buckets(policy.clone(), |key| {
+                dense.then(|| log.bucket_count(key))
+            }),
+            dense,
             results: Results {
                 outcomes: Vec::with_capacity(log.entries.len()),
-                blamed: vec![Counts::default(); policy.limits().len()],
-                would_reject: 0,
+                by_limit: vec![Tally::default(); policy.limits().len()],
                 longest_delay: Span::ZERO,
             },
         };
@@ -88,9 +86,9 @@ impl Replay {
         let start = stamped.results.outcomes.len();
         let step = STEP.div_ceil(policy.layers().len() + 1);
         let end = log.entries.len().min(start + step);
-        stamped.decide(policy, requests, start..end, |index| log.entries[index].time);
+        stamped.decide(requests, start..end, |index| log.entries[index].time);
         if let Some((pass, spread)) = spread {
-            pass.decide(policy, requests, start..end, |index| spread.time(log, index));
+            pass.decide(requests, start..end, |index| spread.time(log, index));
         }
         end as f64 / log.entries.len() as f64
     }
@@ -128,30 +126,28 @@ impl Requests {
 impl Pass {
     fn decide(
         &mut self,
-        policy: &Policy,
         requests: &Requests,
         range: Range<usize>,
         time: impl FnMut(usize) -> Time,
     ) {
-        let (log, results) = (&*requests.log, &mut self.results);
+        let (log, Self { enforcer, dense, results }) = (&*requests.log, self);
         let route = |index: usize| requests.route(log.entries[index].path);
-        let is_plain = policy.layers().is_empty() && policy.limits().iter().all(|l| l.enforce);
-        match &mut self.buckets {
+        let buckets = |index: usize| move |key| u64::from(log.bucket(key, index));
+        if !*dense {
+            results.add(log, range, time, |index, now| enforcer.admit(now, &requests.get(index)));
+        } else if enforcer.policy().is_simple() {
             // With one limit to a request, nothing need branch on a verdict that can't be foreseen.
-            Buckets::Numbered(buckets) if is_plain => {
-                results.add(log, range, time, |index, now| {
-                    let by = route(index).limit();
-                    let admit = |limit| buckets.turn(log, index, now).admit(limit);
-                    Ruling { verdict: by.map_or(Verdict::Accepted, admit), by, would_reject: None }
-                })
-            }
-            Buckets::Numbered(buckets) => results.add(log, range, time, |index, now| {
-                policy.settle(route(index), &mut buckets.turn(log, index, now))
-            }),
-            Buckets::Keyed(enforcer) => {
-                results
-                    .add(log, range, time, |index, now| enforcer.admit(now, &requests.get(index)));
-            }
+            results.add(log, range, time, |index, now| {
+                let (by, mut states) =
+                    (route(index).limit(), enforcer.states(now, log.cost(index), buckets(index)).1);
+                let verdict = by.map_or(Verdict::Accepted, |limit| states.admit(limit));
+                Ruling { verdict, by, would_reject: None }
+            });
+        } else {
+            results.add(log, range, time, |index, now| {
+                let (policy, mut states) = enforcer.states(now, log.cost(index), buckets(index));
+                policy.settle(route(index), &mut states)
+            });
         }
     }
 }
@@ -169,15 +165,11 @@ impl Results {
             let now = time(index);
             // A cost of 0, as for a response of no bytes, takes nothing and so needs nothing.
             let ruling = if log.cost(index) == 0 { Ruling::ACCEPTED } else { admit(index, now) };
-            let outcome = ruling.verdict.outcome();
-            self.would_reject += u64::from(ruling.would_reject.is_some());
-            if let Some(limit) = ruling.by {
-                self.blamed[limit][outcome] += 1;
-            }
+            Tally::count_by_limit(&mut self.by_limit, &ruling);
             if let Verdict::Delayed(delay) = ruling.verdict {
                 self.longest_delay = self.longest_delay.max(delay);
             }
-            outcome
+            ruling.verdict.outcome()
         }));
     }
 }
@@ -210,8 +202,9 @@ mod tests {
                 let text = format!("rate_limiter: {{ default: {limit}, layers: [{layers}] }}");
                 let start = || Replay::new(log.clone(), read_policy(&text).unwrap()).unwrap();
                 let (mut numbered, mut keyed) = (start(), start());
-                assert!(matches!(numbered.stamped.buckets, Buckets::Numbered(_)));
-                keyed.stamped.buckets = Buckets::Keyed(Enforcer::new(keyed.policy.clone()));
+                assert!(numbered.stamped.dense);
+                keyed.stamped.dense = false;
+                keyed.stamped.enforcer = Enforcer::new(keyed.policy.clone());
                 assert!(numbered.totals().rejected > 0, "{text}");
                 assert_eq!(numbered.report(), keyed.report(), "{text}");
             }

@@ -6,17 +6,14 @@ use serde::{Deserialize, Serialize};
 
 use super::Replay;
 use super::log::SECOND;
-use crate::config::span_text;
-use crate::limiter::{Family, Invalid, Span, Time};
-use crate::policy::{Enforcer, Limit, Request, Ruling};
-use crate::sim::gate::{Arrival, Field, Fields, Recording};
+use crate::limiter::{Invalid, Time};
+use crate::policy::{Enforcer, Request, Ruling};
 
 /// The most requests kept on each side of the moment.
 const EACH_SIDE: usize = 50_000;
-/// Playing starts this long before the moment, so that its cause is seen.
-const LEAD: Span = Span::from_millis(3500);
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(rename = "Stretch"))]
 pub struct Stretch {
     /// The number of the limit that the bucket belongs to.
     pub limit: usize,
@@ -29,31 +26,16 @@ pub struct Stretch {
 }
 
 impl Stretch {
+    /// The time and the cost of each arrival.
+    pub fn requests(&self) -> impl Iterator<Item = (Time, u64)> {
+        let time = |seconds: u64, nanos: u32| Time(seconds * SECOND + u64::from(nanos));
+        self.arrivals.iter().map(move |&(seconds, nanos, cost)| (time(seconds, nanos), cost.into()))
+    }
+
     /// When the request that it is about arrived.
     pub fn moment(&self) -> Time {
-        self.arrivals.get(self.focus).map_or(Time::ZERO, |request| arrival(request).at)
+        self.requests().nth(self.focus).map_or_default(|(time, _)| time)
     }
-
-    /// The settings and the requests with which the gate plays it, given its bucket's limit.
-    pub fn for_gate(&self, limit: &Limit) -> (Fields, Recording) {
-        let (quota, mut fields) = (limit.quota, Fields::default());
-        let mut set = |field, text| fields[field] = Some(text);
-        set(Field::Algorithm, limit.algorithm.id.into());
-        if limit.algorithm.family == Family::Bucket {
-            set(Field::Rate, quota.rate.to_string());
-            set(Field::Burst, quota.burst.to_string());
-            set(Field::MaxWait, span_text(quota.max_wait));
-        } else {
-            set(Field::Limit, quota.limit.to_string());
-            set(Field::Window, span_text(quota.window));
-        }
-        let arrivals = self.arrivals.iter().map(arrival).collect();
-        (fields, Recording { arrivals, start: self.moment() - LEAD })
-    }
-}
-
-fn arrival(&(seconds, nanos, cost): &(u64, u32, u32)) -> Arrival {
-    Arrival { at: Time(seconds * SECOND + u64::from(nanos)), cost: cost.into() }
 }
 
 impl Replay {

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::{Choice, Role};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(rename = "Summary"))]
 pub struct Summary {
     pub requests: u64,
     /// Lines that could not be read.
@@ -31,6 +32,7 @@ impl Summary {
 
 /// How one file was understood.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Source {
     pub name: String,
     pub format: String,
@@ -44,6 +46,7 @@ pub struct Source {
 
 /// One request as it was understood.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Row {
     pub line: u64,
     /// ISO 8601, in UTC.
@@ -54,6 +57,7 @@ pub struct Row {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct SkippedLine {
     pub file: String,
     pub line: u64,
@@ -63,6 +67,7 @@ pub struct SkippedLine {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Busy {
     pub client: String,
     pub requests: u64,

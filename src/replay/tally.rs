@@ -1,10 +1,11 @@
 //! A finished replay, counted by time, client, path, route and limit.
 
-use super::log::{Entry, greatest};
+use super::log::Entry;
 use super::names::Names;
 use super::run::Results;
 use super::{Group, Log, Replay, Report, Series, Timeline, TopClient, Totals};
 use crate::limiter::Outcome;
+use crate::report::{Tally, top};
 
 const MOST_STEPS: u64 = 120;
 /// Lengths for a timeline's step, in seconds.
@@ -35,8 +36,8 @@ impl Results {
         all
     }
 
-    fn total(&self, outcome: Outcome) -> u64 {
-        self.blamed.iter().map(|counts| counts[outcome]).sum()
+    fn total(&self) -> Tally {
+        self.by_limit.iter().fold(Tally::default(), |sum, &tally| sum + tally)
     }
 }
 
@@ -51,18 +52,17 @@ impl Replay {
         let ever_rejected = |all: &[Harm]| all.iter().filter(|h| h.rejected > 0).count() as u64;
         let stamped = &self.stamped.results;
         let spread = self.spread.as_ref().map(|(pass, _)| &pass.results);
-        let (delayed, rejected) =
-            (stamped.total(Outcome::Delayed), stamped.total(Outcome::Rejected));
+        let [_, delayed, rejected] = stamped.total().counts.0;
         Totals {
             accepted: self.log.summary.requests - delayed - rejected,
             delayed,
             rejected,
-            would_reject: stamped.would_reject,
+            would_reject: stamped.total().would_reject,
             clients_delayed: by_client.iter().filter(|harm| harm.delayed > 0).count() as u64,
             clients_rejected: ever_rejected(by_client),
             longest_delay_ms: stamped.longest_delay.0 as f64 / 1e6,
-            delayed_if_spread: spread.map(|results| results.total(Outcome::Delayed)),
-            rejected_if_spread: spread.map(|results| results.total(Outcome::Rejected)),
+            delayed_if_spread: spread.map(|results| results.total().counts[Outcome::Delayed]),
+            rejected_if_spread: spread.map(|results| results.total().counts[Outcome::Rejected]),
             clients_rejected_if_spread: spread
                 .map(|results| ever_rejected(&results.by_client(&self.log))),
         }
@@ -72,24 +72,24 @@ impl Replay {
         let log = &*self.log;
         let by_client = self.stamped.results.by_client(log);
         let by_path = self.stamped.results.harm(log, log.paths.len(), |entry| entry.path);
-        let clients = greatest(&by_client, Report::TOP);
+        let clients = top(by_client.iter().copied(), Report::TOP);
         let (timeline, own_timelines) = self.timelines(&clients);
         let top_client = |(id, timeline)| TopClient {
             group: group(id, &log.clients, &log.sent, &by_client),
             timeline,
         };
         let top_path = |id| group(id, &log.paths, &log.asked, &by_path);
-        let mut routes = self.routes(&by_path);
-        let limits = self.limits(&routes);
-        routes.retain(|route| route.requests > 0);
         Report {
             log: log.summary.clone(),
             totals: self.count(&by_client),
             timeline,
             top_clients: clients.into_iter().zip(own_timelines).map(top_client).collect(),
-            top_paths: greatest(&by_path, Report::TOP).into_iter().map(top_path).collect(),
-            routes,
-            limits,
+            top_paths: top(by_path.iter().copied(), Report::TOP)
+                .into_iter()
+                .map(top_path)
+                .collect(),
+            routes: self.routes(&by_path),
+            limits: self.limits(),
         }
     }
 
@@ -123,7 +123,7 @@ impl Replay {
         (Timeline { start_ms: first / step_ms * step_ms, step_ms, series: whole }, own)
     }
 
-    /// By limit, and last the paths that have no limit of their own.
+    /// The routes that had requests, and last the paths that have no limit of their own.
     fn routes(&self, by_path: &[Harm]) -> Vec<Group> {
         let names = self.policy.limits().iter().map(|limit| limit.name.as_str());
         let empty = |name: &str| Group { name: name.into(), ..Group::default() };
@@ -135,20 +135,20 @@ impl Replay {
             route.delayed += u64::from(harm.delayed);
             route.rejected += u64::from(harm.rejected);
         }
+        routes.retain(|route| route.requests > 0);
         routes
     }
 
-    fn limits(&self, routes: &[Group]) -> Vec<Group> {
-        let layers = self.policy.layers().len();
-        let limits = routes.iter().zip(&self.stamped.results.blamed).enumerate();
-        limits
-            .map(|(number, (route, blamed))| Group {
-                name: route.name.clone(),
-                requests: if number < layers { self.log.summary.requests } else { route.requests },
-                delayed: blamed[Outcome::Delayed],
-                rejected: blamed[Outcome::Rejected],
-            })
-            .collect()
+    fn limits(&self) -> Vec<Group> {
+        let paths = self.log.asked.iter().zip(0..);
+        let routes = paths.map(|(&requests, path)| (self.requests.route(path), requests.into()));
+        let met = self.policy.requests_by_limit(routes);
+        let limits = self.policy.limits().iter().zip(met).zip(&self.stamped.results.by_limit);
+        let rows = limits.map(|((limit, requests), tally)| {
+            let [_, delayed, rejected] = tally.counts.0;
+            Group { name: limit.name.clone(), requests, delayed, rejected }
+        });
+        rows.collect()
     }
 }
 

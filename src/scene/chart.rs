@@ -2,6 +2,8 @@
 
 use super::{Anchor, Area, Form, Ink, Layer, Picture, Point, Tone, at};
 use crate::limiter::number::decimal;
+use crate::limiter::{Outcome, Span};
+use crate::sim::cluster::{Fault, FaultKind};
 
 /// Maps values to pixels. The vertical axis starts at zero.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -24,11 +26,67 @@ impl Chart {
     pub fn vertical_axis(&self, picture: &mut Picture, parts: u32, unit: &str) {
         for part in 0..=parts {
             let share = f64::from(part) / f64::from(parts);
-            let y = self.area.y(share).floor() + 0.5;
-            picture.still.line(&[at(self.area.left, y), at(self.area.right, y)], 1.0, Ink::Line);
             let text = if part == 0 { "0".into() } else { compact(self.top * share) + unit };
-            picture.label(at(self.area.left - 8.0, y), Anchor::End, Tone::Quiet, &text);
+            self.grid_line(picture, share, &text);
         }
+    }
+
+    /// A labelled line that is `share` of the way up.
+    pub fn grid_line(&self, picture: &mut Picture, share: f64, text: &str) {
+        let y = self.area.y(share).floor() + 0.5;
+        picture.still.line(&[at(self.area.left, y), at(self.area.right, y)], 1.0, Ink::Line);
+        picture.label(at(self.area.left - 8.0, y), Anchor::End, Tone::Quiet, text);
+    }
+
+    /// The ends of a line across the chart at a value.
+    pub fn across(&self, value: f64) -> [Point; 2] {
+        [self.from, self.to].map(|x| self.point(x, value))
+    }
+
+    /// The whole height of the chart between two values.
+    pub fn band(&self, from: f64, to: f64) -> Area {
+        let [left, right] = [from, to].map(|x| self.point(x.min(self.to), 0.0).x);
+        Area { left, right, ..self.area }
+    }
+
+    /// A bar in `column` with a part for each outcome, from the bottom up. A part that isn't empty
+    /// is at least `least` pixels high.
+    pub fn stack(
+        &self,
+        layer: &mut Layer,
+        column: Area,
+        values: [f64; 3],
+        opacity: [f64; 3],
+        least: f64,
+    ) {
+        let mut bottom = self.area.bottom;
+        for outcome in Outcome::ALL.into_iter().filter(|&outcome| values[outcome as usize] > 0.0) {
+            let top =
+                bottom - (self.area.height() * values[outcome as usize] / self.top).max(least);
+            layer
+                .block(Area { top, bottom, ..column }, 0.0, Ink::of(outcome))
+                .opacity(opacity[outcome as usize]);
+            bottom = top;
+        }
+    }
+
+    /// Marks a fault on a chart of seconds, and gives its name and where it starts.
+    pub fn mark_fault(&self, layer: &mut Layer, fault: &Fault) -> (&'static str, f64) {
+        let (name, length) = match fault.kind {
+            FaultKind::Outage(length) => ("outage", length),
+            FaultKind::Restart(_) => ("restart", Span::ZERO),
+            FaultKind::Expire => ("expiry", Span::ZERO),
+        };
+        let band = self.band(fault.at.seconds(), (fault.at + length).seconds());
+        layer.block(band, 0.0, Ink::Muted).opacity(0.16);
+        (name, self.mark_time(layer, fault.at.seconds()))
+    }
+
+    /// Draws an upright line at a value, and gives its place.
+    pub fn mark_time(&self, layer: &mut Layer, value: f64) -> f64 {
+        let x = self.band(value, value).left.round();
+        layer.line(&[at(x, self.area.top), at(x, self.area.bottom)], 1.0, Ink::Muted);
+        x
     }
 
     /// Labels below the chart at round values, about 110 pixels apart.

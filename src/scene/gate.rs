@@ -3,7 +3,7 @@
 use super::chart::trace;
 use super::{Anchor, Area, Form, Hit, Ink, Layer, Picture, Point, Tone, at, gauge, scatter, words};
 use crate::limiter::{Gauge, Outcome, Span, Time};
-use crate::sim::gate::{Dot, Flow, Input, Lane, Player};
+use crate::playback::gate::{Dot, Flow, GatePlayer, Input, Lane};
 
 /// How long a refused request takes to fall away, in seconds.
 const FALL: f64 = 1.1;
@@ -24,7 +24,7 @@ struct Road {
 }
 
 /// The picture of `lane` at any size. A hit's id is its request's index.
-pub fn draw(size: Area, player: &Player, lane: usize) -> Picture {
+pub fn draw(size: Area, player: &GatePlayer, lane: usize) -> Picture {
     let picked = player.picked().map(|picked| picked.index);
     let moment = player.moment();
     let lane = &moment.lanes[lane];
@@ -58,7 +58,7 @@ pub fn draw(size: Area, player: &Player, lane: usize) -> Picture {
         size.right - 14.0,
         road.gate.y - road.half_width - road.radius * 2.2,
     );
-    gauge::draw(&mut picture, above, &state, &moment.setup.quota, moment.now);
+    gauge::draw(&mut picture, above, &state, &moment.setup.limit.quota, moment.now);
 
     road.approaching(&mut picture.moving, player);
     road.doors(
@@ -185,7 +185,7 @@ impl Road {
         }
     }
 
-    fn approaching(&self, layer: &mut Layer, player: &Player) {
+    fn approaching(&self, layer: &mut Layer, player: &GatePlayer) {
         let mut course = Vec::new();
         for dot in player.approaching().dots().filter(|dot| dot.at >= self.now) {
             let point = self.place(dot, -self.distance(dot.at.since(self.now)));

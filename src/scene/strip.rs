@@ -1,18 +1,18 @@
 //! The algorithms' verdicts on the latest requests, lined up so that disagreements stand out.
 
 use super::{Anchor, Area, Hit, Ink, Picture, Tone, at};
+use crate::limiter::Outcome;
 use crate::limiter::number::{counted, grouped};
-use crate::limiter::{ALGORITHMS, Outcome};
-use crate::sim::gate::Player;
+use crate::playback::gate::{GatePlayer, PANELS, Panel};
 
 const PITCH: f64 = 15.0;
 
 /// A hit's id is its request's index times the number of algorithms, plus its row.
-pub fn draw(size: Area, player: &Player) -> Picture {
+pub fn draw(size: Area, player: &GatePlayer) -> Picture {
     let (moment, picked) = (player.moment(), player.picked().map(|picked| picked.index));
     let narrow = size.width() < 520.0;
     let grid = Area::new(if narrow { 104.0 } else { 156.0 }, 24.0, size.right, size.bottom);
-    let row_height = grid.height() / ALGORITHMS.len() as f64;
+    let row_height = grid.height() / PANELS.len() as f64;
     let middle = |row: usize| grid.top + row_height * (row as f64 + 0.5);
     let summary = format!(
         "They disagreed on {} of {}",
@@ -30,7 +30,7 @@ pub fn draw(size: Area, player: &Player) -> Picture {
             "one column for each request, newest on the right; shaded where they differ",
         );
     }
-    for (row, algorithm) in ALGORITHMS.iter().enumerate() {
+    for (row, Panel { algorithm, .. }) in PANELS.iter().enumerate() {
         picture.label(
             at(0.0, middle(row)),
             Anchor::Start,
@@ -67,7 +67,7 @@ pub fn draw(size: Area, player: &Player) -> Picture {
             } else {
                 0.5
             });
-            let id = index * ALGORITHMS.len() as u64 + row as u64;
+            let id = index * PANELS.len() as u64 + row as u64;
             picture
                 .hits
                 .push(Hit { area: Area::around(at(x, middle(row)), PITCH, row_height), id });

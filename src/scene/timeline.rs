@@ -3,7 +3,7 @@
 use super::chart::{Chart, compact, round_up, rounded, trace};
 use super::{Anchor, Area, Ink, Picture, Tone, at};
 use crate::limiter::{Span, Time};
-use crate::sim::gate::Run;
+use crate::playback::gate::Run;
 
 /// The samples that make one second.
 const PER_SECOND: usize = (Span::SECOND.0 / Run::TICK.0) as usize;

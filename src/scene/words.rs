@@ -1,15 +1,27 @@
 //! What the gate's pictures show, as sentences.
 
 use crate::limiter::number::grouped;
-use crate::limiter::{Family, Outcome, Span, Time};
-use crate::sim::gate::{Explanation, Lane};
+use crate::limiter::{Family, Gauge, Outcome, Span, Time};
+use crate::playback::gate::{Explanation, Lane};
+
+pub fn title(outcome: Outcome) -> &'static str {
+    ["Accepted", "Delayed", "Rejected"][outcome as usize]
+}
+
+/// What a lane has left to give, as a readout's label.
+pub fn stock_label(lane: &Lane) -> &'static str {
+    match lane.limiter.gauge(Time::NEVER) {
+        Gauge::Level { .. } | Gauge::Deadline { .. } => "Tokens",
+        Gauge::Queue { .. } => "Places",
+        Gauge::Windows { .. } | Gauge::Timestamps { .. } => "Remaining",
+    }
+}
 
 pub fn lane_summary(lane: &Lane, now: Time) -> String {
     let [accepted, delayed, rejected] = lane.counts.0.map(grouped);
-    let (title, stock) = (lane.algorithm.title, stock(lane, now));
+    let (title, label, stock) = (lane.algorithm.title, stock_label(lane), stock(lane, now));
     format!(
-        "{title}: {accepted} accepted, {delayed} delayed, {rejected} rejected. {}: {stock}.",
-        lane.algorithm.stock
+        "{title}: {accepted} accepted, {delayed} delayed, {rejected} rejected. {label}: {stock}."
     )
 }
 
@@ -28,11 +40,6 @@ pub fn added_delay(lane: &Lane) -> String {
             lane.longest_delay
         ),
     }
-}
-
-/// The state that a lane's limiter keeps.
-pub fn state_kept(lane: &Lane) -> String {
-    format!("{}, {} B", lane.algorithm.state, grouped(lane.limiter.bytes() as u64))
 }
 
 /// Why a request was decided so: "needed 1, had 0.4; a retry passes in 120 ms".

@@ -117,41 +117,6 @@ impl Agenda {
     }
 }
 
-/// Values that wait for an event, under numbers that are used again.
-#[derive(Clone)]
-pub struct Waiting<T> {
-    values: Vec<Option<T>>,
-    free: Vec<u32>,
-}
-
-impl<T> Waiting<T> {
-    pub fn new() -> Self {
-        Self { values: Vec::new(), free: Vec::new() }
-    }
-
-    pub fn len(&self) -> usize {
-        self.values.len() - self.free.len()
-    }
-
-    pub fn put(&mut self, value: T) -> u32 {
-        let number = self.free.pop().unwrap_or_else(|| {
-            self.values.push(None);
-            self.values.len() as u32 - 1
-        });
-        self.values[number as usize] = Some(value);
-        number
-    }
-
-    pub fn get_mut(&mut self, number: u32) -> &mut T {
-        self.values[number as usize].as_mut().expect("each number is in the agenda once")
-    }
-
-    pub fn take(&mut self, number: u32) -> T {
-        self.free.push(number);
-        self.values[number as usize].take().expect("each number is in the agenda once")
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;

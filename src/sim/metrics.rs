@@ -2,19 +2,13 @@
 
 use super::Scenario;
 use super::quantiles::Lengths;
-use crate::limiter::{Counts, Span, Time};
+use crate::limiter::{Span, Time};
 use crate::policy::{Ruling, Usage};
+use crate::report::Tally;
 
 const MOST_BINS: u128 = 150;
 /// With more groups than this, each keeps coarser times, as three digits take up to 100 KB.
 const FEW_GROUPS: usize = 200;
-
-#[derive(Clone, Copy, Default)]
-pub struct Tally {
-    pub counts: Counts,
-    pub would_reject: u64,
-    pub retries: u64,
-}
 
 /// A stretch of the timeline.
 #[derive(Clone, Copy, Default)]
@@ -33,41 +27,20 @@ pub struct GroupMetrics {
     pub time_to_success: Lengths,
 }
 
-#[derive(Clone, Copy, Default)]
-pub struct LimitMetrics {
-    /// What it was the one to delay or refuse.
-    pub decided: Counts,
-    pub would_reject: u64,
-    pub usage: Usage,
-}
-
 #[derive(Clone)]
 pub struct Metrics {
     pub bin_width: Span,
     pub closed: Vec<Bin>,
     pub open: Bin,
     pub groups: Vec<GroupMetrics>,
-    pub limits: Vec<LimitMetrics>,
+    /// By limit: what it was the one to delay or refuse.
+    pub limits: Vec<Tally>,
+    /// By limit, as the last bin closed.
+    pub usage: Vec<Usage>,
     /// Of requests that passed: their wait in a queue and for the store.
     pub delay: Lengths,
     /// Of all requests: their wait for the store.
     pub latency: Lengths,
-}
-
-impl Tally {
-    #[inline]
-    fn count(&mut self, ruling: &Ruling, retried: bool) {
-        self.counts[ruling.verdict.outcome()] += 1;
-        self.would_reject += u64::from(ruling.would_reject.is_some());
-        self.retries += u64::from(retried);
-    }
-
-    fn plus(mut self, other: &Self) -> Self {
-        self.counts.0.iter_mut().zip(other.counts.0).for_each(|(sum, count)| *sum += count);
-        self.would_reject += other.would_reject;
-        self.retries += other.retries;
-        self
-    }
 }
 
 impl Metrics {
@@ -83,7 +56,8 @@ impl Metrics {
             closed: Vec::new(),
             open: Bin::default(),
             groups: vec![group; scenario.groups.len()],
-            limits: vec![LimitMetrics::default(); scenario.policy.limits().len()],
+            limits: vec![Tally::default(); scenario.policy.limits().len()],
+            usage: vec![Usage::default(); scenario.policy.limits().len()],
             delay: Lengths::new(3),
             latency: Lengths::new(3),
         }
@@ -93,16 +67,11 @@ impl Metrics {
     pub fn count(&mut self, group: usize, ruling: &Ruling, retried: bool) {
         self.open.tally.count(ruling, retried);
         self.groups[group].tally.count(ruling, retried);
-        if let Some(limit) = ruling.by {
-            self.limits[limit].decided[ruling.verdict.outcome()] += 1;
-        }
-        if let Some(limit) = ruling.would_reject {
-            self.limits[limit].would_reject += 1;
-        }
+        Tally::count_by_limit(&mut self.limits, ruling);
     }
 
     pub fn total(&self) -> Tally {
-        self.closed.iter().fold(self.open.tally, |sum, bin| sum.plus(&bin.tally))
+        self.closed.iter().fold(self.open.tally, |sum, bin| sum + bin.tally)
     }
 
     pub fn bin_end(&self) -> Time {
@@ -110,11 +79,9 @@ impl Metrics {
     }
 
     /// `usage` is by limit.
-    pub fn close_bin(&mut self, usage: &[Usage]) {
-        for (limit, &usage) in self.limits.iter_mut().zip(usage) {
-            limit.usage = usage;
-            self.open.usage = self.open.usage + usage;
-        }
+    pub fn close_bin(&mut self, usage: Vec<Usage>) {
+        self.open.usage = usage.iter().fold(Usage::default(), |sum, &more| sum + more);
+        self.usage = usage;
         self.closed.push(std::mem::take(&mut self.open));
     }
 }

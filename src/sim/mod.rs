@@ -1,4 +1,4 @@
-//! Simulations: traffic, the gate's run, and whole scenarios.
+//! Simulations of whole scenarios: traffic, retries and clusters.
 //!
 //! ```
 //! use ratelab::{config, sim};
@@ -13,12 +13,9 @@
 //! ```
 
 pub mod cluster;
-pub mod gate;
 pub mod observer;
-pub mod playback;
 pub mod random;
 pub mod report;
-pub mod sheet;
 pub mod traffic;
 
 mod agenda;
@@ -30,8 +27,7 @@ mod retry;
 mod run;
 mod scenario;
 
-pub use defaults::default_clients;
-pub use playback::Playback;
+pub(crate) use defaults::default_clients;
 pub use report::Report;
 pub use retry::Retry;
 pub use run::{Run, simulate};

@@ -7,6 +7,7 @@ use crate::limiter::Span;
 
 /// In milliseconds.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Percentiles {
     pub p50: f64,
     pub p99: f64,

@@ -5,10 +5,12 @@ use serde_json::{Map, Value};
 
 use super::cluster::Incidents;
 pub use super::quantiles::Percentiles;
-use super::sheet::Sheet;
-use crate::limiter::number::{counted, decimal, grouped};
+use crate::limiter::number::{counted, grouped, percent};
+use crate::policy::Role;
+use crate::report::Sheet;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(rename = "Simulation"))]
 pub struct Report {
     #[serde(flatten)]
     pub totals: Totals,
@@ -35,6 +37,7 @@ pub struct Report {
 
 /// `sent` is the sum of the three outcomes, and includes `retries`.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(rename = "RunTotals"))]
 pub struct Totals {
     pub sent: u64,
     pub accepted: u64,
@@ -48,6 +51,7 @@ pub struct Totals {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct GroupReport {
     pub name: String,
     pub clients: u32,
@@ -66,9 +70,10 @@ pub struct GroupReport {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct LimitReport {
     pub name: String,
-    pub role: String,
+    pub role: Role,
     pub in_words: String,
     /// The requests that it applies to.
     pub sent: u64,
@@ -82,6 +87,7 @@ pub struct LimitReport {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct ClientReport {
     pub name: String,
     pub sent: u64,
@@ -89,6 +95,7 @@ pub struct ClientReport {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct BinReport {
     /// When it starts.
     pub at_s: f64,
@@ -101,6 +108,7 @@ pub struct BinReport {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct ClusterReport {
     pub passed: u64,
     /// What one limiter with no latency and no faults lets pass of the same requests.
@@ -115,6 +123,7 @@ pub struct ClusterReport {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct NodeReport {
     pub name: String,
     pub sent: u64,
@@ -149,7 +158,7 @@ impl Report {
                 columns.push(name);
             }
         }
-        let mut sheet = Sheet::new(&columns);
+        let mut sheet = Sheet::new(columns.iter().copied());
         for row in &rows {
             sheet.row(columns.iter().map(|&column| match row.get(column) {
                 None | Some(Value::Null) => String::new(),
@@ -170,12 +179,14 @@ impl Report {
         if delayed > 0 {
             words += &format!(" ({} after a wait)", grouped(delayed));
         }
-        let percent = decimal(u128::from(rejected) * 100, sent.into(), 1);
         words += &match rejected {
             0 => " and none was rejected.".into(),
             1 => " and 1 was rejected.".into(),
-            _ if percent == "0" => format!(" and {} were rejected.", grouped(rejected)),
-            _ => format!(" and {} ({percent}%) were rejected.", grouped(rejected)),
+            _ => format!(
+                " and {} ({}) were rejected.",
+                grouped(rejected),
+                percent(rejected, sent, 1)
+            ),
         };
         if would_reject > 0 {
             words += &format!(

@@ -1,55 +1,28 @@
 //! What a client does about a limit.
 
-use std::str::FromStr;
-
 use super::random::Random;
-use crate::limiter::{Invalid, Rate, Span, choose};
+use crate::limiter::{Rate, Span, keywords};
 use crate::policy::{Answer, Standing};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Retry {
-    None,
-    Immediate,
-    /// Waits as long as `Retry-After` says.
-    RetryAfter,
-    /// Doubles that wait with each attempt.
-    Backoff,
-    /// Waits between `Retry-After` and twice the backoff.
-    BackoffJitter,
-    /// Sends one request at a time, and slows down as `Remaining` falls.
-    Paced,
-    /// Keeps a copy of its buckets, and holds each attempt until the copy lets it pass.
-    ClientBucket,
+keywords! {
+    /// What a client does when it is refused, or to avoid that.
+    Retry {
+        None = "none",
+        Immediate = "immediate",
+        /// Waits as long as `Retry-After` says.
+        RetryAfter = "retry-after",
+        /// Doubles that wait with each attempt.
+        Backoff = "backoff",
+        /// Waits between `Retry-After` and twice the backoff.
+        BackoffJitter = "backoff-jitter",
+        /// Sends one request at a time, and slows down as `Remaining` falls.
+        Paced = "paced",
+        /// Keeps a copy of its buckets, and holds each attempt until the copy lets it pass.
+        ClientBucket = "client-bucket",
+    }
 }
 
 impl Retry {
-    pub const ALL: [Self; 7] = [
-        Self::None,
-        Self::Immediate,
-        Self::RetryAfter,
-        Self::Backoff,
-        Self::BackoffJitter,
-        Self::Paced,
-        Self::ClientBucket,
-    ];
-
-    pub fn id(self) -> &'static str {
-        ["none", "immediate", "retry-after", "backoff", "backoff-jitter", "paced", "client-bucket"]
-            [self as usize]
-    }
-
-    pub fn title(self) -> &'static str {
-        [
-            "Give up",
-            "Retry at once",
-            "Obey Retry-After",
-            "Back off",
-            "Back off with jitter",
-            "Pace on the headers",
-            "Keep its own bucket",
-        ][self as usize]
-    }
-
     /// Whether it looks at the headers of a response that `passed`, or that didn't.
     #[inline]
     pub(super) fn reads_headers(self, passed: bool) -> bool {
@@ -90,12 +63,4 @@ pub(super) fn pace(answer: &Answer, rate: Rate, cost: u64) -> Span {
         _ => Span::ZERO,
     };
     spacing.max(rate.time_for(cost.saturating_sub(remaining)))
-}
-
-impl FromStr for Retry {
-    type Err = Invalid;
-
-    fn from_str(text: &str) -> Result<Self, Invalid> {
-        choose(text, &Self::ALL, Self::id)
-    }
 }

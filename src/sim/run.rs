@@ -7,7 +7,9 @@ mod view;
 use std::collections::{BTreeMap, VecDeque};
 use std::rc::Rc;
 
-use super::agenda::{Agenda, Waiting};
+use slab::Slab;
+
+use super::agenda::Agenda;
 use super::cluster::{Fault, FaultKind, Fleet, Flight, StoreKind};
 use super::crowd::{Attempt, Crowd};
 use super::metrics::Metrics;
@@ -43,10 +45,10 @@ pub struct Run {
     agenda: Agenda,
     crowd: Crowd,
     site: Site,
-    retries: Waiting<Attempt>,
+    retries: Slab<Attempt>,
     /// By client: the numbers of the retries that are due, but wait for its own copy of the bucket.
-    held: BTreeMap<u32, VecDeque<u32>>,
-    flights: Waiting<Flight>,
+    held: BTreeMap<u32, VecDeque<usize>>,
+    flights: Slab<Flight>,
     jitter: Random,
     /// In order of time.
     faults: Vec<Fault>,
@@ -85,9 +87,9 @@ impl Run {
             agenda: agenda_for(&scenario),
             crowd,
             site,
-            retries: Waiting::new(),
+            retries: Slab::new(),
             held: BTreeMap::new(),
-            flights: Waiting::new(),
+            flights: Slab::new(),
             jitter: Random::new(*seed, RETRY_STREAM),
             faults,
             faults_done: 0,
@@ -169,7 +171,7 @@ impl Run {
 
     fn close_bin(&mut self) {
         let usage = self.sweep();
-        self.metrics.close_bin(&usage);
+        self.metrics.close_bin(usage);
     }
 
     /// Drops full buckets, and gives what is left, by limit.

@@ -1,51 +1,23 @@
 //! When requests are sent.
 
-use std::str::FromStr;
-
 use super::random::Random;
-use crate::limiter::{Invalid, Rate, Span, Time, choose};
+use crate::limiter::{Rate, Span, Time, keywords};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Pattern {
-    None,
-    /// Evenly spaced, the first at once.
-    Steady,
-    Poisson,
-    /// Four seconds' worth, and at least five requests, in the first quarter of each period.
-    Bursts,
-    /// From nothing up to twice the mean rate.
-    Ramp,
-    /// Clumps of 20 to 30.
-    PageLoad,
-    /// A burst on each side of a window boundary.
-    WindowEdge,
-}
-
-impl Pattern {
-    pub const ALL: [Self; 7] = [
-        Self::None,
-        Self::Steady,
-        Self::Poisson,
-        Self::Bursts,
-        Self::Ramp,
-        Self::PageLoad,
-        Self::WindowEdge,
-    ];
-
-    pub fn id(self) -> &'static str {
-        ["none", "steady", "poisson", "bursts", "ramp", "page-load", "window-edge"][self as usize]
-    }
-
-    pub fn title(self) -> &'static str {
-        ["None", "Steady", "Random", "Bursts", "Ramp", "Page loads", "Window edge"][self as usize]
-    }
-}
-
-impl FromStr for Pattern {
-    type Err = Invalid;
-
-    fn from_str(text: &str) -> Result<Self, Invalid> {
-        choose(text, &Self::ALL, Self::id)
+keywords! {
+    /// How a client spaces its requests.
+    Pattern {
+        None = "none",
+        /// Evenly spaced, the first at once.
+        Steady = "steady",
+        Poisson = "poisson",
+        /// Four seconds' worth, and at least five requests, in the first quarter of each period.
+        Bursts = "bursts",
+        /// From nothing up to twice the mean rate.
+        Ramp = "ramp",
+        /// Clumps of 20 to 30.
+        PageLoad = "page-load",
+        /// A burst on each side of a window boundary.
+        WindowEdge = "window-edge",
     }
 }
 

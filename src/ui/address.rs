@@ -1,7 +1,13 @@
 //! The part of the address after `#`: a page and its settings, as in `#/lab?name=value`.
 
-use leptos::prelude::{location, window};
+use leptos::prelude::*;
 use wasm_bindgen::prelude::*;
+
+use super::browser::{keep, listen};
+use super::controls::Debounce;
+
+/// Names that say how a page is shown, and not what it shows. They stay when the rest is rewritten.
+pub const PRESENTATION: [&str; 3] = ["embed", "view", "theme"];
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Address {
@@ -25,6 +31,11 @@ impl Address {
         Self { path: path.trim_matches(['#', '/']).into(), query: pairs }
     }
 
+    /// The first part of its path.
+    pub fn page(&self) -> &str {
+        self.path.split('/').next().unwrap_or_default()
+    }
+
     pub fn get(&self, name: &str) -> Option<&str> {
         self.query.iter().find(|(key, _)| key == name).map(|(_, value)| value.as_str())
     }
@@ -46,12 +57,47 @@ impl Address {
         resolve(&self.hash())
     }
 
-    /// Writes it to the address bar, with no new history entry and no `hashchange`.
-    pub fn show(&self) {
-        _ = window().history().and_then(|history| {
-            history.replace_state_with_url(&JsValue::NULL, "", Some(&self.hash()))
-        });
+    /// Writes it to the address bar, with no new history entry and no `hashchange`, unless the
+    /// reader has gone on to another page.
+    pub fn show(mut self) {
+        let current = Self::current();
+        let kept = current.query.iter().filter(|(name, _)| PRESENTATION.contains(&name.as_str()));
+        self.query.extend(kept.cloned());
+        if current.page() == self.page() && current != self {
+            let replace = |history: web_sys::History| {
+                history.replace_state_with_url(&JsValue::NULL, "", Some(&self.hash()))
+            };
+            _ = window().history().and_then(replace);
+        }
     }
+}
+
+/// The address as it was last navigated to. [`Address::show`] does not change it.
+pub fn navigated() -> RwSignal<Address> {
+    let address = RwSignal::new(Address::current());
+    keep(listen(&window(), "hashchange", move |_| address.set(Address::current())));
+    address
+}
+
+/// Keeps a page and its address in step. `follow` is given the address now and after each
+/// navigation to the page, with whether that came from another page. What `write` gives is shown
+/// once it has stopped changing.
+pub fn sync_address(
+    page: &'static str,
+    follow: impl Fn(&Address, bool) + 'static,
+    write: impl Fn() -> Option<Address> + 'static,
+) {
+    let (address, pause) = (navigated(), Debounce::default());
+    let arrive = move |address: &Address, before: Option<&Address>| {
+        if address.page() == page {
+            follow(address, before.is_some_and(|before| before.page() != page));
+        }
+    };
+    arrive(&address.get_untracked(), None);
+    Effect::watch(move || address.get(), move |address, before, _| arrive(address, before), false);
+    let show =
+        move |address: Option<Address>| pause.later(Box::new(|| _ = address.map(Address::show)));
+    Effect::watch(write, move |address, _, _| show(address.clone()), false);
 }
 
 /// The whole URL of something that is relative to this page.

@@ -7,9 +7,8 @@ use leptos::prelude::*;
 use wasm_bindgen::prelude::*;
 use web_sys::HtmlElement;
 
-use super::address::Address;
+use super::address::{Address, sync_address};
 use super::browser::{find, keep, listen, prefers_reduced_motion};
-use super::controls::Debounce;
 use super::gate::{AlgorithmTable, Comparison, Console, Session, Widget, link};
 
 /// Milliseconds that the gate has to start moving, before what is below it is built.
@@ -32,7 +31,6 @@ pub fn mount() -> impl Any {
             let compare = Address::current().get("view") == Some("compare");
             return view! { <Widget session compare=Signal::stored(compare) /> }.into_any();
         }
-        write_address(session);
         let owner = Owner::current().unwrap_throw();
         let [comparison, table] = ["#comparison", "#algorithms"].map(vacate);
         keep(Timeout::new(HEAD_START, move || {
@@ -52,41 +50,20 @@ fn vacate(selector: &str) -> HtmlElement {
     place
 }
 
-/// Starts the run that the address describes, now and whenever it is navigated to.
+/// Starts the run that the address describes, and keeps the address at its settings.
 fn follow_address(session: Session) {
-    let left_gate = std::cell::Cell::new(false);
-    let follow = move || {
-        let address = Address::current();
-        let returning = left_gate.replace(!address.path.is_empty());
-        if !address.path.is_empty() {
-            return;
-        }
+    let written = move || link::address(&session.settings.read().fields);
+    let follow = move |address: &Address, returning: bool| {
         if returning && address.query.is_empty() {
             // The navigation's plain link comes back to the run that was left.
-            link::address(&session.settings.read_untracked().fields).show();
-            return;
+            return untrack(written).show();
         }
-        let (fields, strays) = link::fields(&address);
+        let (fields, strays) = link::fields(address);
         session.start(fields, None);
         session.complain(strays);
         if address.get("paused").is_some() {
             session.act(&|player| player.set_playing(false));
         }
     };
-    follow();
-    keep(listen(&window(), "hashchange", move |_| follow()));
-}
-
-fn write_address(session: Session) {
-    let pause = Debounce::default();
-    let write = move || {
-        if Address::current().path.is_empty() {
-            link::address(&session.settings.read_untracked().fields).show();
-        }
-    };
-    Effect::watch(
-        move || session.settings.track(),
-        move |(), _, _| pause.later(Box::new(write)),
-        false,
-    );
+    sync_address("", follow, move || Some(written()));
 }

@@ -9,6 +9,7 @@ use gloo_timers::callback::Timeout;
 use leptos::prelude::*;
 
 use crate::limiter::{Rate, number};
+use crate::policy::InputKind;
 
 /// Milliseconds without a keystroke after which what was typed is taken.
 pub const TYPING_PAUSE: u32 = 450;
@@ -35,7 +36,7 @@ impl Debounce {
         self.0.set(Some(Timeout::new(TYPING_PAUSE, action)));
     }
 
-    pub fn cancel(&self) {
+    fn cancel(&self) {
         self.0.set(None);
     }
 }
@@ -48,7 +49,7 @@ pub fn Button(
     #[prop(optional)]
     class: &'static str,
     /// The key that does the same.
-    #[prop(optional)]
+    #[prop(optional_no_strip)]
     shortcut: Option<&'static str>,
 ) -> impl IntoView {
     view! {
@@ -138,6 +139,26 @@ impl Ladder {
     fn moved(text: &str, step: u32) -> String {
         format!("{}{}", Self::rung(step), Self::split(text).1)
     }
+}
+
+/// The control that takes a field's kind of input.
+#[component]
+pub fn FieldInput(
+    label: &'static str,
+    kind: InputKind,
+    value: Signal<String>,
+    on_change: Rc<dyn Fn(String)>,
+    #[prop(default = Signal::derive(|| false))] invalid: Signal<bool>,
+    #[prop(optional)] placeholder: &'static str,
+) -> impl IntoView {
+    let ladder = match kind {
+        InputKind::Choice(options) => {
+            return view! { <Select label options value on_change /> }.into_any();
+        }
+        InputKind::Number(decades) => Some(Ladder { decades }),
+        InputKind::Text | InputKind::List => None,
+    };
+    view! { <NumberField label value invalid ladder placeholder on_change /> }.into_any()
 }
 
 /// A number, rate or duration that can be typed, and dragged too if it has a ladder.

@@ -14,7 +14,8 @@ use super::browser::{
 use super::gate::{Session, Widget};
 use crate::limiter::number::{MAX_COUNT, parse_whole};
 use crate::limiter::{Invalid, choose};
-use crate::sim::gate::{Field, Fields};
+use crate::playback::Player;
+use crate::playback::gate::GateSpec;
 
 /// How documentation sites mark the reader's choice of a dark theme, and of a light one.
 const DARK_HOST: &str = "body[data-md-color-scheme=slate],:is(html,body)[data-theme=dark],html:is(.dark,.coal,.navy,.ayu)";
@@ -60,7 +61,7 @@ impl Embedded {
         let Inside { host, session, .. } = &self.inside;
         if name == "paused" {
             self.set_playing(!host.has_attribute(name));
-        } else if let Ok(field) = Field::named(name) {
+        } else if let Ok(field) = GateSpec::id(name) {
             session.set(field, host.get_attribute(name));
         }
         self.inside.present();
@@ -71,7 +72,7 @@ impl Embedded {
     }
 
     pub fn reset(&self) {
-        self.inside.session.reset();
+        self.inside.session.act(&Player::restart);
     }
 
     /// Sends `count` requests, which have met the gate when this returns.
@@ -83,19 +84,19 @@ impl Embedded {
 
     /// Accepted, delayed, rejected, tokens and throughput.
     pub fn stats(&self) -> [u64; 5] {
-        let player = self.inside.session.player();
-        let player = player.borrow();
-        let moment = player.moment();
-        let [accepted, delayed, rejected] = moment.gate().counts.0;
-        [accepted, delayed, rejected, moment.gate().stock(moment.now), moment.throughput()]
+        self.inside.session.peek(|player| {
+            let moment = player.moment();
+            let [accepted, delayed, rejected] = moment.gate().counts.0;
+            [accepted, delayed, rejected, moment.gate().stock(moment.now), moment.throughput()]
+        })
     }
 }
 
 impl Inside {
     fn start(&self) {
-        let mut fields = Fields::default();
-        for field in Field::ALL {
-            fields[field] = self.host.get_attribute(field.id());
+        let mut fields = GateSpec::default();
+        for id in GateSpec::ids() {
+            fields[id] = self.host.get_attribute(id);
         }
         let (session, themed) = (self.session, self.clone());
         session.start(fields, None);

@@ -7,7 +7,6 @@ use leptos::prelude::*;
 use wasm_bindgen::prelude::*;
 
 use super::browser::{Subscription, callback, listen, watch_visibility};
-use super::stage::Surface;
 use crate::limiter::Span;
 
 /// Milliseconds between updates of text and of calm pictures. Nobody reads faster.
@@ -36,6 +35,11 @@ pub(super) enum Due {
     Everything,
 }
 
+/// Something that frames keep up to date.
+pub(super) trait Drawable {
+    fn show(&self, due: Due);
+}
+
 /// Drives one simulation and the [`Stage`](super::Stage)s that show it.
 #[derive(Clone, Copy)]
 pub struct Frames {
@@ -45,7 +49,7 @@ pub struct Frames {
 struct Loop {
     step: RefCell<Box<dyn FnMut(Span) -> Progress>>,
     beat: ArcTrigger,
-    surfaces: RefCell<Vec<Weak<Surface>>>,
+    surfaces: RefCell<Vec<Weak<dyn Drawable>>>,
     /// A token for each watched element that is in the viewport.
     in_view: Rc<()>,
     request: Cell<Option<i32>>,
@@ -86,6 +90,11 @@ impl Frames {
         Self { inner: StoredValue::new_local(inner) }
     }
 
+    /// Frames for pictures that change only when they are woken.
+    pub fn resting() -> Self {
+        Self::new(Box::new(|_| Progress::Resting))
+    }
+
     /// Shows a change that was made to the simulation, and goes on for as long as it moves.
     pub fn wake(self) {
         if let Some(inner) = self.inner.try_get_value() {
@@ -114,11 +123,11 @@ impl Frames {
         watch_visibility(element, Box::new(handle))
     }
 
-    pub(super) fn show_on(self, surface: &Rc<Surface>) {
+    pub(super) fn show_on(self, surface: Rc<dyn Drawable>) {
         if let Some(inner) = self.inner.try_get_value() {
             let mut surfaces = inner.surfaces.borrow_mut();
             surfaces.retain(|surface| surface.strong_count() > 0);
-            surfaces.push(Rc::downgrade(surface));
+            surfaces.push(Rc::downgrade(&surface));
         }
     }
 }

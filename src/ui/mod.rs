@@ -1,22 +1,24 @@
 //! Leptos components, the painter and the frame loop.
 
-pub mod address;
+mod address;
 pub mod app;
 pub mod browser;
-pub mod controls;
-pub mod download;
+mod controls;
+mod download;
 pub mod element;
 mod frames;
-pub mod gate;
+mod gate;
 mod guide;
-pub mod lab;
+mod lab;
 pub mod pages;
 mod painter;
+mod player;
 mod replay;
-pub mod sharing;
+mod sharing;
 mod stage;
+mod table;
 mod upload;
-pub mod worker;
+mod worker;
 
-pub use frames::{Frames, Progress};
-pub use stage::Stage;
+use frames::{Frames, Progress};
+use stage::Stage;

@@ -3,8 +3,8 @@
 use leptos::prelude::*;
 use web_sys::HtmlElement;
 
-use super::address::Address;
-use super::browser::{adopt_styles, keep, listen};
+use super::address::navigated;
+use super::browser::adopt_styles;
 use super::guide::GuidePage;
 use super::lab::LabPage;
 use super::replay::{Desk, ReplayPage};
@@ -26,12 +26,8 @@ pub fn mount(parent: HtmlElement) -> impl std::any::Any {
 
 #[component]
 fn Pages() -> impl IntoView {
-    let address = RwSignal::new(Address::current());
-    keep(listen(&window(), "hashchange", move |_| address.set(Address::current())));
-    provide_context(address.read_only());
-    let page = Memo::new(move |_| {
-        address.with(|address| address.path.split('/').next().unwrap_or_default().to_owned())
-    });
+    let address = navigated();
+    let page = Memo::new(move |_| address.read().page().to_owned());
     let desk = Desk::default();
     move || match page.get().as_str() {
         "guide" => GuidePage().into_any(),
@@ -39,9 +35,4 @@ fn Pages() -> impl IntoView {
         "replay" => view! { <ReplayPage desk /> }.into_any(),
         _ => ().into_any(),
     }
-}
-
-/// The address as it was last navigated to. [`Address::show`] does not change it.
-pub fn use_address() -> ReadSignal<Address> {
-    expect_context()
 }

@@ -9,7 +9,7 @@ use web_sys::{Element, HtmlElement, MouseEvent};
 
 use super::Frames;
 use super::browser::{keep, listen, watch_size};
-use super::frames::Due;
+use super::frames::{Drawable, Due};
 use super::painter::Painter;
 use crate::scene::{Area, Picture, at};
 
@@ -38,15 +38,15 @@ pub fn Stage(
     view! { <div use:paint class=class role="img" aria-label="Loading" part="stage"></div> }
 }
 
-pub(super) struct Surface {
+struct Surface {
     draw: Box<dyn Fn(Area) -> Picture>,
     calm: bool,
     visible: Cell<bool>,
     painter: RefCell<Painter>,
 }
 
-impl Surface {
-    pub fn show(&self, due: Due) {
+impl Drawable for Surface {
+    fn show(&self, due: Due) {
         let mut painter = self.painter.borrow_mut();
         let size = painter.size();
         if size.width() == 0.0 {
@@ -59,7 +59,9 @@ impl Surface {
             painter.describe(&(self.draw)(size).summary);
         }
     }
+}
 
+impl Surface {
     /// Paints it anew. Out of view, this one picture stays, so that nothing scrolls in blank.
     fn refresh(&self) {
         let mut painter = self.painter.borrow_mut();
@@ -81,7 +83,7 @@ fn attach(
     let painter = RefCell::new(Painter::new(element));
     // Most start in view, and are then painted once, not again when the observer says so.
     let surface = Rc::new(Surface { draw, calm, visible: Cell::new(true), painter });
-    frames.show_on(&surface);
+    frames.show_on(surface.clone());
 
     let [resized, recoloured, shown] = [(); 3].map(|()| surface.clone());
     let mut subscriptions = vec![

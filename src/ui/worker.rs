@@ -1,175 +1,180 @@
-//! The engine module in a worker: `web/ratelab-worker.js` is the other end.
-//!
-//! Dropping a [`Call`] cancels it, and dropping the [`Worker`] ends its thread and frees its memory.
+//! Jobs for the engine module in a worker: `web/ratelab-worker.js` is the other end.
 
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
-use std::rc::{Rc, Weak};
+use std::rc::Rc;
 
 use js_sys::Array;
+use leptos::prelude::*;
 use wasm_bindgen::prelude::*;
 use web_sys::{MessageEvent, WorkerOptions, WorkerType};
+
+use super::browser::{Subscription, listen};
+use super::controls::live;
+use crate::jobs::{Job, JobFailure, WorkerReply};
 
 const SCRIPT: &str = "./ratelab-worker.js";
 const NOT_STARTED: &str = "The engine could not be loaded. Check the connection, and try again";
 
-/// A call reports progress any number of times, then ends as done or as failed.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Update {
-    /// The share that is done, and as JSON any part of the result that is ready.
-    Progress(f64, Option<String>),
-    /// The result, as JSON.
-    Done(String),
-    Failed(Failure),
-}
+type Listener = Rc<dyn Fn(WorkerReply)>;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Failure {
-    pub message: String,
-    /// The option at fault, where it is known.
-    pub setting: Option<String>,
-}
-
-type Listener = Rc<dyn Fn(Update)>;
-
-/// Its thread starts with the first call.
+/// Its thread starts with the first job, and ends, freeing its memory, when nothing holds it.
 #[derive(Default)]
-pub struct Worker(Rc<Shared>);
-
-#[derive(Default)]
-struct Shared {
-    thread: RefCell<Option<Thread>>,
-    /// Whether the thread failed, so that the next call must start another.
+pub struct Worker {
+    thread: RefCell<Option<(web_sys::Worker, [Subscription; 2])>>,
+    /// Whether the thread failed, so that the next job must start another.
     broken: Cell<bool>,
     listeners: RefCell<BTreeMap<u32, Listener>>,
-    calls_made: Cell<u32>,
-}
-
-struct Thread {
-    worker: web_sys::Worker,
-    _handlers: [Closure<dyn Fn(MessageEvent)>; 2],
-}
-
-#[must_use = "a call is cancelled when this is dropped"]
-pub struct Call {
-    id: u32,
-    shared: Weak<Shared>,
+    jobs_started: Cell<u32>,
 }
 
 impl Worker {
-    /// Runs a scenario to its end. The result is the JSON of a [`Report`](crate::sim::Report).
-    pub fn simulate(&self, scenario: &str, listener: impl Fn(Update) + 'static) -> Call {
-        self.call("simulate", &scenario.into(), "{}", listener)
-    }
-
-    /// Calls `simulate`, `openLog`, or a method of the log that was opened, with its first
-    /// argument and its options as JSON.
-    pub fn call(
-        &self,
-        name: &str,
-        argument: &JsValue,
-        options: &str,
-        listener: impl Fn(Update) + 'static,
-    ) -> Call {
-        let shared = &self.0;
-        let id = shared.calls_made.replace(shared.calls_made.get() + 1);
-        shared.listeners.borrow_mut().insert(id, Rc::new(listener));
-        if shared.broken.replace(false) || shared.thread.borrow().is_none() {
-            shared.thread.replace(Thread::start(shared));
-        }
-        if !shared.post(&Array::of4(&id.into(), &name.into(), argument, &options.into())) {
-            shared.fail_all();
-        }
-        Call { id, shared: Rc::downgrade(shared) }
-    }
-}
-
-impl Thread {
-    fn start(shared: &Rc<Shared>) -> Option<Self> {
+    fn start_thread(self: &Rc<Self>) {
         let options = WorkerOptions::new();
         options.set_type(WorkerType::Module);
-        let worker = web_sys::Worker::new_with_options(SCRIPT, &options).ok()?;
-        let handler = |handle: fn(&Shared, MessageEvent)| {
-            let shared = Rc::downgrade(shared);
-            Closure::<dyn Fn(MessageEvent)>::new(move |event| {
-                if let Some(shared) = shared.upgrade() {
-                    handle(&shared, event);
-                }
+        let Ok(thread) = web_sys::Worker::new_with_options(SCRIPT, &options) else { return };
+        let handler = |name, handle: fn(&Self, MessageEvent)| {
+            let this = Rc::downgrade(self);
+            listen(&thread, name, move |event| {
+                _ = this.upgrade().map(|it| handle(&it, event.unchecked_into()))
             })
         };
-        let (on_message, on_error) =
-            (handler(Shared::receive), handler(|shared, _| shared.fail_all()));
-        worker.set_onmessage(Some(on_message.as_ref().unchecked_ref()));
-        worker.set_onerror(Some(on_error.as_ref().unchecked_ref()));
-        Some(Self { worker, _handlers: [on_message, on_error] })
+        let handlers =
+            [handler("message", Self::receive), handler("error", |this, _| this.fail_all())];
+        self.thread.replace(Some((thread, handlers))).inspect(|(old, _)| old.terminate());
     }
-}
 
-impl Shared {
     fn post(&self, message: &Array) -> bool {
         self.thread
             .borrow()
             .as_ref()
-            .is_some_and(|thread| thread.worker.post_message(message).is_ok())
+            .is_some_and(|(thread, _)| thread.post_message(message).is_ok())
     }
 
     fn receive(&self, event: MessageEvent) {
         let message: Array = event.data().unchecked_into();
-        let id = message.get(0).as_f64().unwrap_or_default() as u32;
-        let (text, extra) = (message.get(2).as_string(), message.get(3));
-        let update = match message.get(1).as_string().as_deref() {
-            Some("progress") => Update::Progress(extra.as_f64().unwrap_or_default(), text),
-            Some("done") => Update::Done(text.unwrap_or_default()),
-            _ => Update::Failed(Failure {
-                message: explained(&message.get(4)).map(String::from).or(text).unwrap_or_default(),
-                setting: extra.as_string(),
-            }),
-        };
-        // No borrow is held while a listener runs, as it may start or drop calls.
-        let listener = match update {
-            Update::Progress(..) => self.listeners.borrow().get(&id).cloned(),
-            _ => self.listeners.borrow_mut().remove(&id),
-        };
-        if let Some(listener) = listener {
-            listener(update);
-        }
+        let id = message.get(0).unchecked_into_f64() as u32;
+        // No borrow is held while a listener runs, as it may start or cancel jobs.
+        let listener = self.listeners.borrow().get(&id).cloned();
+        listener
+            .inspect(|listener| listener(parsed(&message.get(1).as_string().unwrap_or_default())));
     }
 
     fn fail_all(&self) {
         self.broken.set(true);
         for listener in self.listeners.take().into_values() {
-            listener(Update::Failed(Failure { message: NOT_STARTED.into(), setting: None }));
+            listener(WorkerReply::Failed(JobFailure {
+                message: NOT_STARTED.into(),
+                ..JobFailure::default()
+            }));
         }
     }
 }
 
-/// Plain words for the errors that the browser raises, by their name.
-fn explained(kind: &JsValue) -> Option<&'static str> {
-    match kind.as_string()?.as_str() {
-        // The engine checks its input, so it only traps when it is given no more memory.
-        "RuntimeError" => Some("The browser ran out of memory"),
-        "NotFoundError" | "NotReadableError" => Some(
-            "A file could not be read. It may be a folder, or have changed since it was chosen: \
-             copy a log that is still being written, and choose the copy",
-        ),
-        _ => None,
+impl Drop for Worker {
+    fn drop(&mut self) {
+        self.thread.take().inspect(|(thread, _)| thread.terminate());
     }
 }
 
-impl Drop for Thread {
-    fn drop(&mut self) {
-        self.worker.set_onmessage(None);
-        self.worker.set_onerror(None);
-        self.worker.terminate();
-    }
+fn parsed<T: serde::de::DeserializeOwned>(json: &str) -> T {
+    serde_json::from_str(json).expect_throw("both ends have the same types")
 }
+
+/// A job that is under way. Dropping it cancels the job.
+struct Call(Rc<Worker>, u32);
 
 impl Drop for Call {
     fn drop(&mut self) {
-        let Some(shared) = self.shared.upgrade() else { return };
-        let listener = shared.listeners.borrow_mut().remove(&self.id);
-        if listener.is_some() {
-            shared.post(&Array::of1(&self.id.into()));
+        let _listener = self.0.listeners.borrow_mut().remove(&self.1);
+        self.0.post(&Array::of1(&self.1.into()));
+    }
+}
+
+pub enum JobUpdate<T> {
+    /// The next items of a list.
+    Found(T),
+    Done(T),
+    Failed,
+}
+
+/// One job at a time, with its progress. Starting another, or leaving its owner, cancels it.
+#[derive(Clone, Copy, Default)]
+pub struct Task {
+    call: StoredValue<Option<Call>, LocalStorage>,
+    /// The share that is done, while a job is under way.
+    pub progress: RwSignal<Option<f64>>,
+    pub failure: RwSignal<Option<JobFailure>>,
+}
+
+impl Task {
+    pub fn start<J: Job>(
+        self,
+        worker: &Rc<Worker>,
+        job: J,
+        files: &Array,
+        update: impl Fn(JobUpdate<J::Output>) + 'static,
+    ) {
+        let listener = move |reply| match reply {
+            WorkerReply::Progress(share, items) => {
+                self.progress.set(Some(share));
+                items.inspect(|items| update(JobUpdate::Found(parsed(items))));
+            }
+            WorkerReply::Done(result) => {
+                self.cancel();
+                update(JobUpdate::Done(parsed(&result)));
+            }
+            WorkerReply::Failed(failure) => {
+                self.cancel();
+                self.failure.set(Some(explained(failure)));
+                update(JobUpdate::Failed);
+            }
+        };
+        let id = worker.jobs_started.replace(worker.jobs_started.get() + 1);
+        worker.listeners.borrow_mut().insert(id, Rc::new(listener));
+        self.call.set_value(Some(Call(worker.clone(), id)));
+        self.progress.set(Some(0.0));
+        self.failure.set(None);
+        if worker.broken.replace(false) || worker.thread.borrow().is_none() {
+            worker.start_thread();
+        }
+        let request = serde_json::to_string(&job.into()).unwrap_throw();
+        if !worker.post(&Array::of3(&id.into(), &request.into(), files)) {
+            worker.fail_all();
         }
     }
+
+    pub fn cancel(self) {
+        self.call.set_value(None);
+        self.progress.set(None);
+        self.failure.set(None);
+    }
+
+    pub fn is_busy(self) -> bool {
+        self.progress.read().is_some()
+    }
+
+    /// For `aria-busy`.
+    pub fn busy_text(self) -> Signal<String> {
+        live(move || self.is_busy().to_string())
+    }
+
+    /// Why the last job failed; empty if it didn't.
+    pub fn fault(self) -> Signal<String> {
+        live(move || self.failure.get().map_or_default(|failure| failure.message))
+    }
+}
+
+/// Puts the errors that the browser raises in plain words.
+fn explained(failure: JobFailure) -> JobFailure {
+    let message = match failure.name.as_str() {
+        // The engine checks its input, so it only traps when it is given no more memory.
+        "RuntimeError" => "The browser ran out of memory",
+        "NotFoundError" | "NotReadableError" => {
+            "A file could not be read. It may be a folder, or have changed since it was chosen: \
+             copy a log that is still being written, and choose the copy"
+        }
+        _ => return failure,
+    };
+    JobFailure { message: message.into(), ..failure }
 }

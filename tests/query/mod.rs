@@ -1,11 +1,11 @@
 //! The gate's settings, written as in its address.
 
-use ratelab::sim::gate::{Field, Fields};
+use ratelab::playback::gate::GateSpec;
 
-pub fn fields(query: &str) -> Fields {
-    let mut fields = Fields::default();
+pub fn fields(query: &str) -> GateSpec {
+    let mut fields = GateSpec::default();
     for (name, value) in query.split('&').filter_map(|pair| pair.split_once('=')) {
-        fields[Field::named(name).unwrap()] = Some(value.into());
+        fields[GateSpec::id(name).unwrap()] = Some(value.into());
     }
     fields
 }

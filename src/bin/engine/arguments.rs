@@ -1,9 +1,8 @@
-//! What JavaScript passes in, checked for its type.
+//! What JavaScript passes in, checked for its type, and the errors that it gets back.
 
-use js_sys::{Array, ArrayBuffer, Float64Array, Reflect};
+use js_sys::{Array, ArrayBuffer, Error, Float64Array, Object, Reflect, TypeError};
+use ratelab::jobs::{JobError, JobRequest};
 use wasm_bindgen::prelude::*;
-
-use crate::fault::Fault;
 
 #[wasm_bindgen]
 extern "C" {
@@ -32,38 +31,66 @@ extern "C" {
     pub fn slice(this: &Blob, start: f64, end: f64) -> Blob;
 }
 
-pub fn need(holds: bool, name: &str, wanted: &str) -> Result<(), Fault> {
-    if holds { Ok(()) } else { Err(Fault::Type(format!("{name} must be {wanted}"))) }
+/// An `Error` that also has the `setting` at fault, or the scenario's `line`, where that is known.
+pub fn error(cause: impl Into<JobError>) -> JsValue {
+    let (message, name, value) = match cause.into() {
+        JobError::Value(invalid) => (invalid.to_string(), "setting", invalid.setting.into()),
+        JobError::Scenario(error) => (error.to_string(), "line", (error.place.line as u32).into()),
+    };
+    let error = Error::new(&message);
+    _ = Reflect::set(&error, &name.into(), &value);
+    error.into()
 }
 
-pub fn is(value: &JsValue, class: &str) -> bool {
+fn need(holds: bool, name: &str, wanted: &str) -> Result<(), JsValue> {
+    holds.ok_or_else(|| TypeError::new(&format!("{name} must be {wanted}")).into())
+}
+
+fn is(value: &JsValue, class: &str) -> bool {
     tag(value) == format!("[object {class}]")
 }
 
 /// A property, unless it is null or missing.
-pub fn property(object: &JsValue, name: &str) -> Option<JsValue> {
+fn property(object: &JsValue, name: &str) -> Option<JsValue> {
     let value = object.is_object().then(|| Reflect::get(object, &name.into()).ok())??;
     (!value.is_null_or_undefined()).then_some(value)
 }
 
-pub fn text(value: &JsValue, name: &str) -> Result<String, Fault> {
-    need(value.is_string(), name, "a string")?;
-    Ok(value.as_string().unwrap_or_default())
+/// Checks the options that the loader acts on.
+pub fn check_options(options: &JsValue) -> Result<(), JsValue> {
+    need(options.is_null_or_undefined() || is(options, "Object"), "options", "an object")?;
+    let [on_progress, signal] = ["onProgress", "signal"].map(|name| property(options, name));
+    need(on_progress.is_none_or(|value| value.is_function()), "onProgress", "a function")?;
+    need(signal.is_none_or(|value| is(&value, "AbortSignal")), "signal", "an AbortSignal")
+}
+
+/// The error names the field at fault.
+pub fn request(request: JsValue) -> Result<JobRequest, JsValue> {
+    let job = Object::values(request.unchecked_ref::<Object>()).get(0);
+    let text = property(&job, "scenario").is_some_and(|text| text.is_string());
+    need(text || !JsValue::from("scenario").js_in(&job), "scenarioText", "a string")?;
+    serde_path_to_error::deserialize(serde_wasm_bindgen::Deserializer::from(request)).map_err(
+        |error| {
+            let field = error.path().iter().nth(1).map_or("options".into(), ToString::to_string);
+            let cause = Error::from(JsValue::from(error.into_inner())).message();
+            Error::new(&format!("{field}: {cause}")).into()
+        },
+    )
 }
 
 /// An object as JSON. What JSON lacks becomes text, so that it is refused by name.
-pub fn json(object: &JsValue, name: &str) -> Result<String, Fault> {
+pub fn json(object: &JsValue, name: &str) -> Result<String, JsValue> {
     need(is(object, "Object"), name, "an object")?;
     let replacer = |_, item: JsValue| {
         let infinite = item.as_f64().is_some_and(|number| !number.is_finite());
         let lacking = infinite || item.is_bigint() || item.is_function() || item.is_symbol();
         if lacking { spelled(&item) } else { item }
     };
-    stringify(object, &replacer).map_err(Fault::Thrown)
+    stringify(object, &replacer)
 }
 
 /// The items of a typed array.
-pub fn numbers(list: &JsValue, name: &str) -> Result<Vec<f64>, Fault> {
+pub fn numbers(list: &JsValue, name: &str) -> Result<Vec<f64>, JsValue> {
     if let Some(floats) = list.dyn_ref::<Float64Array>() {
         return Ok(floats.to_vec());
     }
@@ -74,7 +101,7 @@ pub fn numbers(list: &JsValue, name: &str) -> Result<Vec<f64>, Fault> {
 }
 
 /// One blob, or a list of them.
-pub fn blobs(source: &JsValue) -> Result<Vec<Blob>, Fault> {
+pub fn blobs(source: &JsValue) -> Result<Vec<Blob>, JsValue> {
     const WANTED: &str =
         "a Blob or a File, or a list of them; wrap text or bytes as new Blob([data])";
     need(!ArrayBuffer::is_view(source), "The log", WANTED)?;

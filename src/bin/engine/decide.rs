@@ -2,11 +2,10 @@
 
 use ratelab::config::read_limit;
 use ratelab::limiter::number::{MAX_COUNT, counted, grouped};
-use ratelab::limiter::{Invalid, Limiter, Span, Time, Verdict};
+use ratelab::limiter::{Invalid, Span, Time, Verdict};
 use wasm_bindgen::prelude::*;
 
-use crate::arguments::{json, numbers};
-use crate::fault::Fault;
+use crate::arguments::{error, json, numbers};
 
 /// In the year 2255. A clock in nanoseconds must have room left for the longest window.
 const LATEST_MS: f64 = 9e12;
@@ -33,20 +32,20 @@ pub fn decide(
     costs: &JsValue,
     #[wasm_bindgen(unchecked_param_type = "{ take(answers: Float64Array): void }")]
     receiver: &Receiver,
-) -> Result<(), Fault> {
+) -> Result<(), JsValue> {
     let (limit, at_ms) = (&json(limit, "limit")?, &numbers(at_ms, "atMs")?);
     let costs = (!costs.is_null_or_undefined()).then(|| numbers(costs, "costs")).transpose()?;
     // The caller wrote an object, so a place in its JSON would mean nothing.
-    let limit = read_limit(limit).map_err(|error| Invalid::new(error.message))?;
+    let limit = read_limit(limit).map_err(|fault| error(Invalid::new(fault.message)))?;
     if let Some(costs) = costs.as_ref().filter(|costs| costs.len() != at_ms.len()) {
         let (has, needs) = (counted(costs.len() as u64, "item"), grouped(at_ms.len() as u64));
-        return Err(Invalid::new(format!("costs has {has}, but atMs has {needs}")).into());
+        return Err(error(Invalid::new(format!("costs has {has}, but atMs has {needs}"))));
     }
-    let mut limiter = Limiter::new(limit.algorithm, &limit.quota);
+    let mut limiter = limit.limiter();
     let mut answers = Vec::with_capacity(BATCH);
     for index in 0..at_ms.len() {
-        let now = time(at_ms, index)?;
-        let cost = costs.as_ref().map_or(Ok(1), |costs| cost(costs, index))?;
+        let now = time(at_ms, index).map_err(error)?;
+        let cost = costs.as_ref().map_or(Ok(1), |costs| cost(costs, index)).map_err(error)?;
         let verdict = limiter.admit(now, cost);
         let verdict = if limit.enforce { verdict } else { Verdict::Accepted };
         let wait = if verdict.passes() {

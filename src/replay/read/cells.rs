@@ -30,7 +30,7 @@ impl Cells {
         self.unescaped.clear();
     }
 
-    /// `part` must be a slice of `line`.
+    /// `part` must be a slice of `line`. This spares the checks of `substr_range`.
     #[inline(always)]
     pub fn set(&mut self, field: usize, line: &str, part: &str) {
         let start = part.as_ptr() as usize - line.as_ptr() as usize;

@@ -2,32 +2,22 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::DateOrder;
+use serde_json::{Map, Value};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Role {
-    Time,
-    Client,
-    Path,
-    Cost,
-    User,
-    Tenant,
-    ApiKey,
+use super::DateOrder;
+use crate::limiter::{Invalid, keywords};
+
+keywords! {
+    /// What a field of a log is read as.
+    Role {
+        Time = "time", Client = "client", Path = "path", Cost = "cost",
+        User = "user", Tenant = "tenant", ApiKey = "api_key",
+    }
 }
 
 impl Role {
-    pub const ALL: [Self; 7] =
-        [Self::Time, Self::Client, Self::Path, Self::Cost, Self::User, Self::Tenant, Self::ApiKey];
     /// What a policy can key on, besides the client and the path.
     pub const IDENTITIES: [Self; 3] = [Self::User, Self::Tenant, Self::ApiKey];
-
-    pub fn id(self) -> &'static str {
-        ["time", "client", "path", "cost", "user", "tenant", "api_key"][self as usize]
-    }
-
-    pub fn title(self) -> &'static str {
-        ["Time", "Client", "Path", "Cost", "User", "Tenant", "API key"][self as usize]
-    }
 
     /// The names that usually mean this role, likeliest first, in their [`plain`] form.
     fn names(self) -> &'static str {
@@ -94,7 +84,8 @@ pub(super) fn find(name: &str, fields: &[String]) -> Option<usize> {
 
 /// The field for each role. `None` leaves it to the reader, and an empty name means no field.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default)]
+#[serde(try_from = "Map<String, Value>")]
+#[cfg_attr(test, derive(ts_rs::TS), ts(rename = "Fields", optional_fields = nullable))]
 pub struct Choice {
     pub time: Option<String>,
     pub client: Option<String>,
@@ -108,13 +99,33 @@ pub struct Choice {
 }
 
 impl Choice {
+    /// The name that is given for a role.
     pub fn field(&self, role: Role) -> Option<&str> {
         let Self { time, client, path, cost, user, tenant, api_key, .. } = self;
         [time, client, path, cost, user, tenant, api_key][role as usize].as_deref()
     }
 
+    /// Gives a role a name, or leaves it to the reader.
     pub fn set(&mut self, role: Role, field: Option<String>) {
         let Self { time, client, path, cost, user, tenant, api_key, .. } = self;
         *[time, client, path, cost, user, tenant, api_key][role as usize] = field;
+    }
+}
+
+/// Reads options as a program writes them, and names the one at fault.
+impl TryFrom<Map<String, Value>> for Choice {
+    type Error = Invalid;
+
+    fn try_from(options: Map<String, Value>) -> Result<Self, Invalid> {
+        let mut choice = Self::default();
+        for (name, value) in options.iter().filter(|(_, value)| !value.is_null()) {
+            let text = value.as_str().ok_or(Invalid::new(format!("{name}: must be a string")));
+            match name.parse() {
+                Ok(role) => choice.set(role, Some(text?.into())),
+                Err(_) if name == "dates" => choice.dates = Some(text?.parse()?),
+                Err(unknown) => return Err(Invalid::new(format!("{unknown}, dates"))),
+            }
+        }
+        Ok(choice)
     }
 }

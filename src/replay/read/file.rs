@@ -50,7 +50,7 @@ impl File {
     #[inline]
     pub fn line(&mut self, number: u64, line: &str, store: &mut Store) -> Result<(), Invalid> {
         // Files that were joined end to end keep their byte-order marks.
-        let line = line.strip_prefix('\u{feff}').unwrap_or(line);
+        let line = line.trim_prefix('\u{feff}');
         if line.trim_ascii_start().is_empty() {
             return Ok(());
         }

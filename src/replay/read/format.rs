@@ -86,7 +86,7 @@ impl Format {
 #[inline(always)]
 fn unwrapped(line: &str) -> Cow<'_, str> {
     let line = line.trim_ascii();
-    match line.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) {
+    match line.strip_circumfix('"', '"') {
         Some(inside) if inside.contains("\"\"") => Cow::Owned(inside.replace("\"\"", "\"")),
         _ => Cow::Borrowed(line),
     }

@@ -31,7 +31,8 @@ impl Json {
         let mut json = Self::default();
         let mut objects = 0;
         for line in sample {
-            if let Ok(object) = serde_json::from_str(without_comma(line)) {
+            // An array that was written with one item a line reads as JSON Lines.
+            if let Ok(object) = serde_json::from_str(line.trim_suffix(',')) {
                 json.learn(&object, &mut Vec::new());
                 objects += 1;
             }
@@ -84,18 +85,13 @@ impl Json {
             return Split::Filler;
         }
         cells.reset(self.fields.len());
-        let mut parser = serde_json::Deserializer::from_str(without_comma(line));
+        let mut parser = serde_json::Deserializer::from_str(line.trim_suffix(','));
         let read = parser.deserialize_map(Pick { keys: &self.keys, line, cells });
         match read.and_then(|()| parser.end()) {
             Ok(()) => Split::Row,
             Err(_) => Split::Bad("It is not one whole JSON object"),
         }
     }
-}
-
-/// An array that was written with one item a line reads as JSON Lines.
-fn without_comma(line: &str) -> &str {
-    line.strip_suffix(',').unwrap_or(line)
 }
 
 /// Notes the values under `keys`, and passes over the rest.

@@ -40,6 +40,7 @@ const EXPECTED: &str = "Expected an access log in common or combined format, JSO
 /// assert_eq!(reader.finish()?.summary().clients, 2);
 /// # Ok::<(), ratelab::limiter::Invalid>(())
 /// ```
+#[derive(Default)]
 pub struct Reader {
     choice: Choice,
     store: Store,
@@ -51,7 +52,7 @@ pub struct Reader {
 impl Reader {
     /// `bytes_expected` is the size of all the files, or 0. Knowing it saves memory.
     pub fn new(choice: Choice, bytes_expected: u64) -> Self {
-        Self { choice, store: Store::default(), current: None, bytes_read: 0, bytes_expected }
+        Self { choice, bytes_expected, ..Self::default() }
     }
 
     /// Promises that the log will meet no other policy. A log with an id in every path then need

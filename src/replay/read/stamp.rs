@@ -2,23 +2,12 @@
 
 use jiff::civil::DateTime;
 use jiff::tz::Offset;
-use serde::{Deserialize, Serialize};
 
-use crate::limiter::Time;
+use crate::limiter::{Time, keywords};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum DateOrder {
-    DayFirst,
-    MonthFirst,
-}
-
-impl DateOrder {
-    pub const ALL: [Self; 2] = [Self::DayFirst, Self::MonthFirst];
-
-    pub fn id(self) -> &'static str {
-        ["day-first", "month-first"][self as usize]
-    }
+keywords! {
+    /// How to read 01/02/2025.
+    DateOrder { DayFirst = "day-first", MonthFirst = "month-first", }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -178,8 +178,7 @@ impl Cutter {
         for &end in &ends[..ended + last] {
             let cell = text.get(start..end).unwrap_or_default().trim_ascii();
             // After a separator and a space, the parser leaves a cell its quotes.
-            let inside = cell.strip_prefix('"').and_then(|cell| cell.strip_suffix('"'));
-            each(inside.unwrap_or(cell), false);
+            each(cell.strip_circumfix('"', '"').unwrap_or(cell), false);
             start = end;
         }
         true

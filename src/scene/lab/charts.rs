@@ -1,12 +1,10 @@
 //! A run's timeline, as charts.
 
 use super::Cast;
-use super::words::{bytes, percent};
-use crate::limiter::Outcome;
-use crate::limiter::number::{counted, grouped};
+use super::words::bytes;
+use crate::limiter::number::{counted, grouped, percent};
 use crate::scene::chart::{Chart, compact, round_up};
 use crate::scene::{Anchor, Area, Ink, Picture, Tone, at};
-use crate::sim::cluster::FaultKind;
 use crate::sim::report::{BinReport, Totals};
 use crate::sim::{Report, Run, Scenario};
 
@@ -99,19 +97,9 @@ impl<'a> Plot<'a> {
         self.scale(if most > 0.0 { most } else { 1.0 }, "/s");
         let (chart, layer) = (self.chart, &mut self.picture.moving);
         for bar in &bars {
-            let mut block = |below: f64, rate: f64, ink, opacity| {
-                let (low, high) = (chart.point(bar.from, below), chart.point(bar.to, below + rate));
-                if rate > 0.0 {
-                    let area = Area::new(low.x.round(), high.y, high.x.round() - 1.0, low.y);
-                    layer.block(area, 0.0, ink).opacity(opacity);
-                }
-            };
-            let mut below = 0.0;
-            for (outcome, rate) in Outcome::ALL.into_iter().zip(bar.rates) {
-                let opacity = if outcome == Outcome::Rejected { PALE } else { 1.0 };
-                block(below, rate, Ink::of(outcome), opacity);
-                below += rate;
-            }
+            let band = chart.band(bar.from, bar.to);
+            let column = Area { left: band.left.round(), right: band.right.round() - 1.0, ..band };
+            chart.stack(layer, column, bar.rates, [1.0, 1.0, PALE], 0.0);
         }
         for bar in bars.iter().filter(|bar| bar.retries > 0.0) {
             layer
@@ -126,7 +114,7 @@ impl<'a> Plot<'a> {
             layer.line(&ideal, 3.5, Ink::Paper);
             layer.line(&ideal, 1.5, Ink::Text);
         } else if let Some((rate, name)) = limit {
-            let line = [0.0, chart.to].map(|time| chart.point(time, rate));
+            let line = chart.across(rate);
             layer.line(&line, 1.0, Ink::Text).dashed();
             self.picture.label(at(line[1].x, line[1].y - 9.0), Anchor::End, Tone::Strong, &name);
         }
@@ -140,15 +128,13 @@ impl<'a> Plot<'a> {
     fn rejections(&mut self) {
         self.scale(100.0, "%");
         let bars = self.bars();
-        self.area(
-            Ink::Rejected,
-            bars.iter().map(|bar| [bar.from, bar.to, bar.rejected_share() * 100.0]),
-        );
-        let rates = bars.iter().map(Bar::rejected_share);
+        let share = |bar: &Bar| bar.rejected as f64 / bar.sent.max(1) as f64;
+        self.area(Ink::Rejected, bars.iter().map(|bar| [bar.from, bar.to, share(bar) * 100.0]));
+        let worst = bars.iter().max_by(|a, b| share(a).total_cmp(&share(b)));
         self.picture.summary = format!(
             "The rejection rate over time: {} in all, and {} at its highest.",
-            percent(self.report.totals.rejection_rate, 1),
-            percent(rates.fold(0.0, f64::max), 1),
+            percent(self.report.totals.rejected, self.report.totals.sent, 1),
+            worst.map_or("0%".into(), |bar| percent(bar.rejected, bar.sent, 1)),
         );
     }
 
@@ -178,34 +164,21 @@ impl<'a> Plot<'a> {
         };
         let axis = Chart { to: chart.to / unit, ..chart };
         axis.horizontal_axis(picture, &|time| format!("{} {name}", compact(time)));
-        let upright = |seconds: f64| {
-            let x = chart.point(seconds.min(chart.to), 0.0).x.round();
-            [at(x, chart.area.top), at(x, chart.area.bottom)]
-        };
         let mut free = 0.0;
-        for fault in
-            run.faults().iter().filter(|fault| fault.at.seconds() < chart.to).take(MOST_FAULTS)
-        {
-            let line = upright(fault.at.seconds());
-            let name = match fault.kind {
-                FaultKind::Outage(length) => {
-                    let end = upright((fault.at + length).seconds())[1];
-                    let band = Area::new(line[0].x, line[0].y, end.x, end.y);
-                    picture.still.block(band, 0.0, Ink::Muted).opacity(0.16);
-                    "outage"
-                }
-                FaultKind::Restart(_) => "restart",
-                FaultKind::Expire => "expiry",
-            };
-            picture.still.line(&line, 1.0, Ink::Muted);
-            if named && line[0].x >= free {
-                let place = at(line[0].x.min(chart.area.right - 46.0), 7.0);
-                picture.label(place, Anchor::Start, Tone::Quiet, name);
-                free = line[0].x + 52.0;
+        for fault in run.faults().iter().filter(|it| it.at.seconds() < chart.to).take(MOST_FAULTS) {
+            let (name, x) = chart.mark_fault(&mut picture.still, fault);
+            if named && x >= free {
+                picture.label(
+                    at(x.min(chart.area.right - 46.0), 7.0),
+                    Anchor::Start,
+                    Tone::Quiet,
+                    name,
+                );
+                free = x + 52.0;
             }
         }
         if !run.is_finished() {
-            picture.moving.line(&upright(run.now().seconds()), 1.0, Ink::Muted);
+            chart.mark_time(&mut picture.moving, run.now().seconds());
         }
     }
 }
@@ -218,13 +191,8 @@ struct Bar {
     rates: [f64; 3],
     retries: f64,
     ideal: Option<f64>,
-}
-
-impl Bar {
-    fn rejected_share(&self) -> f64 {
-        let rejected = self.rates[Outcome::Rejected as usize];
-        if rejected > 0.0 { rejected / self.rates.iter().sum::<f64>() } else { 0.0 }
-    }
+    sent: u64,
+    rejected: u64,
 }
 
 /// A bar for each `merged` bins. The last fills up as the run goes through it.
@@ -238,7 +206,8 @@ fn bars(report: &Report, merged: usize) -> Vec<Bar> {
         let [accepted, delayed, rejected, retries, ideal] =
             counts.map(|count| count as f64 / (to - from));
         let ideal = report.cluster.is_some().then_some(ideal);
-        Bar { from, to, rates: [accepted, delayed, rejected], retries, ideal }
+        let (rates, sent) = ([accepted, delayed, rejected], counts[..3].iter().sum());
+        Bar { from, to, rates, retries, ideal, sent, rejected: counts[2] }
     };
     // The totals hold what the timeline doesn't yet.
     let mut rest = counts(&report.totals, report.cluster.as_ref().map(|it| it.ideal_passed));

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::cards::{self, CORNER, Grid};
 use super::cast::Level;
-use super::flow::{Scene, Target};
+use super::context::{Scene, Target};
 use super::layout::on_road;
 use super::words::{short, skew};
 use crate::limiter::Span;

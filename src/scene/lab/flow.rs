@@ -3,51 +3,17 @@
 use std::ops::Range;
 
 use super::cast::Station;
-use super::layout::{Layout, card, on_road};
-use super::words::{percent, short};
+use super::context::Scene;
+use super::layout::{Layout, card};
+use super::words::short;
 use super::{Cast, cards, cluster, requests, words};
-use crate::limiter::number::counted;
+use crate::limiter::number::{counted, percent};
 use crate::limiter::{Family, Outcome};
+use crate::playback::scenario::ScenarioPlayback;
 use crate::policy::Limit;
-use crate::scene::{Area, Ink, Picture, Point, Tone};
-use crate::sim::{Playback, Run};
+use crate::scene::{Area, Ink, Picture, Tone};
 
-/// What a press on the picture can land on.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Target {
-    Request(u64),
-    Node(usize),
-    Store,
-}
-
-impl Target {
-    pub fn id(self) -> u64 {
-        match self {
-            Self::Store => 0,
-            Self::Node(node) => 2 * node as u64 + 1,
-            Self::Request(request) => 2 * request,
-        }
-    }
-
-    /// Requests are numbered from 1, which leaves 0 to the store.
-    pub fn of(id: u64) -> Self {
-        match (id / 2, id % 2) {
-            (0, 0) => Self::Store,
-            (request, 0) => Self::Request(request),
-            (node, _) => Self::Node(node as usize),
-        }
-    }
-}
-
-/// What every part of the picture is drawn from.
-pub(super) struct Scene<'a> {
-    pub playback: &'a Playback,
-    pub run: &'a Run,
-    pub cast: &'a Cast,
-    pub layout: Layout,
-}
-
-pub fn draw(size: Area, playback: &Playback, cast: &Cast) -> Picture {
+pub fn draw(size: Area, playback: &ScenarioPlayback, cast: &Cast) -> Picture {
     let scene = Scene { playback, run: playback.run(), cast, layout: Layout::new(size, cast) };
     let mut picture = Picture { summary: words::flow(scene.run, cast), ..Picture::default() };
     scene.roads(&mut picture);
@@ -61,12 +27,6 @@ pub fn draw(size: Area, playback: &Playback, cast: &Cast) -> Picture {
 }
 
 impl Scene<'_> {
-    /// The line of the road between two cards, on the screen.
-    pub fn road(&self, from: Area, to: Area) -> Vec<Point> {
-        let point = |step| self.layout.turn(on_road(from, to, f64::from(step) / 16.0));
-        (0..=16).map(point).collect()
-    }
-
     /// Each card on the screen, with the numbers of those of `count` items that it stands for.
     fn cards(&self, cards: &[Area], count: usize) -> Vec<(Area, Range<usize>)> {
         let items = |index| index..if index + 1 == cards.len() { count } else { index + 1 };
@@ -108,7 +68,7 @@ impl Scene<'_> {
             let title = if items.len() == 1 { &groups[items.start].name } else { &more };
             let foot = match sent {
                 0 => String::new(),
-                _ => percent(passed as f64 / sent as f64, 0) + " pass",
+                _ => percent(passed, sent, 0) + " pass",
             };
             picture.still.block(card, cards::CORNER, Ink::Surface);
             cards::caption(

@@ -4,6 +4,7 @@ mod cards;
 mod cast;
 pub mod charts;
 mod cluster;
+mod context;
 mod flow;
 mod layout;
 pub mod race;
@@ -11,5 +12,6 @@ mod requests;
 pub mod words;
 
 pub use cast::Cast;
-pub use flow::{Target, draw};
+pub use context::Target;
+pub use flow::draw;
 pub use layout::Room;

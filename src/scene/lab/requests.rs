@@ -1,12 +1,12 @@
 //! Requests on their way. Each is counted as it reaches the card that decides it.
 
 use super::cards;
-use super::flow::{Scene, Target};
+use super::context::{Scene, Target};
 use super::layout::{card, on_road};
 use crate::limiter::Outcome;
+use crate::playback::scenario::TRANSIT;
 use crate::scene::{Area, Hit, Ink, Picture, Point, at, scatter};
 use crate::sim::observer::{Observer, Sample};
-use crate::sim::playback::TRANSIT;
 
 /// With more of one outcome in view, only some are drawn.
 const MOST_DOTS: usize = 150;

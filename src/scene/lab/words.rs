@@ -2,7 +2,7 @@
 
 use super::Cast;
 use super::cast::MOST_CARDS;
-use crate::limiter::number::{counted, decimal, grouped};
+use crate::limiter::number::{counted, grouped};
 use crate::limiter::{Outcome, Span};
 use crate::policy::{Limit, Role};
 use crate::scene::chart::{compact, rounded};
@@ -29,16 +29,6 @@ pub fn cut(text: &str, letters: usize) -> String {
 /// A count that fits on a card: "987", "12.3k".
 pub fn short(count: u64) -> String {
     if count < 1000 { grouped(count) } else { compact(count as f64) }
-}
-
-/// Rounded down, as in a report's summary. Only none is "0%".
-pub fn percent(share: f64, places: u32) -> String {
-    let scale = 10u128.pow(places);
-    // The nudge keeps 0.29, which a float holds as 0.28999…, from being cut to 28.9%.
-    match (share * 100.0 * scale as f64 + 1e-9) as u128 {
-        0 if share > 0.0 => format!("<{}%", decimal(1, scale, places)),
-        steps => decimal(steps, scale, places) + "%",
-    }
 }
 
 /// Milliseconds to about three digits, in a unit that suits them.

@@ -65,10 +65,7 @@ pub fn draw(size: Area, points: &[Point], picked: Option<usize>) -> Picture {
 fn axes(picture: &mut Picture, chart: &Chart, decades: u32) {
     let area = chart.area;
     for decade in 0..=decades {
-        let y = chart.point(chart.from, decade.into()).y.floor() + 0.5;
-        picture.still.line(&[at(area.left, y), at(area.right, y)], 1.0, Ink::Line);
-        let text = compact(10u64.pow(decade) as f64);
-        picture.label(at(area.left - 8.0, y), Anchor::End, Tone::Quiet, &text);
+        chart.grid_line(picture, f64::from(decade) / chart.top, &compact(10u64.pow(decade) as f64));
     }
     picture.label(at(0.0, 8.0), Anchor::Start, Tone::Strong, "Smallest burst");
     picture.label(at(area.right, area.bottom + 33.0), Anchor::End, Tone::Strong, "Rate");

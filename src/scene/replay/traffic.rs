@@ -1,8 +1,8 @@
 //! A log's requests over time, as a bar for each step. A hit region's id is its step.
 
 use super::words;
+use crate::limiter::Span;
 use crate::limiter::number::grouped;
-use crate::limiter::{Outcome, Span};
 use crate::replay::{Series, Timeline, round_step};
 use crate::scene::chart::{Chart, round_up};
 use crate::scene::{Anchor, Area, Hit, Ink, Picture, Tone, at};
@@ -78,34 +78,20 @@ fn summary(timeline: &Timeline, series: &Series) -> String {
 fn bars(picture: &mut Picture, chart: &Chart, series: &Series, overlay: Overlay) {
     let width = chart.area.width() / chart.to;
     let gap = if width < 4.0 { 0.0 } else { (width * 0.1).min(3.0) };
-    let height = |count: u32| match count {
-        0 => 0.0,
-        _ => (chart.area.height() * f64::from(count) / chart.top).max(THINNEST),
-    };
-    let column = |step: usize| {
-        let [left, right] = [step, step + 1].map(|edge| chart.point(edge as f64, 0.0).x);
-        Area { left, right, ..chart.area }
-    };
+    let column = |step: usize| chart.band(step as f64, step as f64 + 1.0);
     for (step, counts) in series.steps().enumerate() {
-        let Area { left, right, mut bottom, .. } = column(step);
-        for outcome in Outcome::ALL.into_iter().filter(|&o| counts[o as usize] > 0) {
-            let top = bottom - height(counts[outcome as usize]);
-            let bar = Area::new(left + gap, top, right - gap, bottom);
-            let opacity = if outcome == Outcome::Accepted { 0.5 } else { 1.0 };
-            picture.still.block(bar, 0.0, Ink::of(outcome)).opacity(opacity);
-            bottom = top;
-        }
+        let bar = Area::around(column(step).centre(), width / 2.0 - gap, 0.0);
+        chart.stack(&mut picture.still, bar, counts.map(f64::from), [0.5, 1.0, 1.0], THINNEST);
         picture.hits.push(Hit { area: column(step), id: step as u64 });
     }
     if let Some(allowance) = overlay.allowance.filter(|&allowance| allowance <= chart.top) {
-        let ends = [0.0, chart.to].map(|step| chart.point(step, allowance));
-        picture.still.line(&ends, 1.0, Ink::Text).dashed().opacity(0.7);
+        picture.still.line(&chart.across(allowance), 1.0, Ink::Text).dashed().opacity(0.7);
     }
     let pinned = overlay.pinned.iter().flat_map(|pinned| pinned.steps().enumerate());
     for (step, [accepted, delayed, _]) in pinned.filter(|(_, [.., rejected])| *rejected > 0) {
-        let Area { left, right, bottom, .. } = column(step);
-        let y = bottom - height(accepted + delayed);
-        picture.still.line(&[at(left, y), at(right, y)], 2.0, Ink::Text);
+        let ends =
+            [step, step + 1].map(|edge| chart.point(edge as f64, (accepted + delayed).into()));
+        picture.still.line(&ends, 2.0, Ink::Text);
     }
     if let Some(step) = overlay.selected {
         let band = column(step);

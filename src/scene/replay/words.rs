@@ -1,6 +1,6 @@
 //! What a replay found, in plain words.
 
-use crate::limiter::number::{counted, decimal, grouped};
+use crate::limiter::number::{counted, grouped, percent};
 use crate::limiter::{Outcome, Span};
 use crate::policy::Policy;
 use crate::replay::{Group, Report, Role, Summary, Timeline, Totals, utc};
@@ -37,21 +37,12 @@ impl Between {
 
     /// "12.4–17.2%".
     pub fn share_of(self, whole: u64) -> String {
-        span_of([self.least, self.most].map(|part| percentage(part, whole))) + "%"
+        span_of([self.least, self.most].map(|part| percent(part, whole, 1).replace('%', ""))) + "%"
     }
 }
 
 fn span_of([least, most]: [String; 2]) -> String {
     if least == most { most } else { format!("{least}–{most}") }
-}
-
-/// With enough decimals that some is never shown as none, nor most as all.
-pub fn percentage(part: u64, whole: u64) -> String {
-    let (part, whole) = (u128::from(part), u128::from(whole.max(1)));
-    let edge = part.min(whole.saturating_sub(part));
-    let places = (1..9).find(|&places| edge == 0 || edge * 10u128.pow(places + 1) >= whole);
-    let scale = 10u128.pow(places.unwrap_or(9));
-    decimal((part * 200 * scale + whole) / (2 * whole), scale, scale.ilog10())
 }
 
 /// The answer as one sentence, in pieces. Those that count an outcome say which.
@@ -119,7 +110,7 @@ pub fn proxy_note(log: &Summary) -> String {
             .into();
     }
     let few = &log.dominant_clients;
-    let share = percentage(few.iter().map(|busy| busy.requests).sum(), log.requests);
+    let share = percent(few.iter().map(|busy| busy.requests).sum(), log.requests, 1);
     let names: Vec<&str> = few.iter().map(|busy| busy.client.as_str()).collect();
     let (senders, suspicion) = match names.as_slice() {
         [] => return String::new(),
@@ -130,7 +121,7 @@ pub fn proxy_note(log: &Summary) -> String {
         ),
     };
     format!(
-        "{senders} {share}% of the requests. If {suspicion} counts as one client: choose the \
+        "{senders} {share} of the requests. If {suspicion} counts as one client: choose the \
          field with the real address, such as X-Forwarded-For."
     )
 }
@@ -157,18 +148,12 @@ fn period(from_ms: u64, to_ms: u64) -> String {
 }
 
 pub(super) fn day(millis: u64, with_year: bool) -> String {
-    const MONTHS: &str = "JanFebMarAprMayJunJulAugSepOctNovDec";
-    let date = jiff::tz::Offset::UTC.to_datetime(utc(millis));
-    let month = &MONTHS[3 * (date.month() as usize - 1)..][..3];
-    let year = if with_year { format!(" {}", date.year()) } else { String::new() };
-    format!("{} {month}{year}", date.day())
+    utc(millis).strftime(if with_year { "%-d %b %Y" } else { "%-d %b" }).to_string()
 }
 
 /// "09:30:00", with milliseconds if it has any.
 pub(super) fn time_of_day(millis: u64) -> String {
-    let (seconds, rest) = (millis / 1000, millis % 1000);
-    let fraction = if rest > 0 { format!(".{rest:03}") } else { String::new() };
-    format!("{:02}:{:02}:{:02}{fraction}", seconds / 3600 % 24, seconds / 60 % 60, seconds % 60)
+    utc(millis).strftime(if millis.is_multiple_of(1000) { "%T" } else { "%T%.3f" }).to_string()
 }
 
 /// What happened in one step of the timeline.

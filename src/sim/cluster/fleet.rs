@@ -29,6 +29,7 @@ pub struct StoreState {
 
 /// What has happened between the nodes and the store.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Incidents {
     pub round_trips: u64,
     /// Writes that wiped out another request's charge.

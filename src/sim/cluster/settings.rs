@@ -1,8 +1,6 @@
 //! A cluster as a scenario describes it.
 
-use std::str::FromStr;
-
-use crate::limiter::{Invalid, Span, Time, choose, token_bucket};
+use crate::limiter::{Invalid, Span, Time, keywords, token_bucket};
 use crate::policy::Policy;
 
 pub const MAX_NODES: usize = 64;
@@ -68,71 +66,24 @@ pub enum FaultKind {
     Expire,
 }
 
-/// A setting that is one of a few words.
-macro_rules! choice {
-    ($(#[$doc:meta])* $name:ident { $($variant:ident = $id:literal, $title:literal;)+ }) => {
-        $(#[$doc])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-        pub enum $name {
-            $(#[doc = $title] $variant,)+
-        }
-
-        impl $name {
-            pub const ALL: &[Self] = &[$(Self::$variant),+];
-
-            pub fn id(self) -> &'static str {
-                [$($id),+][self as usize]
-            }
-
-            pub fn title(self) -> &'static str {
-                [$($title),+][self as usize]
-            }
-        }
-
-        impl FromStr for $name {
-            type Err = Invalid;
-
-            fn from_str(text: &str) -> Result<Self, Invalid> {
-                choose(text, Self::ALL, Self::id)
-            }
-        }
-    };
-}
-
-choice! {
+keywords! {
     /// Which node gets a request.
-    Balancer {
-        RoundRobin = "round-robin", "Each node in turn";
-        Random = "random", "A node at random";
-        Sticky = "sticky", "Each client to one node";
-    }
+    Balancer { RoundRobin = "round-robin", Random = "random", Sticky = "sticky", }
 }
 
-choice! {
+keywords! {
     /// Where buckets are kept, and how they are changed.
-    StoreKind {
-        Local = "local", "On each node";
-        Naive = "naive", "Shared: read, then write";
-        Cas = "cas", "Shared: WATCH, MULTI, EXEC";
-        Lua = "lua", "Shared: one atomic script";
-    }
+    StoreKind { Local = "local", Naive = "naive", Cas = "cas", Lua = "lua", }
 }
 
-choice! {
+keywords! {
     /// Whose time a shared store's records are read and stamped with.
-    Clock {
-        Store = "store", "The store's clock";
-        Node = "node", "Each node's clock";
-    }
+    Clock { Store = "store", Node = "node", }
 }
 
-choice! {
+keywords! {
     /// What a node does when it can't reach the store.
-    OnOutage {
-        Open = "open", "Let everything pass";
-        Closed = "closed", "Refuse everything";
-        Local = "local", "Enforce a share of the limit";
-    }
+    OnOutage { Open = "open", Closed = "closed", Local = "local", }
 }
 
 impl StoreKind {

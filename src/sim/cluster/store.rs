@@ -125,9 +125,11 @@ impl Held {
 }
 
 impl Snapshot {
-    /// Layers come first under their own numbers, so any later limit is the route's.
+    /// Layers come first, under their own numbers, and the route's limits end the list.
     fn place(&self, limit: usize) -> usize {
-        limit.min(self.held.len() - 1)
+        let last = self.held.len() - 1;
+        let is_layer = self.held.get(limit).is_some_and(|held| held.key.0 == limit);
+        if is_layer { limit } else { last - (self.held[last].key.0 - limit) }
     }
 
     pub fn of(&self, limit: usize) -> &Held {

@@ -10,13 +10,29 @@ use crate::sim::observer::{Detail, Sample};
 use crate::sim::retry::pace;
 use crate::sim::{MAX_REQUESTS, Retry};
 
-/// An event is a kind in its top bits and a number below. At one instant, what is under way goes
-/// before a new request.
-const FLIGHT: u32 = 0;
-const RETRY: u32 = 1 << 30;
-const HELD: u32 = 2 << 30;
-const FRESH: u32 = 3 << 30;
-const NUMBER: u32 = RETRY - 1;
+/// At one instant, events go in this order: what is under way goes before a new request.
+#[derive(Clone, Copy)]
+enum EventKind {
+    /// A message of the flight with this number arrives.
+    Message,
+    /// The retry with this number is due.
+    Retry,
+    /// This client's own bucket may let a retry go.
+    Release,
+    /// This client wants to send.
+    Send,
+}
+
+impl EventKind {
+    const ALL: [Self; 4] = [Self::Message, Self::Retry, Self::Release, Self::Send];
+    /// An event is its kind above a number of so many bits, which leaves room for 64 kinds.
+    const NUMBER_BITS: u32 = 26;
+
+    #[inline]
+    fn of(self, number: usize) -> u32 {
+        (self as u32) << Self::NUMBER_BITS | number as u32
+    }
+}
 
 /// These three keep a run within a browser's memory.
 const MAX_WAITING_RETRIES: usize = 5_000_000;
@@ -31,24 +47,24 @@ impl Run {
     pub(super) fn expect(&mut self, client: u32, earliest: Time) {
         let at = self.crowd.next_wanted(client).max(earliest);
         if at < self.end {
-            self.agenda.push(at, FRESH | client);
+            self.agenda.push(at, EventKind::Send.of(client as usize));
         }
     }
 
     #[inline]
     pub(super) fn handle(&mut self, now: Time, event: u32) {
-        let number = event & NUMBER;
-        let attempt = match event & !NUMBER {
-            FLIGHT => return self.fly(now, number),
-            RETRY => {
-                let client = self.retries.get_mut(number).client;
+        let number = event & ((1 << EventKind::NUMBER_BITS) - 1);
+        let attempt = match EventKind::ALL[(event >> EventKind::NUMBER_BITS) as usize] {
+            EventKind::Message => return self.fly(now, number as usize),
+            EventKind::Retry => {
+                let client = self.retries[number as usize].client;
                 if self.crowd.plan(client).retry == Retry::ClientBucket {
-                    return self.hold(now, client, number);
+                    return self.hold(now, client, number as usize);
                 }
-                self.retries.take(number)
+                self.retries.remove(number as usize)
             }
-            HELD => return self.release(now, number),
-            _ => {
+            EventKind::Release => return self.release(now, number),
+            EventKind::Send => {
                 let retry = self.crowd.plan(number).retry;
                 if retry == Retry::ClientBucket {
                     let cleared = self.crowd.cleared_at(number, now);
@@ -69,10 +85,10 @@ impl Run {
 
     /// Lines a retry up for its client's own copy of the bucket. One event serves the whole line,
     /// or each token would wake all of it.
-    fn hold(&mut self, now: Time, client: u32, retry: u32) {
+    fn hold(&mut self, now: Time, client: u32, retry: usize) {
         let line = self.held.entry(client).or_default();
         if line.is_empty() {
-            self.agenda.push(now, HELD | client);
+            self.agenda.push(now, EventKind::Release.of(client as usize));
         }
         line.push_back(retry);
     }
@@ -83,10 +99,10 @@ impl Run {
         let line = self.held.entry(client).or_default();
         let retry = line.pop_front_if(|_| cleared == now);
         if !line.is_empty() && cleared < self.end {
-            self.agenda.push(cleared, HELD | client);
+            self.agenda.push(cleared, EventKind::Release.of(client as usize));
         }
         if let Some(retry) = retry {
-            let attempt = self.retries.take(retry);
+            let attempt = self.retries.remove(retry);
             self.send(now, attempt);
         }
     }
@@ -115,18 +131,18 @@ impl Run {
             Site::Cluster(fleet) => {
                 let curious = self.observer.is_some() || retry.reads_headers(false);
                 let flight = fleet.receive(self.sent, now, attempt, request, curious);
-                let number = self.flights.put(flight);
+                let number = self.flights.insert(flight);
                 self.fly(now, number);
             }
         }
     }
 
-    fn fly(&mut self, now: Time, number: u32) {
+    fn fly(&mut self, now: Time, number: usize) {
         let Site::Cluster(fleet) = &mut self.site else { return };
-        match fleet.step(now, self.flights.get_mut(number), self.observer.as_deref_mut()) {
+        match fleet.step(now, &mut self.flights[number], self.observer.as_deref_mut()) {
             Progress::Done => {
                 let Flight { id, sent, attempt, ruling, detail, ideal_passes, .. } =
-                    self.flights.take(number);
+                    self.flights.remove(number);
                 self.metrics.open.ideal_passed += u64::from(ideal_passes);
                 self.metrics.latency.record(now.since(sent));
                 self.conclude(sent, now, attempt, &ruling, &detail, id);
@@ -134,7 +150,7 @@ impl Run {
             Progress::Until(_) if self.flights.len() > MAX_FLIGHTS => {
                 self.fail(MAX_FLIGHTS as u64, "requests waiting for the store at once");
             }
-            Progress::Until(next) => self.agenda.push(next, FLIGHT | number),
+            Progress::Until(next) => self.agenda.push(next, EventKind::Message.of(number)),
         }
     }
 
@@ -199,7 +215,7 @@ impl Run {
             self.fail(MAX_WAITING_RETRIES as u64, "requests waiting to be retried at once");
         } else if at < self.end {
             let next = Attempt { number: attempt.number + 1, ..attempt };
-            self.agenda.push(at, RETRY | self.retries.put(next));
+            self.agenda.push(at, EventKind::Retry.of(self.retries.insert(next)));
         }
         Some(at)
     }

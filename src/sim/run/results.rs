@@ -1,11 +1,10 @@
 //! A run's counts, made into its report.
 
-use std::cmp::Reverse;
-
 use super::{Run, Site};
 use crate::limiter::{Outcome, Span};
+use crate::report::{Tally, top};
 use crate::sim::cluster::Fleet;
-use crate::sim::metrics::{Bin, Tally};
+use crate::sim::metrics::Bin;
 use crate::sim::report::{
     BinReport, ClientReport, ClusterReport, GroupReport, LimitReport, NodeReport, Report, Totals,
     share,
@@ -34,7 +33,7 @@ impl Run {
                 Site::Cluster(fleet) => Some(self.cluster_report(fleet, &total)),
             },
             groups: self.group_reports(),
-            limits: self.limit_reports(total.counts.total()),
+            limits: self.limit_reports(),
             most_rejected: self.most_rejected(),
             bin_s: metrics.bin_width.seconds(),
             timeline: metrics
@@ -80,45 +79,36 @@ impl Run {
         reports.collect()
     }
 
-    fn limit_reports(&self, sent: u64) -> Vec<LimitReport> {
-        let policy = &self.scenario.policy;
-        let mut met = vec![0; policy.limits().len()];
-        met[..policy.layers().len()].fill(sent);
-        for (plan, group) in self.crowd.plans.iter().zip(&self.metrics.groups) {
-            if let Some(limit) = plan.route.limit() {
-                met[limit] += group.tally.counts.total();
-            }
-        }
-        let limits = policy.limits().iter().zip(&self.metrics.limits).zip(met);
-        let reports = limits.map(|((limit, metrics), sent)| LimitReport {
+    fn limit_reports(&self) -> Vec<LimitReport> {
+        let (policy, metrics) = (&self.scenario.policy, &self.metrics);
+        let groups = self.crowd.plans.iter().zip(&metrics.groups);
+        let met = policy
+            .requests_by_limit(groups.map(|(plan, of)| (plan.route, of.tally.counts.total())));
+        let reports = policy.limits().iter().enumerate().map(|(index, limit)| LimitReport {
             name: limit.name.clone(),
-            role: limit.role.id().into(),
+            role: limit.role,
             in_words: limit.in_words(),
-            sent,
-            delayed: metrics.decided[Outcome::Delayed],
-            rejected: metrics.decided[Outcome::Rejected],
-            would_reject: metrics.would_reject,
-            live_buckets: metrics.usage.buckets,
-            bucket_bytes: metrics.usage.bytes,
+            sent: met[index],
+            delayed: metrics.limits[index].counts[Outcome::Delayed],
+            rejected: metrics.limits[index].counts[Outcome::Rejected],
+            would_reject: metrics.limits[index].would_reject,
+            live_buckets: metrics.usage[index].buckets,
+            bucket_bytes: metrics.usage[index].bytes,
         });
         reports.collect()
     }
 
     fn most_rejected(&self) -> Vec<ClientReport> {
-        let mut worst = Vec::with_capacity(MOST_REJECTED + 1);
-        for (client, number) in self.crowd.clients.iter().zip(0..) {
-            let rank = (Reverse(client.rejected), number, client.sent);
-            if client.rejected > 0 && worst.get(MOST_REJECTED - 1).is_none_or(|last| rank < *last) {
-                worst.insert(worst.partition_point(|other| *other < rank), rank);
-                worst.truncate(MOST_REJECTED);
-            }
-        }
-        let reports = worst.into_iter().map(|(Reverse(rejected), client, sent)| ClientReport {
+        let clients = &self.crowd.clients;
+        let report = |client: u32| ClientReport {
             name: self.client_name(client),
-            sent: sent.into(),
-            rejected: rejected.into(),
-        });
-        reports.collect()
+            sent: clients[client as usize].sent.into(),
+            rejected: clients[client as usize].rejected.into(),
+        };
+        top(clients.iter().map(|client| client.rejected), MOST_REJECTED)
+            .into_iter()
+            .map(report)
+            .collect()
     }
 
     fn cluster_report(&self, fleet: &Fleet, total: &Tally) -> ClusterReport {

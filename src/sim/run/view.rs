@@ -38,7 +38,7 @@ impl Run {
 
     /// The requests that a limit was the one to delay or refuse.
     pub fn limit_counts(&self, limit: usize) -> Counts {
-        self.metrics.limits[limit].decided
+        self.metrics.limits[limit].counts
     }
 
     /// There is one if the run is [`watched`](Self::watched).

@@ -3,12 +3,13 @@
 use leptos::prelude::*;
 
 use super::{Inspector, Panels, Session};
-use crate::limiter::ALGORITHMS;
+use crate::playback::Player;
+use crate::playback::gate::PANELS;
 use crate::scene::strip;
-use crate::sim::gate::{Field, Player};
 use crate::sim::traffic::Pattern;
 use crate::ui::Stage;
 use crate::ui::controls::Button;
+use crate::ui::table::table;
 
 /// Traffic that makes the differences plain, and what to look for in it.
 const TRIALS: [(&str, Pattern, &str); 3] = [
@@ -34,8 +35,7 @@ pub fn Comparison(session: Session) -> impl IntoView {
     let trial = move |(label, pattern, _): (&'static str, Pattern, &str)| {
         let start = move || {
             let mut fields = session.settings.read_untracked().fields.clone();
-            (fields[Field::Traffic], fields[Field::TrafficRate]) =
-                (Some(pattern.id().into()), None);
+            (fields["traffic"], fields["traffic-rate"]) = (Some(pattern.id().into()), None);
             session.start(fields, None);
             session.act(&|player| player.set_playing(true));
         };
@@ -50,17 +50,14 @@ pub fn Comparison(session: Session) -> impl IntoView {
     });
     let hold = session.text(|player| if player.is_playing() { "Hold" } else { "Go on" }.into());
     let pick = move |id: u64| {
-        let rows = ALGORITHMS.len() as u64;
-        session.act(&|player| {
-            player.set_playing(false);
-            player.pick(id / rows, (id % rows) as usize + 1);
-        });
+        let rows = PANELS.len() as u64;
+        session.act(&|player| player.pick(id / rows, (id % rows) as usize + 1));
     };
     view! {
         <div class="toolbar trials">
             <div class="buttons" role="group" aria-label="Traffic to try">
                 {TRIALS.map(trial)}
-                <Button class="quiet" shortcut="Space" label=hold on_press=Box::new(move || session.act(&Player::toggle)) />
+                <Button class="quiet" shortcut=Some("Space") label=hold on_press=session.on_press(Player::toggle) />
             </div>
             <p>{lesson}</p>
         </div>
@@ -72,24 +69,44 @@ pub fn Comparison(session: Session) -> impl IntoView {
     }
 }
 
+/// Each panel's mechanism, pros and cons.
+const AT_A_GLANCE: [[&str; 3]; PANELS.len()] = [
+    [
+        "Tokens drip into a bucket, and each request takes one.",
+        "Allows bursts, holds the average, and keeps little state.",
+        "A whole burst reaches the service at once.",
+    ],
+    [
+        "Requests join a queue that drains at a steady rate.",
+        "The service sees a perfectly even flow.",
+        "A burst becomes a wait, even while the service is idle.",
+    ],
+    [
+        "A counter starts again from zero at each window boundary.",
+        "The simplest to build and to explain.",
+        "Twice the limit can pass around a boundary.",
+    ],
+    [
+        "Every request's time is kept until it is one window old.",
+        "Exact: no window ever holds more than the limit.",
+        "Memory grows with the limit, for every client.",
+    ],
+    [
+        "This window's count, plus a fading share of the last one's.",
+        "Smooths the boundary with only two counters.",
+        "An estimate: it assumes that the last window was evenly filled.",
+    ],
+    [
+        "Each request pushes a deadline ahead, and it may only run so far.",
+        "Decides as the token bucket does, from one stored value.",
+        "Harder to explain, and it bursts just the same.",
+    ],
+];
+
 #[component]
 pub fn AlgorithmTable() -> impl IntoView {
-    let rows = ALGORITHMS.map(|algorithm| {
-        view! {
-            <tr>
-                <th scope="row">{algorithm.title}</th>
-                <td data-label="Mechanism">{algorithm.mechanism}</td>
-                <td data-label="Pros">{algorithm.pros}</td>
-                <td data-label="Cons">{algorithm.cons}</td>
-            </tr>
-        }
+    let rows = PANELS.iter().zip(AT_A_GLANCE).map(|(panel, [mechanism, pros, cons])| {
+        [panel.algorithm.title, mechanism, pros, cons].map(String::from).into()
     });
-    view! {
-        <table class="stacking">
-            <thead>
-                <tr><th scope="col">"Algorithm"</th><th scope="col">"Mechanism"</th><th scope="col">"Pros"</th><th scope="col">"Cons"</th></tr>
-            </thead>
-            <tbody>{rows}</tbody>
-        </table>
-    }
+    table("stacking", &["Algorithm", "Mechanism", "Pros", "Cons"], String::new(), rows.collect())
 }

@@ -5,41 +5,28 @@ use leptos::prelude::*;
 use super::inspector::pick_latest;
 use super::settings::by_label;
 use super::{Gate, Inspector, Session, Setting, Timeline, Toolbar, link};
-use crate::sim::gate::Field;
+use crate::playback::gate::GateSpec;
 use crate::ui::controls::{Alert, Handle, fixed, live};
 use crate::ui::sharing::{CopyButton, Snippet};
 
-const AT_FIRST_SIGHT: [Field; 7] = [
-    Field::Algorithm,
-    Field::Burst,
-    Field::Rate,
-    Field::Traffic,
-    Field::TrafficRate,
-    Field::Cost,
-    Field::Speed,
-];
-const ONE_STEP_AWAY: [Field; 3] = [Field::MaxWait, Field::Window, Field::Seed];
+/// The other settings are under More, but for `limit`, which these two stand for.
+const AT_FIRST_SIGHT: [&str; 7] =
+    ["algorithm", "burst", "rate", "traffic", "traffic-rate", "cost", "speed"];
 
 const MORE: usize = 0;
 const EMBED: usize = 1;
 
 #[component]
 pub fn Console(session: Session) -> impl IntoView {
-    let pick = move |index: u64| {
-        session.act(&|player| {
-            player.set_playing(false);
-            player.pick(index, 0);
-        });
+    let step = session.on_press(|player| {
+        player.step();
+        pick_latest(player);
+    });
+    let controls = move |ids: &[&'static str]| {
+        ids.iter().map(|&id| view! { <Setting session id /> }).collect_view()
     };
-    let step = move || {
-        session.act(&|player| {
-            player.step();
-            pick_latest(player);
-        });
-    };
-    let controls = move |fields: &[Field]| {
-        fields.iter().map(|&field| view! { <Setting session field /> }).collect_view()
-    };
+    let mut more = GateSpec::ids();
+    more.retain(|id| *id != "limit" && !AT_FIRST_SIGHT.contains(id));
     let open = RwSignal::new(None);
     let sound =
         move |write: fn(&_) -> String| live(move || write(&session.settings.read().reading.sound));
@@ -47,7 +34,7 @@ pub fn Console(session: Session) -> impl IntoView {
         match open.get() {
         Some(MORE) => view! {
             <div class="drawer fields">
-                {controls(&ONE_STEP_AWAY)}
+                {controls(&more)}
                 <p class="hint">
                     "With a longest wait, the token bucket queues what it can serve in that time. Keys: "
                     <kbd>"Space"</kbd>" plays and pauses, "<kbd>"B"</kbd>" bursts, "<kbd>"R"</kbd>" resets."
@@ -67,13 +54,13 @@ pub fn Console(session: Session) -> impl IntoView {
     };
     let copy_link = move || {
         let address = link::address(&session.settings.read_untracked().fields);
-        address.show();
+        address.clone().show();
         address.url()
     };
     view! {
-        <Gate session on_pick=Box::new(pick) />
+        <Gate session pickable=true />
         <div class="driving">
-            <Toolbar session on_step=Box::new(step) />
+            <Toolbar session on_step=step />
             <div class="buttons">
                 <Handle label=fixed("More") open drawer=MORE />
                 <CopyButton label="Copy link" text=Box::new(copy_link) />

@@ -3,27 +3,27 @@
 use leptos::prelude::*;
 
 use super::Session;
-use crate::limiter::ALGORITHMS;
 use crate::limiter::number::grouped;
+use crate::playback::gate::{Explanation, GatePlayer, PANELS};
 use crate::policy::Response;
 use crate::scene::chart::rounded;
 use crate::scene::{timeline, words};
-use crate::sim::gate::{Explanation, Player};
 use crate::ui::Stage;
 use crate::ui::controls::{Button, fixed};
 
 /// Picks the last request that the gate has decided.
-pub fn pick_latest(player: &mut Player) {
-    player.pick(player.moment().sent.saturating_sub(1), 0);
+pub fn pick_latest(player: &mut GatePlayer) {
+    let latest = player.moment().sent.saturating_sub(1);
+    player.pick(latest, 0);
 }
 
 #[component]
 pub fn Timeline(session: Session) -> impl IntoView {
     // The slider counts tenths of a second.
-    let tenths = move |seconds: fn(&Player) -> f64| {
+    let tenths = move |seconds: fn(&GatePlayer) -> f64| {
         session.text(move |player| ((seconds(player) * 10.0 + 0.5) as u64).to_string())
     };
-    let now = |player: &Player| timeline::clock(player.run(), player.moment().now);
+    let now = |player: &GatePlayer| timeline::clock(player.run(), player.moment().now);
     let rewind = move |event: web_sys::Event| {
         let seconds = event_target::<web_sys::HtmlInputElement>(&event).value_as_number() / 10.0;
         session.act(&|player| player.rewind(timeline::time_at(player.run(), seconds)));
@@ -60,18 +60,17 @@ pub fn Inspector(
     #[prop(optional)]
     panels: bool,
 ) -> impl IntoView {
-    let picked = move |player: &Player| {
+    let picked = move |player: &GatePlayer| {
         player.picked().filter(|picked| (picked.lane > 0) == panels).cloned()
     };
     let shift = move |requests: i64, lanes: usize| {
         Box::new(move || {
             session.act(&|player| {
-                player.set_playing(false);
                 let latest = player.moment().sent.saturating_sub(1);
                 let (index, lane) = match picked(player) {
                     Some(Explanation { index, lane, .. }) if panels => (
                         index.saturating_add_signed(requests),
-                        (lane - 1 + lanes) % ALGORITHMS.len() + 1,
+                        (lane - 1 + lanes) % PANELS.len() + 1,
                     ),
                     Some(Explanation { index, .. }) => (index.saturating_add_signed(requests), 0),
                     None => (latest, panels.into()),
@@ -79,12 +78,9 @@ pub fn Inspector(
                 if index > latest {
                     player.step();
                 }
-                player.pick(
-                    index
-                        .max(player.run().oldest_request())
-                        .min(player.moment().sent.saturating_sub(1)),
-                    lane,
-                );
+                let index = index.max(player.run().oldest_request());
+                let index = index.min(player.moment().sent.saturating_sub(1));
+                player.pick(index, lane);
             });
         })
     };

@@ -1,21 +1,17 @@
 //! The gate's settings as a link and as a tag.
 
 use crate::limiter::Invalid;
-use crate::sim::gate::{Field, Fields};
-use crate::ui::address::{Address, resolve};
+use crate::playback::gate::GateSpec;
+use crate::ui::address::{Address, PRESENTATION, resolve};
 use crate::ui::sharing::iframe_tag;
 
-/// Names in an address that say how to show a run, not what it is.
-const PRESENTATION: [&str; 4] = ["embed", "view", "theme", "paused"];
-
 /// The settings in an address, and a fault for each name that is not one.
-pub fn fields(address: &Address) -> (Fields, Vec<Invalid>) {
-    let (mut fields, mut strays) = (Fields::default(), Vec::new());
-    for (name, value) in
-        address.query.iter().filter(|(name, _)| !PRESENTATION.contains(&name.as_str()))
-    {
-        match Field::named(name) {
-            Ok(field) => fields[field] = Some(value.clone()),
+pub fn fields(address: &Address) -> (GateSpec, Vec<Invalid>) {
+    let (mut fields, mut strays) = (GateSpec::default(), Vec::new());
+    for (name, value) in &address.query {
+        match GateSpec::id(name) {
+            Ok(id) => fields[id] = Some(value.clone()),
+            Err(_) if name == "paused" || PRESENTATION.contains(&name.as_str()) => {}
             Err(fault) => strays.push(fault.of("In the address")),
         }
     }
@@ -23,24 +19,21 @@ pub fn fields(address: &Address) -> (Fields, Vec<Invalid>) {
     (fields, strays)
 }
 
-pub fn address(fields: &Fields) -> Address {
-    Address {
-        path: String::new(),
-        query: fields.given().map(|(field, text)| (field.id().into(), text.into())).collect(),
-    }
+pub fn address(fields: &GateSpec) -> Address {
+    let query = fields.given().map(|(id, text)| (id.into(), text.into())).collect();
+    Address { path: String::new(), query }
 }
 
 /// `sound` are fields that were read without fault, so they hold nothing that needs escaping.
-pub fn element_tag(sound: &Fields) -> String {
-    let attributes: String =
-        sound.given().map(|(field, text)| format!(r#" {}="{text}""#, field.id())).collect();
+pub fn element_tag(sound: &GateSpec) -> String {
+    let attributes: String = sound.given().map(|(id, text)| format!(r#" {id}="{text}""#)).collect();
     format!(
         "<script type=\"module\" src=\"{}\"></script>\n<rate-lab{attributes}></rate-lab>",
         resolve("ratelab.js")
     )
 }
 
-pub fn iframe(sound: &Fields) -> String {
+pub fn iframe(sound: &GateSpec) -> String {
     let mut address = address(sound);
     address.query.push(("embed".into(), "1".into()));
     iframe_tag(&address.url(), "A rate limiter at work", 420)

@@ -1,23 +1,24 @@
 //! One run with its settings: what all the gate's components share.
 
-use std::cell::RefCell;
-use std::rc::Rc;
+use std::ops::Deref;
 
 use leptos::prelude::*;
 use wasm_bindgen::prelude::*;
 use web_sys::{Element, KeyboardEvent};
 
 use crate::limiter::{Invalid, Span};
-use crate::scene::{Area, Picture};
-use crate::sim::gate::{Field, Fields, Moment, Player, Reading, Recording, Setup};
-use crate::ui::controls::live;
-use crate::ui::{Frames, Progress};
+use crate::playback::Player;
+use crate::playback::gate::{
+    GatePlayback, GatePlayer, GateSpec, Moment, Reading, Recording, Setup,
+};
+use crate::ui::Progress;
+use crate::ui::player::LivePlayer;
 
 const EXHAUSTED: &str = "The run has stopped: its logs and queues are above the limit of 320 MB. Lower the capacity or the traffic, and reset.";
 
 /// The settings as they were typed, and what they come to.
 pub struct Settings {
-    pub fields: Fields,
+    pub fields: GateSpec,
     pub reading: Reading,
     /// Faults in what is not a field: another attribute, or a burst that is too large.
     complaints: Vec<Invalid>,
@@ -26,14 +27,21 @@ pub struct Settings {
 #[derive(Clone, Copy)]
 pub struct Session {
     pub settings: RwSignal<Settings>,
-    pub frames: Frames,
-    player: StoredValue<Rc<RefCell<Player>>, LocalStorage>,
+    player: LivePlayer<GatePlayback>,
 }
 
-fn step(player: &mut Player, elapsed: Span) -> Progress {
+impl Deref for Session {
+    type Target = LivePlayer<GatePlayback>;
+
+    fn deref(&self) -> &Self::Target {
+        &self.player
+    }
+}
+
+fn step(player: &mut GatePlayer, elapsed: Span) -> Progress {
     let figures = |moment: &Moment| (moment.sent, moment.gate().stock(moment.now));
     let (sent, stock) = figures(player.moment());
-    if !player.frame(elapsed) {
+    if !player.frame(elapsed, &mut || true) {
         return Progress::Resting;
     }
     // What is drawn one by one is counted as it is seen to happen, and a stream on the beat.
@@ -46,32 +54,16 @@ fn step(player: &mut Player, elapsed: Span) -> Progress {
 impl Session {
     /// A run at the default settings.
     pub fn new(playing: bool) -> Self {
-        let fields = Fields::default();
+        let fields = GateSpec::default();
         let reading = fields.read(&fields);
-        let player = Rc::new(RefCell::new(Player::new(reading.setup.clone(), playing)));
-        let driven = player.clone();
-        let frames = Frames::new(Box::new(move |elapsed| step(&mut driven.borrow_mut(), elapsed)));
+        let player = Player::new(GatePlayback::new(reading.setup.clone()), playing);
         let settings = RwSignal::new(Settings { fields, reading, complaints: Vec::new() });
-        Self { settings, frames, player: StoredValue::new_local(player) }
+        Self { settings, player: LivePlayer::new(player, step) }
     }
 
-    pub fn player(self) -> Rc<RefCell<Player>> {
-        self.player.get_value()
-    }
-
-    /// Does something to the run, and shows the result.
-    pub fn act(self, action: &dyn Fn(&mut Player)) {
-        action(&mut self.player().borrow_mut());
-        self.frames.wake();
-    }
-
-    /// As [`act`](Self::act), for an action that can be refused.
-    pub fn attempt(self, action: &dyn Fn(&mut Player) -> Result<(), Invalid>) {
-        let result = action(&mut self.player().borrow_mut());
-        if let Err(fault) = result {
-            self.complain(vec![fault]);
-        }
-        self.frames.wake();
+    /// Does something to the player that can be refused, and shows the result.
+    pub fn attempt(self, action: &dyn Fn(&mut GatePlayer) -> Result<(), Invalid>) {
+        self.act(&|player| _ = action(player).map_err(|fault| self.complain(vec![fault])));
     }
 
     /// Shows these faults, in place of earlier ones that were not about a field.
@@ -81,29 +73,25 @@ impl Session {
         }
     }
 
-    pub fn reset(self) {
-        self.act(&Player::reset);
-    }
-
     /// Starts from zero with other settings, and with recorded requests if there are any.
-    pub fn start(self, fields: Fields, recording: Option<Recording>) {
-        let mut reading = fields.read(&Fields::default());
+    pub fn start(self, fields: GateSpec, recording: Option<Recording>) {
+        let mut reading = fields.read(&GateSpec::default());
         reading.setup.recording = recording;
-        self.act(&|player| *player = Player::new(reading.setup.clone(), player.is_playing()));
+        self.act(&|player| **player = GatePlayback::new(reading.setup.clone()));
         *self.settings.write() = Settings { fields, reading, complaints: Vec::new() };
     }
 
     /// Changes one field from this instant on, as an attribute does.
-    pub fn set(self, field: Field, text: Option<String>) {
+    pub fn set(self, field: &str, text: Option<String>) {
         self.revise(&mut |fields, _| fields[field].clone_from(&text));
     }
 
-    /// Changes one field from this instant on, as a control does: see [`Fields::edit`].
-    pub fn edit(self, field: Field, text: Option<String>) {
+    /// Changes one field from this instant on, as a control does: see [`GateSpec::edit`].
+    pub fn edit(self, field: &str, text: Option<String>) {
         self.revise(&mut |fields, running| fields.edit(field, text.clone(), running));
     }
 
-    fn revise(self, revise: &mut dyn FnMut(&mut Fields, &Setup)) {
+    fn revise(self, revise: &mut dyn FnMut(&mut GateSpec, &Setup)) {
         let Settings { fields, reading, complaints } = &mut *self.settings.write();
         revise(fields, &reading.setup);
         let recording = reading.setup.recording.take();
@@ -111,29 +99,6 @@ impl Session {
         reading.setup.recording = recording;
         complaints.clear();
         self.act(&|player| player.change(reading.setup.clone()));
-    }
-
-    /// Text that follows the run.
-    pub fn text(self, text: impl Fn(&Player) -> String + Send + Sync + 'static) -> Signal<String> {
-        fn follow(
-            session: Session,
-            text: Box<dyn Fn(&Player) -> String + Send + Sync>,
-        ) -> Signal<String> {
-            live(move || {
-                session.frames.track();
-                text(&session.player().borrow())
-            })
-        }
-        follow(self, Box::new(text))
-    }
-
-    /// A stage's `draw` for this run.
-    pub fn picture(
-        self,
-        draw: impl Fn(Area, &Player) -> Picture + 'static,
-    ) -> Box<dyn Fn(Area) -> Picture> {
-        let player = self.player();
-        Box::new(move |size| draw(size, &player.borrow()))
     }
 
     /// Every fault, one to a line.
@@ -168,8 +133,8 @@ impl Session {
         match key.as_str() {
             " " | "r" | "R" | "b" | "B" if event.repeat() => {}
             " " => self.act(&Player::toggle),
-            "r" | "R" => self.reset(),
-            "b" | "B" => self.attempt(&Player::burst),
+            "r" | "R" => self.act(&Player::restart),
+            "b" | "B" => self.attempt(&GatePlayer::burst),
             _ => return is("input"),
         }
         event.prevent_default();

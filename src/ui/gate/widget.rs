@@ -5,37 +5,41 @@ use leptos::prelude::*;
 use super::{Panels, Session};
 use crate::limiter::Outcome;
 use crate::limiter::number::grouped;
+use crate::playback::Player;
+use crate::playback::gate::GatePlayer;
 use crate::scene::{self, words};
-use crate::sim::gate::Player;
 use crate::ui::Stage;
-use crate::ui::controls::{Alert, Button, Readout, fixed};
+use crate::ui::controls::{Alert, Readout, fixed};
+use crate::ui::player::Action;
 
 /// The animated gate beside its readouts.
 #[component]
 pub fn Gate(
     session: Session,
-    /// Called with the index of a request that was clicked.
+    /// Whether a click picks a request.
     #[prop(optional)]
-    on_pick: Option<Box<dyn Fn(u64)>>,
+    pickable: bool,
 ) -> impl IntoView {
+    let pick = move |index| session.act(&|player| player.pick(index, 0));
+    let on_pick = pickable.then(|| Box::new(pick) as Box<dyn Fn(u64)>);
     let count = move |outcome: Outcome| {
-        let applies = move |player: &Player| {
-            let gate = player.moment().gate();
-            outcome != Outcome::Delayed || gate.limiter.delays() || gate.counts[outcome] > 0
-        };
-        let shown =
-            move |player: &Player, text: String| if applies(player) { text } else { String::new() };
-        let label = session.text(move |player| shown(player, outcome.title().into()));
-        let value = session
-            .text(move |player| shown(player, grouped(player.moment().gate().counts[outcome])));
-        view! { <Readout class=outcome.id() label value /> }
+        let value = session.text(move |player| match player.moment().gate() {
+            gate if outcome == Outcome::Delayed
+                && !gate.limiter.delays()
+                && gate.counts[outcome] == 0 =>
+            {
+                String::new()
+            }
+            gate => grouped(gate.counts[outcome]),
+        });
+        view! { <Readout class=outcome.id() label=fixed(words::title(outcome)) value /> }
     };
     let mut readouts = Vec::from(Outcome::ALL.map(count));
     readouts.extend([
         view! {
             <Readout
                 class="token"
-                label=session.text(|player| player.moment().gate().algorithm.stock.into())
+                label=session.text(|player| words::stock_label(player.moment().gate()).into())
                 value=session.text(|player| words::stock(player.moment().gate(), player.moment().now))
             />
         },
@@ -59,21 +63,16 @@ pub fn Toolbar(
     #[prop(optional)]
     on_step: Option<Box<dyn Fn()>>,
 ) -> impl IntoView {
-    let toggle = session.text(|player| if player.is_playing() { "Pause" } else { "Play" }.into());
-    let limit = session.text(|player| {
-        let setup = &player.moment().setup;
-        setup.quota.in_words(setup.algorithm)
-    });
-    let mut buttons = vec![
-        view! { <Button class="primary" shortcut="Space" label=toggle on_press=Box::new(move || session.act(&Player::toggle)) /> },
-        view! { <Button shortcut="B" label=fixed("Burst") on_press=Box::new(move || session.attempt(&Player::burst)) /> },
-        view! { <Button label=fixed("Send") on_press=Box::new(move || session.attempt(&|player| player.launch(1))) /> },
+    let limit = session.text(|player| player.moment().setup.limit.describe(false));
+    let mut actions: Vec<Action> = vec![
+        ("Burst", Some("B"), Box::new(move || session.attempt(&GatePlayer::burst))),
+        ("Send", None, Box::new(move || session.attempt(&|player| player.launch(1)))),
     ];
-    buttons.extend(on_step.map(|on_press| view! { <Button label=fixed("Step") on_press /> }));
-    buttons.push(view! { <Button shortcut="R" label=fixed("Reset") on_press=Box::new(move || session.reset()) /> });
+    actions.extend(on_step.map(|step| ("Step", None, step)));
+    actions.push(("Reset", Some("R"), session.on_press(Player::restart)));
     view! {
         <div class="toolbar" part="controls">
-            <div class="buttons">{buttons}</div>
+            {session.transport("buttons", actions, ().into_any())}
             <p class="limit" part="limit">{limit}</p>
         </div>
     }

@@ -7,10 +7,9 @@ use web_sys::{Element, MouseEvent};
 use super::sentinel;
 use crate::guide::LESSONS;
 use crate::limiter::Invalid;
-use crate::ui::address::Address;
+use crate::ui::address::{Address, navigated};
 use crate::ui::browser::find;
 use crate::ui::controls::live;
-use crate::ui::pages::use_address;
 
 pub const QUESTIONS_SLUG: &str = "questions";
 const PAGE: &str = "guide";
@@ -47,7 +46,7 @@ impl Reader {
             in_view.read().iter().min().or(before).copied().flatten()
         });
         let reader = Self { in_view, current, fault: RwSignal::default() };
-        let address = use_address();
+        let address = navigated();
         Effect::new(move || reader.go(&address.read()));
         Effect::watch(move || current.get(), |&index, _, _| show_address(index), false);
         reader
@@ -98,13 +97,9 @@ impl Reader {
 }
 
 fn show_address(index: Option<usize>) {
-    let address = Address::current();
-    // Another page's address may have come, and not yet been announced.
-    if slug(&address).is_some() {
-        let section = index.and_then(|index| sections().nth(index));
-        let path = section.map_or(PAGE.into(), |(slug, _)| format!("{PAGE}/{slug}"));
-        Address { path, ..address }.show();
-    }
+    let section = index.and_then(|index| sections().nth(index));
+    let path = section.map_or(PAGE.into(), |(slug, _)| format!("{PAGE}/{slug}"));
+    Address { path, query: Vec::new() }.show();
 }
 
 #[component]

@@ -14,15 +14,16 @@ use super::players::{Controls, player};
 use crate::guide::{Figure, Plot, Series, View};
 use crate::scene::chart::rounded;
 use crate::scene::lab::{Cast, Room};
+use crate::scene::words::title;
 use crate::scene::{Area, Picture};
 use crate::ui::browser::prefers_reduced_motion;
-use crate::ui::controls::{Button, live};
-use crate::ui::{Frames, Progress, Stage, gate, lab};
+use crate::ui::controls::live;
+use crate::ui::player::transport_bar;
+use crate::ui::{Frames, Stage, gate, lab};
 
 /// A picture that never moves.
 pub fn still(draw: Box<dyn Fn(Area) -> Picture>) -> AnyView {
-    let frames = Frames::new(Box::new(|_| Progress::Resting));
-    view! { <Stage class="stage" calm=true frames draw /> }.into_any()
+    view! { <Stage class="stage" calm=true frames=Frames::resting() draw /> }.into_any()
 }
 
 #[component]
@@ -77,7 +78,7 @@ fn room(figure: &Figure) -> [String; 3] {
 
 fn legend(figure: &Figure) -> AnyView {
     let mut keys: Vec<_> =
-        figure.outcomes().map(|outcome| (outcome.id(), outcome.title())).collect();
+        figure.outcomes().map(|outcome| (outcome.id(), title(outcome))).collect();
     if let Plot::Time(Series { bound: Some(bound), .. }) = &figure.plot {
         keys.push(("bound", bound.name));
     }
@@ -143,13 +144,12 @@ fn toolbar(controls: Controls) -> AnyView {
         let href = live(move || controls.trial(|it| gate::link::address(&it.gate_fields()).hash()));
         view! { <a class="button quiet" href=href>"Try the limit in the gate"</a> }
     });
-    view! {
-        <div class="buttons guide-toolbar">
-            <Button label=toggle on_press=Box::new(move || playing.set(!playing.get_untracked())) />
-            <span class="hint">{(speed > 1).then(|| format!("{speed}× speed"))}</span>
-            {in_gate}
-            <a class="button" href=in_lab>"Open in the Lab"</a>
-        </div>
-    }
-    .into_any()
+    let rest = view! {
+        <span class="hint">{(speed > 1).then(|| format!("{speed}× speed"))}</span>
+        {in_gate}
+        <a class="button" href=in_lab>"Open in the Lab"</a>
+    };
+    let on_toggle = Box::new(move || playing.set(!playing.get_untracked()));
+    transport_bar("buttons guide-toolbar", toggle, on_toggle, Vec::new(), rest.into_any())
+        .into_any()
 }

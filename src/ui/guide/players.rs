@@ -6,11 +6,12 @@ use leptos::prelude::*;
 use wasm_bindgen::UnwrapThrowExt;
 
 use crate::guide::{Figure, Trial, View};
-use crate::limiter::{Outcome, Span};
+use crate::limiter::{Outcome, Span, Time};
+use crate::playback::{Playable, Player};
 use crate::policy::Response;
-use crate::sim::gate::Field;
 use crate::ui::gate::{self, Gate};
 use crate::ui::lab::{self, Flow};
+use crate::ui::player::LivePlayer;
 
 /// The real time for which the gate goes on after a trial's last request, before it starts again.
 const REST: Span = Span::from_seconds(3);
@@ -70,23 +71,13 @@ fn gate_session(controls: Controls, speed: u32) -> gate::Session {
     let session = gate::Session::new(false);
     Effect::new(move || {
         let (mut fields, recording) = controls.trial(|it| (it.gate_fields(), it.recording()));
-        fields[Field::Speed] = Some(speed.to_string());
+        fields["speed"] = Some(speed.to_string());
         session.start(fields, Some(recording));
-    });
-    Effect::new(move || {
-        let playing = controls.playing.get();
-        session.act(&|player| player.set_playing(playing));
     });
     let rest = Span(REST.0 * u128::from(speed));
     let end = Memo::new(move |_| controls.trial(Trial::last_event) + rest);
-    Effect::new(move || {
-        session.frames.track();
-        let now = session.player().borrow().moment().now;
-        let duration = controls.trial(Trial::duration);
-        controls.progress.set((now.seconds() / duration.seconds()).min(1.0));
-        if now >= end.get() {
-            session.reset();
-        }
+    repeat(*session, controls, move |player| {
+        (player.moment().now, player.moment().now >= end.get())
     });
     session
 }
@@ -94,25 +85,31 @@ fn gate_session(controls: Controls, speed: u32) -> gate::Session {
 fn lab_session(controls: Controls, speed: u32) -> lab::Session {
     // A trial has been run, so its text is sound.
     let session = controls.trial(|trial| lab::Session::new(&trial.text)).unwrap_throw();
-    session.act(&|playback| playback.set_speed(speed * 100));
-    Effect::watch(
-        move || controls.trial(|trial| trial.text.clone()),
-        move |text, _, _| {
-            session.load(text).unwrap_throw();
-            session.restart();
-        },
-        false,
-    );
+    session.act(&|player| player.set_speed(speed * 100));
+    let load = move |text: &String, _: Option<&String>, _| {
+        session.load(text).unwrap_throw();
+        session.act(&Player::restart);
+    };
+    Effect::watch(move || controls.trial(|trial| trial.text.clone()), load, false);
+    repeat(*session, controls, |player| (player.run().now(), player.is_over()));
+    session
+}
+
+/// Plays and pauses as the controls say. `position` gives the time, and whether to start again.
+fn repeat<P: Playable>(
+    player: LivePlayer<P>,
+    controls: Controls,
+    position: impl Fn(&Player<P>) -> (Time, bool) + 'static,
+) {
     Effect::new(move || {
         let playing = controls.playing.get();
-        session.act(&|playback| playback.set_playing(playing));
+        player.act(&|player| player.set_playing(playing));
     });
     Effect::new(move || {
-        let (progress, over) = session.follow(|it| (it.run().progress(), it.is_over()));
-        controls.progress.set(progress);
-        if over && controls.playing.get_untracked() {
-            session.restart();
+        let (now, is_over) = player.follow(&position);
+        controls.progress.set((now.seconds() / controls.trial(Trial::duration).seconds()).min(1.0));
+        if is_over && controls.playing.get_untracked() {
+            player.act(&Player::restart);
         }
     });
-    session
 }

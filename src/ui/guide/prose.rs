@@ -7,6 +7,7 @@ use super::figure::still;
 use crate::guide::prose::{Block, Piece, pieces, unbroken};
 use crate::scene::lab::race;
 use crate::sim::cluster::Race;
+use crate::ui::table::table;
 
 pub fn marked(text: &str) -> Vec<AnyView> {
     let piece = |piece| match piece {
@@ -29,27 +30,10 @@ pub fn blocks(blocks: Vec<Block>) -> Vec<AnyView> {
             view! { <ul>{items}</ul> }.into_any()
         }
         Block::Code(text) => view! { <pre>{text}</pre> }.into_any(),
-        Block::Table { head, rows } => table(head, rows),
+        Block::Table { head, rows } => table("", &head, String::new(), rows),
         Block::Race(race) => diagram(race),
     };
     blocks.into_iter().map(block).collect()
-}
-
-fn table(head: Vec<String>, rows: Vec<Vec<String>>) -> AnyView {
-    let head = head.into_iter().map(|name| view! { <th scope="col">{name}</th> });
-    let row = |cells: Vec<String>| {
-        let mut cells = cells.into_iter();
-        let name = cells.next();
-        let cells = cells.map(|cell| view! { <td>{cell}</td> }).collect_view();
-        view! { <tr><th scope="row">{name}</th>{cells}</tr> }
-    };
-    view! {
-        <table>
-            <thead><tr>{head.collect_view()}</tr></thead>
-            <tbody>{rows.into_iter().map(row).collect_view()}</tbody>
-        </table>
-    }
-    .into_any()
 }
 
 fn diagram(race: Race) -> AnyView {

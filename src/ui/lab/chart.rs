@@ -9,8 +9,8 @@ use crate::ui::Stage;
 
 #[component]
 pub(super) fn Chart(session: Session, #[prop(optional)] kind: ChartKind) -> impl IntoView {
-    let draw = session.picture(move |size, playback, cast| {
-        charts::draw(size, kind, &untrack(|| session.results()), playback.run(), cast)
+    let draw = session.picture(move |size, player| {
+        untrack(|| charts::draw(size, kind, &session.results(), player.run(), &session.cast()))
     });
     let legend = move || {
         let scenario = session.scenario();

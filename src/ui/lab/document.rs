@@ -112,7 +112,7 @@ impl Document {
     pub fn write(self, text: String) {
         self.keep(text);
         // Until the address has caught up, a reload must find the draft.
-        show_address(&link::plain());
+        link::plain().show();
         self.typing.get_value().later(Box::new(move || self.apply()));
     }
 
@@ -165,16 +165,9 @@ impl Document {
     fn write_address(self) {
         let text = self.text.read_untracked();
         if text.len() <= LONGEST_IN_ADDRESS {
-            show_address(&link::address(&text));
+            link::address(&text).show();
         } else if self.draft.get_untracked().is_some() {
-            show_address(&link::plain());
+            link::plain().show();
         }
-    }
-}
-
-fn show_address(address: &Address) {
-    let current = Address::current();
-    if current.path == address.path && current != *address {
-        address.show();
     }
 }

@@ -7,10 +7,12 @@ use leptos::prelude::*;
 use super::Session;
 use crate::limiter::number::{decimal, grouped};
 use crate::limiter::{Outcome, Span};
+use crate::playback::Player;
+use crate::playback::scenario::SPEEDS;
 use crate::scene::lab::words::{difference, millis};
 use crate::scene::lab::{self, Room, Target};
+use crate::scene::words::title;
 use crate::sim::cluster::FaultKind;
-use crate::sim::playback::SPEEDS;
 use crate::sim::report::{ClusterReport, Totals};
 use crate::sim::{Retry, Scenario};
 use crate::ui::Stage;
@@ -31,16 +33,17 @@ pub(super) fn Figure(session: Session) -> impl IntoView {
 #[component]
 pub fn Flow(session: Session) -> impl IntoView {
     let room = move |length: fn(Room) -> f64| {
-        move || {
-            session.scenario();
-            format!("{}px", session.peek(|_, cast| length(Room::of(cast)) as u32))
-        }
+        move || format!("{}px", length(Room::of(&session.cast())) as u32)
     };
-    let press = move |id| match Target::of(id) {
-        Target::Request(request) => session.act(&|playback| playback.pick(request)),
-        Target::Node(node) => session.fire(FaultKind::Restart(node)),
-        Target::Store => session.fire(OUTAGE),
+    let press = move |id| {
+        session.act(&|player| match Target::of(id) {
+            Target::Request(request) => player.pick(request),
+            Target::Node(node) => player.fire(FaultKind::Restart(node)),
+            Target::Store => player.fire(OUTAGE),
+        });
     };
+    let draw =
+        session.picture(move |size, player| lab::draw(size, player, &untrack(|| session.cast())));
     view! {
         <div
             class="lab-flow"
@@ -48,7 +51,7 @@ pub fn Flow(session: Session) -> impl IntoView {
             style=("--height", room(|room| room.height))
             style=("--downward-height", room(|room| room.downward_height))
         >
-            <Stage class="stage" frames=session.frames draw=session.picture(lab::draw) on_pick=Some(Box::new(press)) />
+            <Stage class="stage" frames=session.frames draw on_pick=Some(Box::new(press)) />
         </div>
     }
 }
@@ -61,22 +64,20 @@ pub(super) fn has_retries(scenario: &Scenario) -> bool {
 #[component]
 fn Counts(session: Session) -> impl IntoView {
     let outcome = move |outcome: Outcome| {
-        let value =
-            live(move || session.follow(|playback| grouped(playback.run().counts()[outcome])));
-        view! { <Readout class=outcome.id() label=fixed(outcome.title()) value /> }
+        let value = session.text(move |player| grouped(player.run().counts()[outcome]));
+        view! { <Readout class=outcome.id() label=fixed(title(outcome)) value /> }
     };
     let of_cluster = move |text: fn(&ClusterReport) -> String| {
-        session.text(move |report| report.cluster.as_ref().map(text).unwrap_or_default())
+        live(move || session.report().cluster.as_ref().map_or_default(text))
     };
     // The scenario says which there are, so that none appears in mid-run and moves the others.
-    let total = move |applies: fn(&Scenario) -> bool, count: fn(&Totals) -> u64| {
-        let applies = Memo::new(move |_| applies(&session.scenario()));
-        session.text(
-            move |report| {
-                if applies.get() { grouped(count(&report.totals)) } else { String::new() }
-            },
-        )
-    };
+    let total =
+        move |applies: fn(&Scenario) -> bool, count: fn(&Totals) -> u64| {
+            let applies = Memo::new(move |_| applies(&session.scenario()));
+            live(move || {
+                if applies.get() { grouped(count(&session.report().totals)) } else { String::new() }
+            })
+        };
     let has_dry_run =
         |scenario: &Scenario| scenario.policy.limits().iter().any(|limit| !limit.enforce);
     let mut readouts = Vec::from(Outcome::ALL.map(outcome));
@@ -96,45 +97,26 @@ fn Counts(session: Session) -> impl IntoView {
 
 #[component]
 fn Transport(session: Session) -> impl IntoView {
-    let toggle = live(move || {
-        session.follow(|playback| match playback.is_playing() {
-            true => "Pause".into(),
-            false if playback.is_over() => "Again".into(),
-            false => "Play".into(),
-        })
+    let clock = session.text(|player| {
+        let (now, end) = (player.run().now().elapsed(), player.run().scenario().duration);
+        let step = if end < Span::from_seconds(10) { Span::SECOND.0 / 10 } else { Span::SECOND.0 };
+        let shown = if now == end { end } else { Span(now.0 / step * step) };
+        let slow = player.is_lagging() && player.is_playing();
+        format!("{shown} of {end}{}", if slow { ", slowed to keep up" } else { "" })
     });
-    let clock = live(move || {
-        session.follow(|playback| {
-            let (now, end) = (playback.run().now().elapsed(), playback.run().scenario().duration);
-            let step =
-                if end < Span::from_seconds(10) { Span::SECOND.0 / 10 } else { Span::SECOND.0 };
-            let shown = if now == end { end } else { Span(now.0 / step * step) };
-            let slow = if playback.is_lagging() { ", slowed to keep up" } else { "" };
-            format!("{shown} of {end}{slow}")
-        })
+    let failure = session.text(|player| {
+        player.failure().map_or_default(|why| format!("The run has stopped: {why}."))
     });
-    let failure = live(move || {
-        let stopped = |failure| format!("The run has stopped: {failure}.");
-        session.follow(|playback| playback.failure().cloned().map(stopped).unwrap_or_default())
+    let options =
+        SPEEDS.map(|speed| (speed.to_string(), decimal(speed.into(), 100, 2) + "×")).into();
+    let value = session.text(|player| player.speed().to_string());
+    let on_change = Rc::new(move |speed: String| {
+        session.act(&|player| player.set_speed(speed.parse().unwrap_or(100)))
     });
-    let speeds = SPEEDS.map(|speed| (speed.to_string(), decimal(speed.into(), 100, 2) + "×"));
-    let set_speed = move |speed: String| {
-        session.act(&|playback| playback.set_speed(speed.parse().unwrap_or(100)))
-    };
-    view! {
-        <div class="lab-transport buttons">
-            <Button class="primary" label=toggle on_press=Box::new(move || session.toggle()) />
-            <Button label=fixed("Restart") on_press=Box::new(move || session.restart()) />
-            <Select
-                label="Speed"
-                options=speeds.into()
-                value=live(move || session.follow(|playback| playback.speed().to_string()))
-                on_change=Rc::new(set_speed)
-            />
-            <p class="hint">{clock}</p>
-        </div>
-        <Alert message=failure />
-    }
+    let rest =
+        view! { <Select label="Speed" options value on_change /><p class="hint">{clock}</p> };
+    let restart = ("Restart", None, session.on_press(Player::restart));
+    view! { {session.transport("lab-transport buttons", vec![restart], rest.into_any())} <Alert message=failure /> }
 }
 
 /// Buttons that make things go wrong in a cluster.
@@ -143,13 +125,13 @@ fn Faults(session: Session) -> impl IntoView {
     let next_node = RwSignal::new(0);
     move || {
         let nodes = session.scenario().cluster.as_ref()?.nodes;
-        let has_store = session.peek(|playback, _| playback.run().store().is_some());
+        let has_store = session.peek(|player| player.run().store().is_some());
         let restart = move || {
             let node = next_node.get_untracked() % nodes;
-            session.fire(FaultKind::Restart(node));
+            session.act(&|player| player.fire(FaultKind::Restart(node)));
             next_node.set(node + 1);
         };
-        let fault = move |label, fault| view! { <Button class="quiet" label=fixed(label) on_press=Box::new(move || session.fire(fault)) /> };
+        let fault = move |label, fault| view! { <Button class="quiet" label=fixed(label) on_press=Box::new(move || session.act(&|player| player.fire(fault))) /> };
         Some(view! {
             <div class="lab-faults buttons" role="group" aria-label="Faults">
                 {has_store.then(|| fault("Store outage", OUTAGE))}

@@ -97,7 +97,7 @@ pub(super) fn Files(document: Document, upload: Upload) -> impl IntoView {
         let (session, source) = (document.session, document.session.source());
         let mut address = link::address(&source);
         address.query.push(("embed".into(), "1".into()));
-        let room = session.peek(|_, cast| Room::of(cast));
+        let room = Room::of(&session.cast());
         let heights = [
             room.height as u32 + AROUND_PICTURE,
             room.downward_height as u32 + AROUND_NARROW_PICTURE,

@@ -4,10 +4,11 @@ use leptos::prelude::*;
 
 use super::Session;
 use crate::limiter::Outcome;
+use crate::playback::scenario::ScenarioPlayer;
 use crate::policy::HeaderForm;
 use crate::scene::lab::words::story;
+use crate::sim::Run;
 use crate::sim::observer::Sample;
-use crate::sim::{Playback, Run};
 use crate::ui::controls::{Button, fixed, live};
 
 const NO_RECORD: &str = "None: no bucket was charged for this client.";
@@ -24,24 +25,17 @@ pub(super) fn Inspector(session: Session) -> impl IntoView {
         });
         live(move || text.get())
     };
-    let class = live(move || {
-        let outcome = |sample: &Sample| sample.ruling.verdict.outcome().id();
-        session.follow(|playback| playback.inspected().map_or("hint", outcome).into())
+    let class = session.text(|player| {
+        player.inspected().map_or("hint", |it| it.ruling.verdict.outcome().id()).into()
     });
     // What the user picked is read out. What is shown meanwhile changes by itself, so it is not.
-    let manner = live(move || {
-        session.follow(|playback| if playback.picked().is_some() { "polite" } else { "off" }.into())
-    });
-    let button = move |label, pick: fn(&mut Playback)| {
-        view! { <Button class="quiet" label=fixed(label) on_press=Box::new(move || session.act(&pick)) /> }
+    let manner =
+        session.text(|player| if player.picked().is_some() { "polite" } else { "off" }.into());
+    let button = move |label, pick: fn(&mut ScenarioPlayer)| {
+        view! { <Button class="quiet" label=fixed(label) on_press=session.on_press(pick) /> }
     };
-    let choose_form = move |event| {
-        form.set(if event_target_checked(&event) {
-            HeaderForm::Ietf
-        } else {
-            HeaderForm::XRateLimit
-        });
-    };
+    let forms = [HeaderForm::XRateLimit, HeaderForm::Ietf];
+    let choose_form = move |event| form.set(forms[usize::from(event_target_checked(&event))]);
     view! {
         <div class="lab-inspector">
             <p class=class aria-live=manner>{text(|run, sample, _| story(run, sample), "No request has come yet.")}</p>

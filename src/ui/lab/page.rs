@@ -15,15 +15,14 @@ use super::tables::limits_in_words;
 use super::{Exports, Session, link};
 use crate::config::ready::READY;
 use crate::scene::lab::words::story;
-use crate::ui::address::Address;
+use crate::ui::address::{Address, navigated, sync_address};
 use crate::ui::browser::{find, keep};
 use crate::ui::controls::{Alert, live};
-use crate::ui::pages::use_address;
 use crate::ui::upload::Upload;
 
 #[component]
 pub fn LabPage() -> impl IntoView {
-    let address = use_address();
+    let address = navigated();
     let embedded =
         Memo::new(move |_| Some(address.get()).filter(|address| address.get("embed").is_some()));
     move || match embedded.get() {
@@ -61,16 +60,16 @@ fn embed(address: &Address) -> AnyView {
 
 #[component]
 fn Workbench() -> impl IntoView {
-    let (address, document) = (use_address(), Document::new());
+    let document = Document::new();
     let session = document.session;
-    let follow = move |address: &Address| {
-        if address.path.split('/').next() == Some("lab") && address.get("embed").is_none() {
+    let follow = move |address: &Address, _| {
+        if address.get("embed").is_none() {
             document.follow(address);
             pause_if_asked(session, address);
         }
     };
-    follow(&address.get_untracked());
-    Effect::watch(move || address.get(), move |address, _, _| follow(address), false);
+    // The document writes the address itself, since a reload must find each keystroke.
+    sync_address("lab", follow, || None);
     // The run goes on while its tables are in view, as well as its pictures.
     keep(find("#other-pages").map(|page| session.frames.watch(&page, Box::new(|_| {}))));
     let upload = Upload::default();
@@ -81,12 +80,8 @@ fn Workbench() -> impl IntoView {
         picked.unwrap_or_else(|| session.report().summary.clone())
     });
     // An export of the last good scenario would pass for one of the text that is shown.
-    let exported =
-        live(
-            move || {
-                if document.error.read().is_some() { document.text.get() } else { session.source() }
-            },
-        );
+    let has_error = move || document.error.read().is_some();
+    let exported = live(move || if has_error() { document.text.get() } else { session.source() });
     view! {
         <div class="lab-heading lab-opening">
             <div>

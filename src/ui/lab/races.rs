@@ -6,10 +6,11 @@ use leptos::prelude::*;
 
 use super::Session;
 use crate::limiter::number::grouped;
+use crate::playback::scenario::ScenarioPlayer;
 use crate::scene::Picture;
 use crate::scene::lab::race;
+use crate::sim::Scenario;
 use crate::sim::cluster::{Race, StoreKind};
-use crate::sim::{Playback, Scenario};
 use crate::ui::Stage;
 use crate::ui::controls::{Button, fixed, live};
 
@@ -18,7 +19,7 @@ fn can_race(scenario: &Scenario) -> bool {
     matches!(store, Some(StoreKind::Naive | StoreKind::Cas))
 }
 
-fn kept(playback: &Playback) -> Option<&VecDeque<Race>> {
+fn kept(playback: &ScenarioPlayer) -> Option<&VecDeque<Race>> {
     Some(playback.run().observer()?.races())
 }
 
@@ -48,7 +49,7 @@ fn Diagram(session: Session) -> impl IntoView {
             .follow(|playback| kept(playback)?.iter().position(|race| Some(race) == shown.as_ref()))
     });
     let show = move |place: usize| {
-        if let Some(race) = session.peek(|playback, _| kept(playback)?.get(place).cloned()) {
+        if let Some(race) = session.peek(|playback| kept(playback)?.get(place).cloned()) {
             shown.set(Some(race));
             session.frames.wake();
         }
@@ -75,7 +76,7 @@ fn Diagram(session: Session) -> impl IntoView {
             |place| format!("{} of {}", grouped(place as u64 + 1), grouped(count.get() as u64));
         place.get().map(of).unwrap_or_default()
     });
-    let sample = live(move || session.follow(|playback| race::sample_note(playback.run())));
+    let sample = session.text(|player| race::sample_note(player.run()));
     view! {
         <div class="lab-race" style=("--height", move || format!("{}px", shown.read().as_ref().map_or(0.0, race::height) as u32))>
             <div class="buttons">

@@ -1,18 +1,21 @@
 //! Monitoring: the results so far, or those of the whole run from the worker.
 
+use std::rc::Rc;
+
 use leptos::prelude::*;
 
 use super::Session;
 use super::chart::Chart;
 use super::tables::{Groups, MostRejected, Refusers};
 use crate::config::{self, fault_text, set_field};
-use crate::limiter::number::grouped;
+use crate::jobs::Simulate;
+use crate::limiter::number::{grouped, percent};
 use crate::scene::lab::charts::ChartKind;
-use crate::scene::lab::words::{bytes, millis, percent};
+use crate::scene::lab::words::{bytes, millis};
 use crate::sim::Report;
 use crate::ui::controls::{Alert, Button, Readout, fixed, live};
 use crate::ui::download::DownloadButton;
-use crate::ui::worker::{Call, Update, Worker};
+use crate::ui::worker::{JobUpdate, Task, Worker};
 
 #[component]
 pub(super) fn Results(session: Session) -> impl IntoView {
@@ -49,7 +52,7 @@ pub(super) fn Results(session: Session) -> impl IntoView {
             <div class="card">
                 <h3>"Rejections and delay"</h3>
                 <dl class="lab-figures">
-                    {figure("Rejection rate", |report| percent(report.totals.rejection_rate, 1))}
+                    {figure("Rejection rate", |report| percent(report.totals.rejected, report.totals.sent, 1))}
                     {figure("p50 delay", |report| millis(report.delay_ms.p50))}
                     {figure("p99 delay", |report| millis(report.delay_ms.p99))}
                 </dl>
@@ -74,7 +77,7 @@ pub(super) fn Results(session: Session) -> impl IntoView {
 fn with_fired_faults(session: Session) -> Result<String, config::Error> {
     let (text, scenario) = untrack(|| (session.source(), session.scenario()));
     let faults: Vec<_> =
-        session.peek(|playback, _| playback.run().faults().iter().map(fault_text).collect());
+        session.peek(|playback| playback.run().faults().iter().map(fault_text).collect());
     match &scenario.cluster {
         Some(cluster) if cluster.faults.len() < faults.len() => {
             set_field(&text, &["cluster", "faults"], &format!("[{}]", faults.join(", ")))
@@ -86,41 +89,23 @@ fn with_fired_faults(session: Session) -> Result<String, config::Error> {
 /// Runs the scenario to its end in the worker, while the picture plays on.
 #[component]
 fn LongRun(session: Session) -> impl IntoView {
-    let worker = StoredValue::new_local(Worker::default());
-    let call = StoredValue::new_local(None::<Call>);
-    let progress = RwSignal::new(None);
-    let failure = RwSignal::new(String::new());
-    let stop = move |reason: String| {
-        call.set_value(None);
-        progress.set(None);
-        failure.set(reason);
-    };
-    let listen = move |update| match update {
-        Update::Progress(share, _) => progress.set(Some(share)),
-        Update::Failed(failure) => stop(failure.message),
-        Update::Done(json) => {
-            let shown = serde_json::from_str(&json).map(|report| session.set_whole(report));
-            stop(shown.err().map(|error| error.to_string()).unwrap_or_default());
+    let (worker, task) = (Rc::new(Worker::default()), Task::default());
+    let press = move || match with_fired_faults(session) {
+        Ok(scenario) if !task.is_busy() => {
+            task.start(&worker, Simulate { scenario }, &js_sys::Array::new(), move |update| {
+                if let JobUpdate::Done(report) = update {
+                    session.set_whole(report);
+                }
+            })
         }
+        _ => task.cancel(),
     };
-    let press = move || {
-        let running = progress.get_untracked().is_some();
-        stop(String::new());
-        match with_fired_faults(session) {
-            _ if running => {}
-            Ok(text) => {
-                progress.set(Some(0.0));
-                call.set_value(Some(worker.with_value(|worker| worker.simulate(&text, listen))));
-            }
-            Err(error) => failure.set(error.to_string()),
-        }
-    };
-    Effect::watch(move || session.track_course(), move |(), _, _| stop(String::new()), false);
-    let label =
-        live(move || if progress.get().is_some() { "Cancel" } else { "Run to the end" }.into());
+    Effect::watch(move || session.revision.get(), move |_, _, _| task.cancel(), false);
+    let label = live(move || if task.is_busy() { "Cancel" } else { "Run to the end" }.into());
+    let thousandths = live(move || ((task.progress.get().unwrap_or(0.0) * 1e3) as u32).to_string());
     view! {
-        <Alert message=live(move || failure.get()) />
-        <progress aria-label="The whole run" hidden=move || progress.get().is_none() max="1000" value=live(move || ((progress.get().unwrap_or(0.0) * 1e3) as u32).to_string())></progress>
+        <Alert message=task.fault() />
+        <progress aria-label="The whole run" hidden=move || !task.is_busy() max="1000" value=thousandths></progress>
         <Button label on_press=Box::new(press) />
     }
 }

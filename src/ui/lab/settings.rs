@@ -5,8 +5,8 @@ use std::rc::Rc;
 use leptos::prelude::*;
 
 use super::document::Document;
-use crate::config::controls::{self, Control, Input, Part};
-use crate::ui::controls::{Button, Handle, Ladder, NumberField, Select, fixed, live};
+use crate::forms::scenario::{Control, Part, accept_offer};
+use crate::ui::controls::{Button, FieldInput, Handle, Select, fixed, live};
 
 /// A menu of more would be of no use, and slow.
 const MOST_CHOICES: usize = 200;
@@ -51,9 +51,8 @@ fn Drawer(document: Document, part: Part) -> impl IntoView {
         controls.get_untracked().into_iter().enumerate().map(field).collect_view()
     };
     let offer = Memo::new(move |_| part.offer(&session.scenario()));
-    let accept = move || {
-        document.edit(&|text| controls::accept_offer(part, text, &untrack(|| session.scenario())))
-    };
+    let accept =
+        move || document.edit(&|text| accept_offer(part, text, &untrack(|| session.scenario())));
     view! {
         <div class="drawer fields">
             {menu}
@@ -70,7 +69,7 @@ fn field(
     control: Control,
     running: impl Fn() -> String + Send + Sync + 'static,
 ) -> AnyView {
-    let (label, input) = (control.label, control.input.clone());
+    let (label, kind) = (control.label, control.input.clone());
     // What was typed here, and the text that it led to. While that stands, it isn't respelt.
     let typed = RwSignal::new(None::<(String, String)>);
     let value = live(move || match &*typed.read() {
@@ -82,14 +81,5 @@ fn field(
         document.edit(&|text| control.set(text, &scenario, &value));
         typed.set(Some((value, document.text.get_untracked())));
     });
-    match input {
-        Input::Choice(options) => view! { <Select label options value on_change /> }.into_any(),
-        Input::Number { decades } => {
-            view! { <NumberField label value on_change ladder=Some(Ladder { decades }) /> }
-                .into_any()
-        }
-        Input::Text | Input::List => {
-            view! { <NumberField label value on_change ladder=None /> }.into_any()
-        }
-    }
+    view! { <FieldInput label kind value on_change /> }.into_any()
 }

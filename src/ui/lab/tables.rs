@@ -5,17 +5,16 @@ use std::cmp::Reverse;
 use leptos::prelude::*;
 
 use super::Session;
-use crate::limiter::number::{counted, grouped};
+use crate::limiter::number::{counted, grouped, percent};
 use crate::policy::Policy;
 use crate::scene::chart::rounded;
-use crate::scene::lab::words::{LONGEST_NAME, bytes, cut, millis, percent};
+use crate::scene::lab::words::{LONGEST_NAME, bytes, cut, millis};
 use crate::sim::Report;
 use crate::sim::report::{GroupReport, LimitReport};
+use crate::ui::table::{Rows, table};
 
 /// A longer list is cut short. The downloads have all of it.
 const MOST_ROWS: usize = 40;
-
-type Rows = Vec<Vec<String>>;
 
 /// Each limit, said back in words.
 pub fn limits_in_words(policy: &Policy) -> AnyView {
@@ -45,7 +44,7 @@ pub(super) fn Groups(session: Session) -> impl IntoView {
             group.name.clone(),
             group.retry.to_string(),
             grouped(group.requests),
-            or_dash(group.success_rate.map(|share| percent(share, 1))),
+            or_dash((group.requests > 0).then(|| percent(group.succeeded, group.requests, 1))),
             or_dash(group.attempts_per_success.map(|attempts| rounded(attempts, 2))),
             time(group.time_to_success_ms.p50),
             time(group.time_to_success_ms.p99),
@@ -60,7 +59,13 @@ pub(super) fn Groups(session: Session) -> impl IntoView {
         "Time to success, p50",
         "Time to success, p99",
     ];
-    view! { <Table session columns stacking=true rows=|report| listed(&report.groups, row) none="" /> }
+    live_table(
+        session,
+        "lab-table stacking tiled",
+        columns,
+        |report| listed(&report.groups, row),
+        "",
+    )
 }
 
 /// Rejections by layer and route.
@@ -92,7 +97,13 @@ pub(super) fn Refusers(session: Session) -> impl IntoView {
         }
         rows
     }
-    view! { <Table session columns=&["Limit", "Requests", "Rejected", "Buckets", "Memory"] rows none="" /> }
+    live_table(
+        session,
+        "lab-table",
+        &["Limit", "Requests", "Rejected", "Buckets", "Memory"],
+        rows,
+        "",
+    )
 }
 
 #[component]
@@ -102,7 +113,13 @@ pub(super) fn MostRejected(session: Session) -> impl IntoView {
             vec![client.name.clone(), grouped(client.sent), grouped(client.rejected)]
         })
     }
-    view! { <Table session columns=&["Client", "Sent", "Rejected"] rows none="No client has been rejected." /> }
+    live_table(
+        session,
+        "lab-table",
+        &["Client", "Sent", "Rejected"],
+        rows,
+        "No client has been rejected.",
+    )
 }
 
 fn listed<T>(items: &[T], row: impl Fn(&T) -> Vec<String>) -> Rows {
@@ -111,31 +128,20 @@ fn listed<T>(items: &[T], row: impl Fn(&T) -> Vec<String>) -> Rows {
     items.iter().take(MOST_ROWS).map(row).chain(rest).collect()
 }
 
-/// Its first column names the row.
-#[component]
-fn Table(
+/// A table that follows the results, or says `none` while it has no rows.
+fn live_table(
     session: Session,
+    class: &'static str,
     columns: &'static [&'static str],
     rows: fn(&Report) -> Rows,
-    /// What to say while there are no rows.
     none: &'static str,
-    /// Whether each row becomes a list where there is little room.
-    #[prop(optional)]
-    stacking: bool,
 ) -> impl IntoView {
     let rows = Memo::new(move |_| rows(&session.results()));
-    let row = move |cells: &Vec<String>| {
-        let figures = cells.iter().zip(columns).skip(1);
-        let figures =
-            figures.map(|(cell, &column)| view! { <td data-label=column>{cell.clone()}</td> });
-        view! { <tr><th scope="row">{cut(&cells[0], LONGEST_NAME)}</th>{figures.collect_view()}</tr> }
-    };
-    let is_empty = Memo::new(move |_| rows.read().is_empty());
-    view! {
-        <table class=if stacking { "lab-table stacking tiled" } else { "lab-table" } hidden=is_empty>
-            <thead><tr>{columns.iter().map(|&column| view! { <th scope="col">{column}</th> }).collect_view()}</tr></thead>
-            <tbody>{move || rows.read().iter().map(row).collect_view()}</tbody>
-        </table>
-        <p class="hint" hidden=move || !is_empty.get()>{none}</p>
+    move || match rows.get() {
+        rows if rows.is_empty() => view! { <p class="hint">{none}</p> }.into_any(),
+        mut rows => {
+            rows.iter_mut().for_each(|cells| cells[0] = cut(&cells[0], LONGEST_NAME));
+            table(class, columns, String::new(), rows)
+        }
     }
 }

@@ -2,12 +2,13 @@
 
 use leptos::prelude::*;
 
-use super::question::Question;
 use super::{Results, bar_length, chapter};
+use crate::jobs::Compare;
 use crate::limiter::ALGORITHMS;
 use crate::replay::{Compared, Totals};
 use crate::scene::replay::words::Between;
 use crate::ui::controls::{Alert, live};
+use crate::ui::worker::Task;
 
 type Count = fn(&Totals) -> Between;
 
@@ -19,9 +20,9 @@ const COLUMNS: [(&str, Count); 3] = [
 
 #[component]
 pub fn Algorithms(results: Results) -> impl IntoView {
-    let (comparing, rows) = (Question::new(results.desk), RwSignal::new(Vec::<Compared>::new()));
+    let (comparing, rows) = (Task::default(), RwSignal::new(Vec::<Compared>::new()));
     Effect::new(move || {
-        results.with(|answer| comparing.collect("compare", &answer.plan.scenario, "{}", rows));
+        results.desk.collect(comparing, Compare { scenario: results.scenario() }, rows);
     });
     let cell = move |place: usize, (title, count): (&'static str, Count)| {
         let own = move || rows.read().get(place).map(|row| count(&row.totals));
@@ -62,7 +63,7 @@ pub fn Algorithms(results: Results) -> impl IntoView {
     });
     let body = view! {
         <div class="card six" aria-busy=comparing.busy_text()>
-            <Alert message=comparing.fault.into() />
+            <Alert message=comparing.fault() />
             <table class="stacking tiled">
                 <thead>
                     <tr>

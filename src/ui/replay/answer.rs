@@ -13,16 +13,17 @@ use crate::scene::replay::words::{self, Between};
 use crate::ui::Stage;
 use crate::ui::controls::{Alert, Button, fixed, live};
 use crate::ui::download::DownloadButton;
+use crate::ui::table::table;
 
 #[component]
 pub fn AnswerCard(results: Results) -> impl IntoView {
     let desk = results.desk;
     let faults = live(move || {
         let typed = results.fault.get().map(|fault| fault.to_string()).unwrap_or_default();
-        let pinned = results.pinning.fault.get();
+        let pinned = results.pinning.fault().get();
         let pinned =
             if pinned.is_empty() { pinned } else { format!("The pinned policy: {pinned}") };
-        let all = [desk.address_fault.get(), typed, results.replaying.fault.get(), pinned];
+        let all = [typed, results.replaying.fault().get(), pinned];
         all.into_iter().filter(|fault| !fault.is_empty()).collect::<Vec<_>>().join("\n")
     });
     let pin = move || match desk.pinned.get() {
@@ -40,7 +41,7 @@ pub fn AnswerCard(results: Results) -> impl IntoView {
                 <p class="hint">{results.text(|answer| words::footnote(&answer.report))}</p>
             </div>
             <WhenChart results />
-            {when(move || results.pinned.read().is_some(), move || view! { <Pinned results /> }.into_any())}
+            {move || results.pinned.get().zip(results.answer.get()).map(|(pinned, now)| versus(&pinned, &now))}
             <Handover results>
                 <Button label=pin_label on_press=Box::new(pin) />
                 <DownloadButton label="Results as CSV" file_name="replay.csv" text=Box::new(csv) />
@@ -127,40 +128,17 @@ fn WhenChart(results: Results) -> impl IntoView {
             <Button class="primary" label=fixed("Play this stretch") on_press=Box::new(play) />
             <p>{told}</p>
         </div>
-        <Alert message=results.seeking.fault.into() />
+        <Alert message=results.seeking.fault() />
     }
 }
 
-#[component]
-fn Pinned(results: Results) -> impl IntoView {
-    let row = |name: &'static str, answer: &Answer| {
-        let totals = &answer.report.totals;
-        let counts = [
-            ("Rejected", Between::rejected(totals)),
-            ("Clients rejected", Between::clients(totals)),
-            ("Delayed", Between::delayed(totals)),
-        ];
-        view! {
-            <tr>
-                <th scope="row">{name}</th>
-                <td data-label="Policy">{words::policy(&answer.plan.policy)}</td>
-                {counts.map(|(label, count)| view! { <td data-label=label>{count.text()}</td> })}
-            </tr>
-        }
+fn versus(pinned: &Answer, now: &Answer) -> AnyView {
+    let row = |name: &str, answer: &Answer| {
+        let counts = [Between::rejected, Between::clients, Between::delayed];
+        let counts = counts.map(|count| count(&answer.report.totals).text());
+        [name.into(), words::policy(&answer.plan.policy)].into_iter().chain(counts).collect()
     };
-    let both = move || results.pinned.get().zip(results.answer.get());
-    let change = live(move || {
-        let change =
-            both().map(|(pinned, now)| words::change(&pinned.report.totals, &now.report.totals));
-        change.unwrap_or_default()
-    });
-    view! {
-        <table class="stacking versus">
-            <caption>{change}</caption>
-            <thead>
-                <tr>{["Result", "Policy", "Rejected", "Clients rejected", "Delayed"].map(|name| view! { <th scope="col">{name}</th> })}</tr>
-            </thead>
-            <tbody>{move || both().map(|(pinned, now)| vec![row("Pinned", &pinned), row("Now", &now)])}</tbody>
-        </table>
-    }
+    let columns = ["Result", "Policy", "Rejected", "Clients rejected", "Delayed"];
+    let change = words::change(&pinned.report.totals, &now.report.totals);
+    table("stacking versus", &columns, change, vec![row("Pinned", pinned), row("Now", now)])
 }

@@ -2,16 +2,16 @@
 
 use leptos::prelude::*;
 
-use super::question::{Question, parsed};
 use super::results::Answer;
 use super::{Results, bar_length, chapter, when};
+use crate::jobs::ListClients;
 use crate::replay::{Group, Report, Role, TopClient};
 use crate::scene::replay::traffic::{self, Overlay};
 use crate::scene::replay::words;
 use crate::ui::Stage;
 use crate::ui::controls::{Alert, Button, fixed};
 use crate::ui::download::save;
-use crate::ui::worker::Update;
+use crate::ui::worker::{JobUpdate, Task};
 
 #[component]
 pub fn Breakdown(results: Results) -> impl IntoView {
@@ -47,15 +47,13 @@ fn Clients(results: Results) -> impl IntoView {
         when(move || place < count.get(), move || view! { <Client results place /> }.into_any())
     };
     let ruler = results.picture(|size, answer| traffic::ruler(size, &answer.report.timeline));
-    let listing = Question::new(results.desk);
+    let listing = Task::default();
     let download = move || {
-        let listener = |update| {
-            if let Update::Done(json) = update {
-                save("clients.csv", &parsed::<String>(&json));
+        results.desk.run(listing, ListClients { scenario: results.scenario() }, |update| {
+            if let JobUpdate::Done(csv) = update {
+                save("clients.csv", &csv);
             }
-        };
-        let scenario = results.with(|answer| answer.plan.scenario.clone());
-        listing.ask("clientsCsv", &scenario, "{}", Box::new(listener));
+        });
     };
     view! {
         <div class="card clients" aria-busy=listing.busy_text()>
@@ -63,7 +61,7 @@ fn Clients(results: Results) -> impl IntoView {
                 <h3>"Clients"</h3>
                 <Button class="quiet" label=fixed("Every client as CSV") on_press=Box::new(download) />
             </div>
-            <Alert message=listing.fault.into() />
+            <Alert message=listing.fault() />
             <ol aria-label="Clients">{(0..Report::TOP).map(row).collect_view()}</ol>
             <Stage class="stage ruler" calm=true frames=results.frames draw=ruler />
             <ul class="legend">

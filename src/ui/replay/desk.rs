@@ -8,8 +8,10 @@ use wasm_bindgen::prelude::*;
 
 use super::recommend::Goals;
 use super::results::{Plan, Slot};
-use crate::replay::{Choice, QuickLimit, Summary, sample};
-use crate::ui::worker::{Call, Failure, Update, Worker};
+use crate::forms::QuickLimit;
+use crate::jobs::{self, Job};
+use crate::replay::{Choice, Summary, sample};
+use crate::ui::worker::{JobUpdate, Task, Worker};
 
 /// Files, and how to read them.
 #[derive(Clone)]
@@ -23,49 +25,25 @@ pub struct Input {
 pub struct OpenLog {
     /// Tells it from the logs before it.
     pub serial: u32,
-    pub worker: Rc<Worker>,
+    worker: Rc<Worker>,
     pub summary: Summary,
     pub input: Input,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Desk {
     /// It stays while another is read, and if that fails or is cancelled.
     pub log: RwSignal<Option<Rc<OpenLog>>, LocalStorage>,
     /// What is being read, or could not be.
     attempt: RwSignal<Option<Input>, LocalStorage>,
-    call: StoredValue<Option<Call>, LocalStorage>,
-    /// The share that has been read, while reading goes on.
-    pub progress: RwSignal<Option<f64>>,
-    pub failure: RwSignal<Option<Failure>>,
+    pub reading: Task,
     pub quick: RwSignal<QuickLimit>,
     pub uses_lab_policy: RwSignal<bool>,
-    /// What was wrong with the limit in the address.
-    pub address_fault: RwSignal<String>,
     pub pinned: RwSignal<Option<Rc<Plan>>, LocalStorage>,
     pub goals: RwSignal<Goals>,
     /// The last answers. With them the page has its whole length at once, so Back finds its place.
     pub answer: Slot,
     pub pinned_answer: Slot,
-}
-
-impl Default for Desk {
-    fn default() -> Self {
-        Self {
-            log: RwSignal::new_local(None),
-            attempt: RwSignal::new_local(None),
-            call: StoredValue::new_local(None),
-            progress: RwSignal::default(),
-            failure: RwSignal::default(),
-            quick: RwSignal::default(),
-            uses_lab_policy: RwSignal::default(),
-            address_fault: RwSignal::default(),
-            pinned: RwSignal::new_local(None),
-            goals: RwSignal::default(),
-            answer: RwSignal::new_local(None),
-            pinned_answer: RwSignal::new_local(None),
-        }
-    }
 }
 
 impl Desk {
@@ -106,40 +84,54 @@ impl Desk {
     }
 
     pub(super) fn cancel(self) {
-        self.call.set_value(None);
-        self.progress.set(None);
+        self.reading.cancel();
         self.attempt.set(None);
     }
 
     fn read(self, input: Input) {
         self.attempt.set(Some(input.clone()));
-        self.progress.set(Some(0.0));
-        self.failure.set(None);
-        let options = serde_json::to_string(&input.choice).unwrap_throw();
-        let (worker, files) = (Rc::new(Worker::default()), input.files.clone());
-        // The listener holds the worker, so cancelling the call ends the thread too.
-        let call = worker.clone().call("openLog", &files, &options, move |update| match update {
-            Update::Progress(share, _) => self.progress.set(Some(share)),
-            Update::Done(json) => {
+        let (worker, job) =
+            (Rc::new(Worker::default()), jobs::OpenLog { options: input.choice.clone() });
+        self.reading.start(&worker.clone(), job, &input.files.clone(), move |update| {
+            if let JobUpdate::Done(summary) = update {
                 let serial = self.log.read_untracked().as_ref().map_or(0, |log| log.serial + 1);
-                let summary = serde_json::from_str(&json).unwrap_throw();
                 let (worker, input) = (worker.clone(), input.clone());
                 self.log.set(Some(Rc::new(OpenLog { serial, worker, summary, input })));
-                self.cancel();
-            }
-            Update::Failed(failure) => {
-                self.progress.set(None);
-                self.failure.set(Some(failure));
+                self.attempt.set(None);
             }
         });
-        self.call.set_value(Some(call));
+    }
+
+    /// Starts a job on the open log.
+    pub(super) fn run<J: Job>(
+        self,
+        task: Task,
+        job: J,
+        update: impl Fn(JobUpdate<J::Output>) + 'static,
+    ) {
+        self.log.get_untracked().inspect(|log| task.start(&log.worker, job, &Array::new(), update));
+    }
+
+    /// Starts a job whose result is a list, and keeps `list` at the items found so far. The old
+    /// list stays until the first is in, so that nothing blinks.
+    pub(super) fn collect<T: Send + Sync + 'static>(
+        self,
+        task: Task,
+        job: impl Job<Output = Vec<T>>,
+        list: RwSignal<Vec<T>>,
+    ) {
+        let started = std::cell::Cell::new(false);
+        self.run(task, job, move |update| match update {
+            JobUpdate::Found(items) if started.replace(true) => list.write().extend(items),
+            JobUpdate::Found(items) | JobUpdate::Done(items) => list.set(items),
+            JobUpdate::Failed => list.set(Vec::new()),
+        });
     }
 
     /// Changes the quick limit, and replays it.
     pub(super) fn edit(self, change: &dyn Fn(&mut QuickLimit)) {
         change(&mut self.quick.write());
         self.uses_lab_policy.set(false);
-        self.address_fault.set(String::new());
     }
 
     /// Text that follows the open log.

@@ -35,14 +35,13 @@ pub fn Intake(results: Results) -> impl IntoView {
         }
         .into_any()
     };
-    let failure = live(move || desk.failure.get().map(|fault| fault.message).unwrap_or_default());
     view! {
         <section class="card intake" class:hovering=upload.hovering aria-label="The log">
             <FileInput upload label="Log files" multiple=true on_files />
             {when(move || desk.log.read().is_none(), invitation)}
             {when(move || desk.log.read().is_some(), move || view! { <Contents results on_choose=Box::new(choose) /> }.into_any())}
-            {when(move || desk.progress.read().is_some(), move || view! { <Meter desk /> }.into_any())}
-            <Alert message=failure />
+            {when(move || desk.reading.is_busy(), move || view! { <Meter desk /> }.into_any())}
+            <Alert message=desk.reading.fault() />
             <Remedy desk />
         </section>
     }
@@ -90,7 +89,8 @@ fn Contents(results: Results, on_choose: Box<dyn Fn()>) -> impl IntoView {
 
 #[component]
 fn Meter(desk: Desk) -> impl IntoView {
-    let percent = live(move || ((desk.progress.get().unwrap_or(1.0) * 100.0) as u32).to_string());
+    let percent =
+        live(move || ((desk.reading.progress.get().unwrap_or(1.0) * 100.0) as u32).to_string());
     view! {
         <div class="meter">
             <span>"Reading… " {percent} "%"</span>
@@ -104,7 +104,11 @@ fn Meter(desk: Desk) -> impl IntoView {
 #[component]
 fn Remedy(desk: Desk) -> impl IntoView {
     let about = move |name: &str| {
-        desk.failure.read().as_ref().is_some_and(|fault| fault.setting.as_deref() == Some(name))
+        desk.reading
+            .failure
+            .read()
+            .as_ref()
+            .is_some_and(|fault| fault.setting.as_deref() == Some(name))
     };
     let orders = move || {
         let button = |(label, order)| {

@@ -5,54 +5,40 @@ use std::rc::Rc;
 use leptos::prelude::*;
 
 use super::{Desk, Results, when};
-use crate::limiter::{ALGORITHMS, Algorithm, Family};
-use crate::policy::Key;
-use crate::replay::QuickLimit;
-use crate::ui::address::Address;
-use crate::ui::controls::{Debounce, Ladder, NumberField, Select, live};
+use crate::forms::QuickLimit;
+use crate::policy::LimitField;
+use crate::ui::address::{Address, sync_address};
+use crate::ui::controls::{FieldInput, live};
 use crate::ui::lab::{limits_in_words, link};
-use crate::ui::pages::use_address;
 
-const PATH: &str = "replay";
+const PAGE: &str = "replay";
 
 /// Takes the settings from each address that is navigated to, and keeps the address at them.
 pub fn follow_address(desk: Desk) {
-    let navigated = use_address();
-    let follow = move |address: &Address| {
-        match QuickLimit::from_query(|name| address.get(name)) {
-            Ok(Some(quick)) => desk.edit(&|own| *own = quick.clone()),
-            Ok(None) => {}
-            Err(fault) => desk.address_fault.set(format!("In the address: {fault}")),
+    let follow = move |address: &Address, _| {
+        if let Some(quick) = QuickLimit::from_query(|name| address.get(name)) {
+            desk.edit(&|own| *own = quick.clone());
         }
         if address.get("policy") == Some("lab") {
             desk.uses_lab_policy.set(true);
         }
-        let idle = desk.log.read_untracked().is_none() && desk.progress.read_untracked().is_none();
-        if address.get("sample").is_some() && idle {
+        if address.get("sample").is_some()
+            && untrack(|| desk.log.read().is_none() && !desk.reading.is_busy())
+        {
             desk.open_sample();
         }
     };
-    Effect::new(move || Some(navigated.get()).filter(|it| it.path == PATH).iter().for_each(follow));
-
-    let pause = Debounce::default();
-    Effect::new(move || {
-        let Some(is_sample) = desk.log.read().as_ref().map(|log| log.input.is_sample) else {
-            return;
-        };
+    let written = move || {
+        let is_sample = desk.log.read().as_ref()?.input.is_sample;
         let mut query = match desk.uses_lab_policy.get() {
             true => vec![("policy".into(), "lab".into())],
             false => desk.quick.read().query(),
         };
         query.extend(is_sample.then(|| ("sample".into(), "1".into())));
-        pause.later(Box::new(move || {
-            let mut address = Address::current();
-            address.query.retain(|(name, _)| matches!(name.as_str(), "embed" | "theme"));
-            address.query.extend(query);
-            if address.path == PATH {
-                address.show();
-            }
-        }));
-    });
+        Some(Address { path: PAGE.into(), query })
+    };
+    sync_address(PAGE, follow, written);
+    untrack(written).into_iter().for_each(Address::show);
 }
 
 #[component]
@@ -86,37 +72,18 @@ pub fn LimitChooser(results: Results) -> impl IntoView {
 #[component]
 fn QuickFields(results: Results) -> impl IntoView {
     let desk = results.desk;
-    let number = move |place: usize, label: &'static str, decades: Option<u32>| {
-        let value = live(move || desk.quick.read().shown()[place].clone());
+    let control = move |field: &'static LimitField| {
+        let value = live(move || desk.quick.read().shown(field));
         let invalid = Signal::derive(move || {
-            results
-                .fault
-                .get()
-                .is_some_and(|fault| fault.setting == Some(desk.quick.read().names()[place]))
+            results.fault.get().is_some_and(|fault| fault.setting == Some(field.id))
         });
         let on_change =
-            Rc::new(move |text: String| desk.edit(&|quick| quick.edit(place, text.clone())));
-        view! { <NumberField label value invalid ladder=decades.map(|decades| Ladder { decades }) on_change /> }
+            Rc::new(move |text: String| desk.edit(&|quick| quick.edit(field, text.clone())));
+        view! { <FieldInput label=field.label kind=(field.input)() value invalid on_change /> }
     };
-    let pair = move |family: Family, labels: [&'static str; 2]| {
-        let second_ladder = (family == Family::Bucket).then_some(4);
-        let fields =
-            move || vec![number(0, labels[0], Some(3)), number(1, labels[1], second_ladder)];
-        when(move || desk.quick.read().algorithm.family == family, move || fields().into_any())
-    };
-    let algorithms = ALGORITHMS.map(|algorithm| (algorithm.id.into(), algorithm.title.into()));
-    let set_algorithm = Rc::new(move |id: String| {
-        desk.edit(&|quick| quick.algorithm = Algorithm::named(&id).unwrap_or(quick.algorithm));
-    });
-    let keys = Key::ALL.map(|key| (key.id().into(), key.in_words().into()));
-    let set_key =
-        Rc::new(move |id: String| desk.edit(&|quick| quick.key = id.parse().unwrap_or(quick.key)));
     view! {
         <div class="fields">
-            <Select label="Algorithm" options=algorithms.into() value=live(move || desk.quick.read().algorithm.id.into()) on_change=set_algorithm />
-            {pair(Family::Bucket, ["Rate", "Burst"])}
-            {pair(Family::Window, ["Limit", "Window"])}
-            <Select label="Key" options=keys.into() value=live(move || desk.quick.read().key.id().into()) on_change=set_key />
+            <For each=move || desk.quick.read().controls() key=|field| field.id children=control />
         </div>
     }
 }

@@ -8,7 +8,6 @@ mod handover;
 mod intake;
 mod limit;
 mod playback;
-mod question;
 mod reading;
 mod recommend;
 mod results;
@@ -76,6 +75,6 @@ fn chapter(title: &'static str, lede: Signal<String>, body: AnyView) -> AnyView 
 fn bar_length(part: u64, whole: u64) -> String {
     match part {
         0 => "0".into(),
-        _ => format!("max(2px, {}%)", crate::scene::replay::words::percentage(part, whole)),
+        _ => format!("max(2px, {})", crate::limiter::number::percent(part, whole, 1)),
     }
 }

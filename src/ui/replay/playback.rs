@@ -4,10 +4,11 @@ use leptos::html::Dialog;
 use leptos::prelude::*;
 
 use super::Results;
+use crate::playback::Player;
+use crate::playback::gate::Recording;
 use crate::policy::{Key, Limit};
 use crate::replay::{Role, Stretch};
 use crate::scene::replay::words;
-use crate::sim::gate::{Field, Player};
 use crate::ui::browser::prefers_reduced_motion;
 use crate::ui::controls::{Alert, Button, fixed};
 use crate::ui::gate::{Gate, Inspector, Session, Setting, Timeline};
@@ -21,7 +22,7 @@ pub fn Playback(results: Results) -> impl IntoView {
 
 fn dialog(results: Results, stretch: &Stretch, limit: &Limit) -> AnyView {
     let session = Session::new(!prefers_reduced_motion());
-    let (fields, recording) = stretch.for_gate(limit);
+    let (fields, recording) = Recording::of_stretch(stretch, limit);
     session.start(fields, Some(recording));
 
     let named = results.with(|answer| answer.report.log.has(Role::Client));
@@ -40,13 +41,7 @@ fn dialog(results: Results, stretch: &Stretch, limit: &Limit) -> AnyView {
     let node = NodeRef::<Dialog>::new();
     node.on_load(|dialog| _ = dialog.show_modal());
     let close = move || node.get().iter().for_each(|dialog| dialog.close());
-    let toggle = session.text(|player| if player.is_playing() { "Pause" } else { "Play" }.into());
-    let pick = move |index: u64| {
-        session.act(&|player| {
-            player.set_playing(false);
-            player.pick(index, 0);
-        });
-    };
+    let restart = ("Restart", None, session.on_press(Player::restart));
     view! {
         <dialog node_ref=node aria-labelledby="stretch-title" on:close=move |_: web_sys::Event| results.playing.set(None)>
             <div class="heading">
@@ -55,12 +50,8 @@ fn dialog(results: Results, stretch: &Stretch, limit: &Limit) -> AnyView {
             </div>
             <p class="hint">{about}</p>
             <Alert message=session.faults() />
-            <Gate session on_pick=Box::new(pick) />
-            <div class="buttons transport">
-                <Button class="primary" label=toggle on_press=Box::new(move || session.act(&Player::toggle)) />
-                <Button label=fixed("Restart") on_press=Box::new(move || session.reset()) />
-                <Setting session field=Field::Speed />
-            </div>
+            <Gate session pickable=true />
+            {session.transport("buttons transport", vec![restart], view! { <Setting session id="speed" /> }.into_any())}
             <Timeline session />
             <Inspector session />
         </dialog>

@@ -10,6 +10,9 @@ use crate::policy::Key;
 use crate::replay::{Role, Row, SkippedLine, Source, Summary};
 use crate::ui::controls::{Select, live};
 
+const LABELS: [&str; Role::ALL.len()] =
+    ["Time", "Client", "Path", "Cost", "User", "Tenant", "API key"];
+
 /// The roles that are offered only while the policy has a limit with this key.
 const ON_DEMAND: [(Role, Key); 3] =
     [(Role::User, Key::User), (Role::Tenant, Key::Tenant), (Role::ApiKey, Key::ApiKey)];
@@ -78,7 +81,7 @@ fn FieldChooser(desk: Desk, role: Role, names: Vec<String>) -> impl IntoView {
     });
     let on_change =
         Rc::new(move |name: String| desk.reread(&|choice| choice.set(role, Some(name.clone()))));
-    view! { <Select label=role.title() options=options.collect() value on_change /> }
+    view! { <Select label=LABELS[role as usize] options=options.collect() value on_change /> }
 }
 
 fn file_rows(file: &Source, most: usize) -> AnyView {

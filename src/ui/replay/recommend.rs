@@ -3,24 +3,27 @@
 use std::rc::Rc;
 
 use leptos::prelude::*;
-use wasm_bindgen::prelude::*;
 
 use super::answer::sentence;
 use super::handover::Handover;
-use super::question::Question;
 use super::{Results, chapter, when};
+use crate::forms::{QuickLimit, read_goal};
+use crate::jobs;
 use crate::limiter::number::grouped;
 use crate::policy::Key;
-use crate::replay::{Goal, Point, QuickLimit, frontier_csv};
+use crate::replay::{Goal, Point, frontier_csv};
 use crate::scene::replay::{frontier, words};
 use crate::ui::Stage;
 use crate::ui::controls::{Alert, NumberField, Select, live};
 use crate::ui::download::DownloadButton;
+use crate::ui::worker::Task;
+
+type GoalKind = fn(f64) -> Goal;
 
 /// Each kind of goal: its title, and the percentage that it starts at.
-const GOALS: [(Goal, &str, &str); 2] = [
-    (Goal::RejectAtMost(0.0), "Reject at most this share of requests", "0.1%"),
-    (Goal::LeaveUntouched(0.0), "Leave this share of clients untouched", "99%"),
+const GOALS: [(GoalKind, &str, &str); 2] = [
+    (Goal::RejectAtMost, "Reject at most this share of requests", "0.1%"),
+    (Goal::LeaveUntouched, "Leave this share of clients untouched", "99%"),
 ];
 
 /// The kind of goal that is chosen, and the share that was typed for each.
@@ -46,25 +49,19 @@ pub fn Recommend(results: Results) -> impl IntoView {
     let desk = results.desk;
     let goals = desk.goals;
     let goal =
-        Memo::new(move |_| goals.with(|goals| GOALS[goals.kind].0.at_percent(goals.share())));
+        Memo::new(move |_| goals.with(|goals| read_goal(GOALS[goals.kind].0, goals.share())));
     // These wait for the answer, so that the frontier does not hold it up.
     let log = Memo::new(move |_| results.with(|answer| answer.log));
     let key = Memo::new(move |_| {
-        results.with(|answer| answer.plan.only_limit().map_or(Key::Client, |limit| limit.key))
+        results.with(|answer| Some(answer.plan.only_limit()?.key)).unwrap_or(Key::Client)
     });
-    let (searching, points) = (Question::new(desk), RwSignal::new(Vec::<Point>::new()));
+    let (searching, points) = (Task::default(), RwSignal::new(Vec::<Point>::new()));
     Effect::new(move || {
         log.track();
-        let options = serde_json::json!({ "key": key.get().id() }).to_string();
-        match goal.get() {
-            Ok(goal) => searching.collect(
-                "recommend",
-                &serde_json::to_string(&goal).unwrap_throw(),
-                &options,
-                points,
-            ),
-            Err(_) => {
-                searching.withdraw();
+        match (goal.get(), Some(key.get())) {
+            (Ok(goal), key) => desk.collect(searching, jobs::Recommend { goal, key }, points),
+            (Err(_), _) => {
+                searching.cancel();
                 points.set(Vec::new());
             }
         }
@@ -90,9 +87,9 @@ pub fn Recommend(results: Results) -> impl IntoView {
 
     let fault = live(move || match goal.get() {
         Err(fault) => fault.to_string(),
-        Ok(_) => searching.fault.get(),
+        Ok(_) => searching.fault().get(),
     });
-    let advice = live(move || match (points.read().is_empty(), searching.busy.get()) {
+    let advice = live(move || match (points.read().is_empty(), searching.is_busy()) {
         (true, true) => "Searching…".into(),
         (true, false) if fault.read().is_empty() => "No token bucket meets this goal.".into(),
         (true, false) => String::new(),

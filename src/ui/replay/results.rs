@@ -6,16 +6,16 @@ use std::rc::Rc;
 use leptos::prelude::*;
 
 use super::Desk;
-use super::question::{Question, parsed};
 use crate::config::read_policy;
+use crate::jobs::{FindStretch, ReplayLog};
 use crate::limiter::Invalid;
 use crate::policy::{Key, Limit, Policy};
 use crate::replay::{Report, Role, Stretch};
 use crate::scene::{Area, Picture};
+use crate::ui::Frames;
 use crate::ui::controls::live;
 use crate::ui::lab::drafts;
-use crate::ui::worker::Update;
-use crate::ui::{Frames, Progress};
+use crate::ui::worker::{JobUpdate, Task};
 
 const NO_DRAFT: &str =
     "The Lab has no policy of yours yet. Write or pick one there, and come back.";
@@ -42,11 +42,11 @@ pub struct Results {
     pub fault: Memo<Option<Invalid>>,
     /// While the quick limit has a fault, this is the last sound one.
     pub plan: Signal<Option<Rc<Plan>>, LocalStorage>,
-    pub replaying: Question,
+    pub replaying: Task,
     pub answer: Slot,
-    pub pinning: Question,
+    pub pinning: Task,
     pub pinned: Slot,
-    pub seeking: Question,
+    pub seeking: Task,
     /// What the gate is playing, and the limit that it plays it under.
     pub playing: RwSignal<Option<(Stretch, Limit)>, LocalStorage>,
     /// Repaints the charts.
@@ -101,64 +101,66 @@ impl Results {
             desk,
             fault: Memo::new(move |_| chosen.get().err()),
             plan,
-            replaying: Question::new(desk),
+            replaying: Task::default(),
             answer: desk.answer,
-            pinning: Question::new(desk),
+            pinning: Task::default(),
             pinned: desk.pinned_answer,
-            seeking: Question::new(desk),
+            seeking: Task::default(),
             playing: RwSignal::new_local(None),
-            frames: Frames::new(Box::new(|_| Progress::Resting)),
+            frames: Frames::resting(),
         };
         Effect::new(move || results.replay(plan.get(), results.replaying, results.answer));
         Effect::new(move || results.replay(desk.pinned.get(), results.pinning, results.pinned));
         results
     }
 
-    fn replay(self, plan: Option<Rc<Plan>>, by: Question, into: Slot) {
+    fn replay(self, plan: Option<Rc<Plan>>, by: Task, into: Slot) {
         let log = self.desk.log.read().as_ref().map(|log| log.serial);
         let show = move |answer| {
             into.set(answer);
             self.frames.wake();
         };
         let Some((log, plan)) = log.zip(plan) else {
-            by.withdraw();
+            by.cancel();
             return show(None);
         };
-        let scenario = plan.scenario.clone();
-        let listener = move |update| match update {
-            Update::Progress(..) => {}
-            Update::Done(json) => {
-                show(Some(Rc::new(Answer { log, plan: plan.clone(), report: parsed(&json) })));
-            }
-            Update::Failed(_) => show(None),
-        };
-        by.ask("replay", &scenario, "{}", Box::new(listener));
+        self.desk.run(
+            by,
+            ReplayLog { scenario: plan.scenario.clone() },
+            move |update| match update {
+                JobUpdate::Done(report) => {
+                    show(Some(Rc::new(Answer { log, plan: plan.clone(), report })))
+                }
+                _ => show(None),
+            },
+        );
     }
 
     /// Opens the gate on the first request in these milliseconds that is delayed or rejected.
     pub fn play(self, during: Range<u64>, client: Option<&str>) {
         let Some(answer) = self.answer.get_untracked() else { return };
-        let options =
-            serde_json::json!({ "from_ms": during.start, "to_ms": during.end, "client": client });
-        let plan = answer.plan.clone();
-        let listener = move |update| {
-            if let Update::Done(json) = update {
-                let stretch: Stretch = parsed(&json);
-                let limit = plan.policy.limits()[stretch.limit].clone();
-                self.playing.set(Some((stretch, limit)));
-            }
-        };
-        self.seeking.ask(
-            "stretch",
-            &answer.plan.scenario,
-            &options.to_string(),
-            Box::new(listener),
+        let [from_ms, to_ms] = [during.start, during.end].map(|millis| Some(millis as f64));
+        let (scenario, client) = (answer.plan.scenario.clone(), client.map(String::from));
+        self.desk.run(
+            self.seeking,
+            FindStretch { scenario, from_ms, to_ms, client },
+            move |update| {
+                if let JobUpdate::Done(stretch) = update {
+                    let limit = answer.plan.policy.limits()[stretch.limit].clone();
+                    self.playing.set(Some((stretch, limit)));
+                }
+            },
         );
     }
 
     /// Something about the answer, or its default while there is none.
     pub fn with<T: Default>(self, read: impl FnOnce(&Answer) -> T) -> T {
         self.answer.get().as_deref().map(read).unwrap_or_default()
+    }
+
+    /// The text of the scenario that the answer is for.
+    pub fn scenario(self) -> String {
+        self.with(|answer| answer.plan.scenario.clone())
     }
 
     /// Text that follows the answer.

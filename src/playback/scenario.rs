@@ -5,10 +5,11 @@
 
 use std::rc::Rc;
 
-use super::cluster::FaultKind;
-use super::observer::{Sample, Watch};
-use super::{Run, Scenario};
+use super::{Playable, Player};
 use crate::limiter::{Invalid, Outcome, Span, Time};
+use crate::sim::cluster::FaultKind;
+use crate::sim::observer::{Sample, Watch};
+use crate::sim::{Run, Scenario};
 
 /// The real time in which a request crosses the picture.
 pub const TRANSIT: Span = Span::from_millis(1800);
@@ -19,22 +20,52 @@ pub const SPEEDS: [u32; 4] = [25, 100, 300, 1000];
 /// How many limits are consulted between two looks at the time.
 const STRIDE: usize = 2048;
 
-pub struct Playback {
+pub type ScenarioPlayer = Player<ScenarioPlayback>;
+
+pub struct ScenarioPlayback {
+    /// Counts the times that the run has started again or met a fired fault.
+    revision: u32,
     scenario: Rc<Scenario>,
     present: Run,
     ahead: Run,
     /// Nanoseconds. It starts below zero and runs past the end, while requests come and go.
     clock: i128,
     speed: u32,
-    playing: bool,
     lagging: bool,
     failure: Option<Invalid>,
     picked: Option<Sample>,
     example: Option<Sample>,
 }
 
-impl Playback {
-    pub fn new(scenario: Rc<Scenario>, playing: bool) -> Self {
+impl Playable for ScenarioPlayback {
+    fn advance(&mut self, elapsed: Span, has_time: &mut dyn FnMut() -> bool) -> bool {
+        let target = (self.clock + self.scaled(elapsed)).min(self.last_tick()).max(self.clock);
+        let mut done = self.approach(target);
+        while !done && has_time() {
+            done = self.approach(target);
+        }
+        self.lagging = self.clock < target;
+        if self.example.is_none_or(|sample| sample.ruling.verdict.passes()) {
+            let first = |outcome| self.decided(outcome).next().copied();
+            self.example = first(Outcome::Rejected).or(self.example).or(first(Outcome::Accepted));
+        }
+        !done
+    }
+
+    /// Its last request must have left the picture too.
+    fn is_over(&self) -> bool {
+        self.failure.is_some() || self.clock >= self.last_tick()
+    }
+
+    fn reset(&mut self) {
+        let (speed, revision) = (self.speed, self.revision + 1);
+        *self = Self { revision, ..Self::new(self.scenario.clone()) };
+        self.set_speed(speed);
+    }
+}
+
+impl ScenarioPlayback {
+    pub fn new(scenario: Rc<Scenario>) -> Self {
         let present = Run::new(scenario.clone()).watched(WATCH);
         Self {
             scenario,
@@ -42,7 +73,7 @@ impl Playback {
             present,
             clock: -(TRANSIT.0 as i128) / 2,
             speed: 100,
-            playing,
+            revision: 0,
             lagging: false,
             failure: None,
             picked: None,
@@ -50,15 +81,8 @@ impl Playback {
         }
     }
 
-    /// Starts from zero at the same speed. A run that had played to its end plays again.
-    pub fn start(&mut self, scenario: Rc<Scenario>) {
-        let (speed, playing) = (self.speed, self.playing || self.is_over());
-        *self = Self::new(scenario, playing);
-        self.set_speed(speed);
-    }
-
-    pub fn restart(&mut self) {
-        self.start(self.scenario.clone());
+    pub fn revision(&self) -> u32 {
+        self.revision
     }
 
     /// The run at the moment that is shown.
@@ -76,30 +100,14 @@ impl Playback {
         (self.clock - i128::from(time.0)) as f64 / 1e7 / f64::from(self.speed)
     }
 
-    pub fn is_playing(&self) -> bool {
-        self.playing
-    }
-
-    /// Whether it has ended, and its last request has left the picture.
-    pub fn is_over(&self) -> bool {
-        self.failure.is_some() || self.clock >= self.last_tick()
-    }
-
     /// Whether the last frame had no time for all that it stood for.
     pub fn is_lagging(&self) -> bool {
-        self.lagging && self.playing
+        self.lagging
     }
 
     /// Why the run stopped before its end.
     pub fn failure(&self) -> Option<&Invalid> {
         self.failure.as_ref()
-    }
-
-    pub fn set_playing(&mut self, playing: bool) {
-        if playing && self.is_over() {
-            self.restart();
-        }
-        self.playing = playing;
     }
 
     pub fn speed(&self) -> u32 {
@@ -112,29 +120,9 @@ impl Playback {
     }
 
     pub fn fire(&mut self, fault: FaultKind) {
+        self.revision += 1;
         self.present.fire(fault);
         self.ahead = self.present.clone();
-    }
-
-    /// Moves on by `elapsed` of real time, or as far as it gets while `has_time`. Says whether
-    /// another frame is needed.
-    pub fn frame(&mut self, elapsed: Span, has_time: &mut dyn FnMut() -> bool) -> bool {
-        let step = if self.playing { self.scaled(elapsed) } else { 0 };
-        let target = (self.clock + step).min(self.last_tick()).max(self.clock);
-        let mut done;
-        loop {
-            done = self.approach(target);
-            if done || !has_time() {
-                break;
-            }
-        }
-        self.lagging = self.clock < target;
-        if self.example.is_none_or(|sample| sample.ruling.verdict.passes()) {
-            let first = |outcome| self.present.observer()?.requests(outcome).front().copied();
-            self.example = first(Outcome::Rejected).or(self.example).or(first(Outcome::Accepted));
-        }
-        self.playing &= !self.is_over();
-        self.playing || !done
     }
 
     /// Does a little of the work up to `target`, and says whether it was the last.
@@ -173,6 +161,19 @@ impl Playback {
         self.picked.as_ref().or(self.example.as_ref())
     }
 
+    fn decided(&self, outcome: Outcome) -> impl Iterator<Item = &Sample> {
+        self.present.observer().into_iter().flat_map(move |observer| observer.requests(outcome))
+    }
+}
+
+impl ScenarioPlayer {
+    /// Plays another scenario from zero, at the same speed.
+    pub fn load(&mut self, scenario: Rc<Scenario>) {
+        self.playing |= self.is_over();
+        self.scenario = scenario;
+        self.reset();
+    }
+
     /// Picks a request that is in the picture, and pauses.
     pub fn pick(&mut self, id: u64) {
         self.choose(self.ahead.observer().and_then(|observer| observer.request(id)).copied());
@@ -188,10 +189,6 @@ impl Playback {
 
     pub fn pick_latest(&mut self, outcome: Outcome) {
         self.choose(self.decided(outcome).last().copied());
-    }
-
-    fn decided(&self, outcome: Outcome) -> impl Iterator<Item = &Sample> {
-        self.present.observer().into_iter().flat_map(move |observer| observer.requests(outcome))
     }
 
     fn choose(&mut self, sample: Option<Sample>) {

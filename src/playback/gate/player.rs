@@ -1,31 +1,52 @@
-//! Plays a run in real time: pause, speed, stepping, and a look at what is coming.
+//! The gate's run in real time: speed, stepping, rewinding, and the requests that are coming.
 
 use super::source::Source;
 use super::{Explanation, Flow, Input, Moment, Run, Setup};
 use crate::limiter::number::{MAX_COUNT, grouped};
 use crate::limiter::{Invalid, Span, Time};
+use crate::playback::{Playable, Player};
 
 /// The most requests decided in one frame, so that the page answers input however dense they are.
 const FRAME_BUDGET: u64 = 150_000;
 /// How long, in real time, a burst is seen flying to the gate.
 const LAUNCH: Span = Span::from_millis(180);
 
-pub struct Player {
+pub type GatePlayer = Player<GatePlayback>;
+
+pub struct GatePlayback {
     /// The latest settings. After a rewind, the run may be under earlier ones.
     setup: Setup,
     run: Run,
     /// Where the run should be. It can be ahead while a heavy stretch is worked off.
     target: Time,
     caught_up: bool,
-    playing: bool,
     /// A second reader of the traffic, running ahead to find the requests on their way.
     scout: Source,
     approaching: Flow,
     picked: Option<Explanation>,
 }
 
-impl Player {
-    pub fn new(setup: Setup, playing: bool) -> Self {
+impl Playable for GatePlayback {
+    /// A frame's work is bounded by a number of requests, so it needs no look at the time.
+    fn advance(&mut self, elapsed: Span, _: &mut dyn FnMut() -> bool) -> bool {
+        // A machine that can't keep up plays slower, and does not owe the time for ever.
+        let most = self.moment().now + self.simulated(Span::SECOND);
+        self.target = self.target.max((self.target + self.simulated(elapsed)).min(most));
+        self.catch_up();
+        !self.scout_ahead() || !self.caught_up
+    }
+
+    fn is_over(&self) -> bool {
+        self.run.is_exhausted()
+    }
+
+    fn reset(&mut self) {
+        *self = Self::new(self.setup.clone());
+    }
+}
+
+impl GatePlayback {
+    pub fn new(setup: Setup) -> Self {
         let run = Run::new(setup.clone());
         let (target, scout) = (run.moment().now, run.moment().source.clone());
         Self {
@@ -33,7 +54,6 @@ impl Player {
             run,
             target,
             caught_up: true,
-            playing,
             scout,
             approaching: Flow::default(),
             picked: None,
@@ -53,30 +73,8 @@ impl Player {
         &self.approaching
     }
 
-    pub fn is_playing(&self) -> bool {
-        self.playing
-    }
-
-    pub fn set_playing(&mut self, playing: bool) {
-        self.playing = playing && !self.run.is_exhausted();
-    }
-
-    pub fn toggle(&mut self) {
-        self.set_playing(!self.playing);
-    }
-
-    /// Looks into why a lane decided a request as it did.
-    pub fn pick(&mut self, index: u64, lane: usize) {
-        self.picked = self.run.explain(index, lane);
-    }
-
     pub fn picked(&self) -> Option<&Explanation> {
         self.picked.as_ref()
-    }
-
-    /// Starts again from zero with the latest settings.
-    pub fn reset(&mut self) {
-        *self = Self::new(self.setup.clone(), self.playing);
     }
 
     /// Applies other settings from this instant on.
@@ -105,17 +103,6 @@ impl Player {
         self.send_after(count, Span::ZERO)
     }
 
-    /// Sends requests that are seen flying to the gate, unless the run is paused.
-    pub fn launch(&mut self, count: u64) -> Result<(), Invalid> {
-        let lead = if self.playing { self.simulated(LAUNCH) } else { Span::ZERO };
-        self.send_after(count, lead)
-    }
-
-    /// Launches one and a half times the capacity.
-    pub fn burst(&mut self) -> Result<(), Invalid> {
-        self.launch((3 * self.moment().gate().limiter.capacity().max(1)).div_ceil(2))
-    }
-
     fn send_after(&mut self, count: u64, lead: Span) -> Result<(), Invalid> {
         if count > MAX_COUNT {
             return Err(Invalid::new(format!(
@@ -134,43 +121,6 @@ impl Player {
         Ok(())
     }
 
-    /// Pauses, and moves just past the next request; or, if none is coming, on by one token.
-    pub fn step(&mut self) {
-        let moment = self.moment();
-        let launched =
-            self.run.pending().iter().find(|(_, input)| matches!(input, Input::Send { .. }));
-        let next = moment.next_request().at.min(launched.map_or(Time::NEVER, |(at, _)| *at));
-        let to = if next == Time::NEVER {
-            moment.now + moment.setup.quota.rate.time_for(1)
-        } else {
-            next + Span(1)
-        };
-        self.pause_at(to.min(moment.now + Run::PAST));
-    }
-
-    /// Pauses at a time within the last minute.
-    pub fn rewind(&mut self, to: Time) {
-        self.pause_at(to.min(self.run.head()).max(self.run.tail()));
-    }
-
-    fn pause_at(&mut self, to: Time) {
-        (self.playing, self.target) = (false, to);
-        self.catch_up();
-        self.recall_scout();
-    }
-
-    /// Moves on by `elapsed` of real time. Returns whether there is more to play or to work off.
-    pub fn frame(&mut self, elapsed: Span) -> bool {
-        if self.playing {
-            // A machine that can't keep up plays slower, and does not owe the time for ever.
-            let most = self.moment().now + self.simulated(Span::SECOND);
-            self.target = self.target.max((self.target + self.simulated(elapsed)).min(most));
-        }
-        self.catch_up();
-        let scouted = self.scout_ahead();
-        self.playing || !self.caught_up || !scouted
-    }
-
     fn simulated(&self, real: Span) -> Span {
         Span(real.0 * u128::from(self.setup.speed) / 1000)
     }
@@ -179,7 +129,7 @@ impl Player {
         let before = self.moment().setup.clone();
         self.caught_up = self.run.seek(self.target, FRAME_BUDGET);
         if self.run.is_exhausted() {
-            (self.playing, self.caught_up, self.target) = (false, true, self.moment().now);
+            (self.caught_up, self.target) = (true, self.moment().now);
         }
         let moment = self.moment();
         if !moment.setup.same_traffic(&before) || self.scout.peek(&moment.setup).at < moment.now {
@@ -204,5 +154,46 @@ impl Player {
             self.scout.advance(&moment.setup);
         }
         false
+    }
+}
+
+impl GatePlayer {
+    /// Pauses, and finds out why a lane decided a request as it did.
+    pub fn pick(&mut self, index: u64, lane: usize) {
+        (self.playing, self.picked) = (false, self.run.explain(index, lane));
+    }
+
+    /// Sends requests that are seen flying to the gate, unless the run is paused.
+    pub fn launch(&mut self, count: u64) -> Result<(), Invalid> {
+        let lead = if self.playing { self.simulated(LAUNCH) } else { Span::ZERO };
+        self.send_after(count, lead)
+    }
+
+    /// Launches one and a half times the capacity.
+    pub fn burst(&mut self) -> Result<(), Invalid> {
+        self.launch((3 * self.moment().gate().limiter.capacity().max(1)).div_ceil(2))
+    }
+
+    /// Pauses, and moves just past the next request; or, if none is coming, on by one token.
+    pub fn step(&mut self) {
+        let moment = self.moment();
+        let launched =
+            self.run.pending().iter().find(|(_, input)| matches!(input, Input::Send { .. }));
+        let to = match moment.next_request().at.min(launched.map_or(Time::NEVER, |(at, _)| *at)) {
+            Time::NEVER => moment.now + moment.setup.limit.quota.rate.time_for(1),
+            next => next + Span(1),
+        };
+        self.pause_at(to.min(moment.now + Run::PAST));
+    }
+
+    /// Pauses at a time within the last minute.
+    pub fn rewind(&mut self, to: Time) {
+        self.pause_at(to.min(self.run.head()).max(self.run.tail()));
+    }
+
+    fn pause_at(&mut self, to: Time) {
+        (self.playing, self.target) = (false, to);
+        self.catch_up();
+        self.recall_scout();
     }
 }

@@ -6,7 +6,7 @@ use std::borrow::Cow;
 pub struct Sheet(csv::Writer<Vec<u8>>);
 
 impl Sheet {
-    pub fn new(columns: &[&str]) -> Self {
+    pub fn new<'a>(columns: impl IntoIterator<Item = &'a str>) -> Self {
         let mut sheet = Self(csv::WriterBuilder::new().flexible(true).from_writer(Vec::new()));
         sheet.row(columns);
         sheet
@@ -17,8 +17,15 @@ impl Sheet {
         self.0.write_record(cells).expect("writing to memory can't fail");
     }
 
+    /// A row of labels, of counts, and of counts that may be unknown, which leaves a cell empty.
+    pub fn counts(&mut self, labels: &[&str], known: &[u64], optional: &[Option<u64>]) {
+        let optional = optional.iter().map(|count| count.map_or_default(|count| count.to_string()));
+        let counts = known.iter().map(u64::to_string).chain(optional);
+        self.row(labels.iter().map(|&label| label.into()).chain(counts));
+    }
+
     pub fn finish(self) -> String {
-        String::from_utf8_lossy(&self.0.into_inner().unwrap_or_default()).into_owned()
+        String::from_utf8_lossy_owned(self.0.into_inner().unwrap_or_default())
     }
 }
 

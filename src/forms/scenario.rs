@@ -1,11 +1,11 @@
 //! The fields of a scenario that are most often changed, as data for a form.
 
-use super::{Error, field_text, quoted, rate_text, remove_field, set_field, span_text};
+use super::{menu, traffic_menu};
+use crate::config::{Error, field_text, quoted, remove_field, set_field};
 use crate::limiter::number::parse_whole;
-use crate::limiter::{ALGORITHMS, Span};
-use crate::policy::{Key, Limit, Role};
+use crate::limiter::{Family, Span};
+use crate::policy::{InputKind, Key, LIMIT_FIELDS, Limit, LimitField, Role};
 use crate::sim::cluster::{Balancer, Clock, Cluster, MAX_NODES, OnOutage, Skew, StoreKind};
-use crate::sim::traffic::Pattern;
 use crate::sim::{Group, Retry, Scenario};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,24 +22,11 @@ pub struct Control {
     pub path: Vec<String>,
     /// What is in force, whether it is written or not.
     pub value: String,
-    pub input: Input,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub enum Input {
-    Text,
-    /// Values with commas between them.
-    List,
-    /// One that can also be dragged, up to ten to this power.
-    Number {
-        decades: u32,
-    },
-    /// Each option's value and title.
-    Choice(Vec<(String, String)>),
+    pub input: InputKind,
 }
 
 /// A control's label, field, value and input.
-type Row = (&'static str, &'static str, String, Input);
+type Row = (&'static str, &'static str, String, InputKind);
 
 impl Part {
     pub const ALL: [Self; 3] = [Self::Limits, Self::Clients, Self::Cluster];
@@ -82,7 +69,8 @@ impl Part {
             _ => return Vec::new(),
         };
         let control = |(label, field, value, input): Row| {
-            let path = path.iter().chain([&field]).map(|&step| step.into()).collect();
+            let path =
+                path.iter().map(|&step| step.into()).chain([field.replace('-', "_")]).collect();
             Control { label, path, value, input }
         };
         rows.into_iter().map(control).collect()
@@ -121,7 +109,7 @@ impl Control {
         let path: Vec<_> = self.path.iter().map(String::as_str).collect();
         let written = match (value.trim(), &self.input) {
             ("", _) => return remove_field(text, &path),
-            (list, Input::List) => {
+            (list, InputKind::List) => {
                 let item = |item: &str| quoted(item.trim());
                 format!("[{}]", list.split_terminator(',').map(item).collect::<Vec<_>>().join(", "))
             }
@@ -131,9 +119,11 @@ impl Control {
         // There must be a skew for each node.
         match (&path[..], &scenario.cluster, parse_whole(value, 1, MAX_NODES as u64)) {
             (["cluster", "nodes"], Some(cluster), Ok(nodes)) if !cluster.skew.is_empty() => {
-                let mut skew = cluster.skew.clone();
-                skew.resize(nodes as usize, Skew::default());
-                set_field(&text, &["cluster", "skew"], &format!("[{}]", skew_text(&skew)))
+                set_field(
+                    &text,
+                    &["cluster", "skew"],
+                    &format!("[{}]", skew_text(cluster, nodes as usize)),
+                )
             }
             _ => Ok(text),
         }
@@ -149,80 +139,72 @@ fn is_by_limit(text: &str, path: &[&str], role: Role) -> bool {
     has(path, "limit") || (has(&DEFAULT, "limit") && inherits())
 }
 
-fn choice<T: Copy>(all: &[T], id: fn(T) -> &'static str, title: fn(T) -> &'static str) -> Input {
-    Input::Choice(all.iter().map(|&option| (id(option).into(), title(option).into())).collect())
+fn limit_rows(limit: &Limit, by_limit: bool) -> Vec<Row> {
+    let pair = if by_limit { Family::Window } else { Family::Bucket };
+    let fields = LIMIT_FIELDS.iter().filter(|field| field.pair.is_none_or(|of| of == pair));
+    let row = |field: &LimitField| (field.label, field.id, (field.show)(limit), (field.input)());
+    fields.filter(|field| (field.applies)(limit.algorithm)).map(row).collect()
 }
 
-fn limit_rows(limit: &Limit, by_limit: bool) -> Vec<Row> {
-    let (quota, number) = (limit.quota, Input::Number { decades: 3 });
-    let algorithms = choice(&ALGORITHMS, |algorithm| algorithm.id, |algorithm| algorithm.title);
-    let modes = [("true", "Enforce"), ("false", "Dry run")];
-    let mut rows = vec![("Algorithm", "algorithm", limit.algorithm.id.into(), algorithms)];
-    rows.extend(match by_limit {
-        true => [
-            ("Limit", "limit", quota.limit.to_string(), number),
-            ("Window", "window", span_text(quota.window), Input::Text),
-        ],
-        false => [
-            ("Rate", "rate", rate_text(quota.rate), number.clone()),
-            ("Burst", "burst", quota.burst.to_string(), number),
-        ],
-    });
-    rows.extend([
-        ("Key", "key", limit.key.id().into(), choice(&Key::ALL, Key::id, Key::in_words)),
-        (
-            "Mode",
-            "enforce",
-            limit.enforce.to_string(),
-            choice(&modes, |mode| mode.0, |mode| mode.1),
-        ),
-    ]);
-    rows
-}
+const RETRY_LABELS: [&str; Retry::ALL.len()] = [
+    "Give up",
+    "Retry at once",
+    "Obey Retry-After",
+    "Back off",
+    "Back off with jitter",
+    "Pace on the headers",
+    "Keep its own bucket",
+];
 
 fn group_rows(group: &Group) -> Vec<Row> {
-    let patterns = choice(&Pattern::ALL, Pattern::id, Pattern::title);
+    let retries = menu(Retry::ALL, Retry::id, RETRY_LABELS);
     vec![
-        ("Traffic", "traffic", group.traffic.id().into(), patterns),
-        ("How many", "count", group.count.to_string(), Input::Number { decades: 4 }),
-        ("Rate of each", "traffic_rate", rate_text(group.rate), Input::Number { decades: 3 }),
-        (
-            "When rejected",
-            "retry",
-            group.retry.id().into(),
-            choice(&Retry::ALL, Retry::id, Retry::title),
-        ),
-        ("Cost", "cost", group.cost.to_string(), Input::Text),
+        ("Traffic", "traffic", group.traffic.id().into(), traffic_menu()),
+        ("How many", "count", group.count.to_string(), InputKind::Number(4)),
+        ("Rate of each", "traffic_rate", group.rate.text(), InputKind::Number(3)),
+        ("When rejected", "retry", group.retry.id().into(), retries),
+        ("Cost", "cost", group.cost.to_string(), InputKind::Text),
     ]
 }
+
+const BALANCERS: [&str; 3] = ["Each node in turn", "A node at random", "Each client to one node"];
+const STORES: [&str; 4] = [
+    "On each node",
+    "Shared: read, then write",
+    "Shared: WATCH, MULTI, EXEC",
+    "Shared: one atomic script",
+];
+const CLOCKS: [&str; 2] = ["The store's clock", "Each node's clock"];
+const OUTAGES: [&str; 3] =
+    ["Let everything pass", "Refuse everything", "Enforce a share of the limit"];
 
 fn cluster_rows(cluster: &Cluster) -> Vec<Row> {
-    let stores = choice(StoreKind::ALL, StoreKind::id, StoreKind::title);
-    let balancers = choice(Balancer::ALL, Balancer::id, Balancer::title);
-    let outages = choice(OnOutage::ALL, OnOutage::id, OnOutage::title);
-    let mut skew = cluster.skew.clone();
-    skew.resize(cluster.nodes, Skew::default());
+    let Cluster { nodes, balancer, store, latency, clock, on_outage, ttl, .. } = *cluster;
+    let outages = menu(OnOutage::ALL, OnOutage::id, OUTAGES);
     vec![
-        ("Nodes", "nodes", cluster.nodes.to_string(), Input::Text),
-        ("Balancer", "balancer", cluster.balancer.id().into(), balancers),
-        ("Store", "store", cluster.store.id().into(), stores),
-        ("Round trip", "latency", cluster.latency.map(span_text).join(", "), Input::List),
-        ("Clock", "clock", cluster.clock.id().into(), choice(Clock::ALL, Clock::id, Clock::title)),
-        ("Skew of each node", "skew", skew_text(&skew), Input::List),
-        ("In an outage", "on_outage", cluster.on_outage.id().into(), outages),
-        ("Keys expire after", "ttl", cluster.ttl.map(span_text).unwrap_or_default(), Input::Text),
+        ("Nodes", "nodes", nodes.to_string(), InputKind::Text),
+        (
+            "Balancer",
+            "balancer",
+            balancer.id().into(),
+            menu(Balancer::ALL, Balancer::id, BALANCERS),
+        ),
+        ("Store", "store", store.id().into(), menu(StoreKind::ALL, StoreKind::id, STORES)),
+        ("Round trip", "latency", latency.map(Span::text).join(", "), InputKind::List),
+        ("Clock", "clock", clock.id().into(), menu(Clock::ALL, Clock::id, CLOCKS)),
+        ("Skew of each node", "skew", skew_text(cluster, nodes), InputKind::List),
+        ("In an outage", "on_outage", on_outage.id().into(), outages),
+        ("Keys expire after", "ttl", ttl.map_or_default(Span::text), InputKind::Text),
     ]
 }
 
-fn skew_text(skews: &[Skew]) -> String {
-    let text = |Skew(nanos): &Skew| {
-        format!(
-            "{}{}",
-            if *nanos < 0 { "-" } else { "" },
-            span_text(Span(nanos.unsigned_abs().into()))
-        )
+/// The skews of so many nodes.
+fn skew_text(cluster: &Cluster, nodes: usize) -> String {
+    let text = |node| {
+        let Skew(nanos) = cluster.skew.get(node).copied().unwrap_or_default();
+        format!("{}{}", if nanos < 0 { "-" } else { "" }, Span(nanos.unsigned_abs().into()).text())
     };
-    skews.iter().map(text).collect::<Vec<_>>().join(", ")
+    (0..nodes).map(text).collect::<Vec<_>>().join(", ")
 }
 
 /// One of the groups that stand in where a file has no clients.
@@ -231,8 +213,8 @@ fn group_text(group: &Group) -> String {
     let mut fields = vec![
         ("path", Some(quoted(&group.path))),
         ("count", Some(group.count.to_string())),
-        ("traffic_rate", Some(rate_text(group.rate))),
-        ("start", (group.start > Span::ZERO).then(|| span_text(group.start))),
+        ("traffic_rate", Some(group.rate.text())),
+        ("start", (group.start > Span::ZERO).then(|| group.start.text())),
         ("requests", group.requests.map(|requests| requests.to_string())),
     ];
     fields.extend(shared.map(|key| (key.id(), group.shared(key).map(quoted))));

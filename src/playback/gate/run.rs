@@ -146,7 +146,7 @@ impl Run {
             level: (gate.limiter.available(now).approximate()
                 / gate.limiter.capacity().max(1) as f64)
                 .clamp(0.0, 1.0),
-            limit: moment.setup.quota.rate.hertz() / moment.setup.cost as f64,
+            limit: moment.setup.limit.quota.rate.hertz() / moment.setup.cost as f64,
         });
         if self
             .samples

@@ -24,7 +24,7 @@ pub struct Lane {
     shut: Shut,
 }
 
-/// A rejection changes nothing, so its retry time answers for a whole flood of requests like it.
+/// Where a rejection changes nothing, its retry time answers for a whole flood of requests like it.
 #[derive(Clone, Copy, Default)]
 struct Shut {
     until: Time,
@@ -100,7 +100,7 @@ impl Lane {
 
     fn decide(&mut self, index: u64, at: Time, cost: u64) -> Outcome {
         let verdict = self.limiter.admit(at, cost);
-        self.shut.streak = if verdict.passes() { 0 } else { self.shut.streak + 1 };
+        self.shut.streak = if verdict.passes() { 0 } else { self.shut.streak.wrapping_add(1) };
         match verdict {
             Verdict::Accepted => {
                 self.release(at);
@@ -111,7 +111,7 @@ impl Lane {
                 self.hold(Waiting { index, until: at + delay, cost }, delay);
             }
             // A retry time costs several verdicts to find.
-            Verdict::Rejected if self.shut.streak == 4 => {
+            Verdict::Rejected if self.shut.streak == 4 && !self.limiter.charges_rejected() => {
                 let until =
                     self.limiter.retry_after(at, cost).map_or(Time::NEVER, |wait| at + wait);
                 self.shut = Shut { until, cost, streak: 0 };

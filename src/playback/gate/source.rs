@@ -2,8 +2,10 @@
 
 use std::sync::Arc;
 
-use super::Setup;
+use super::{GateSpec, Setup};
 use crate::limiter::{Span, Time};
+use crate::policy::{Limit, LimitSpec};
+use crate::replay::Stretch;
 use crate::sim::random::Random;
 use crate::sim::traffic::{Pattern, Sender};
 
@@ -19,6 +21,19 @@ pub struct Recording {
     pub arrivals: Arc<[Arrival]>,
     /// Where playing starts. Earlier requests are charged, but not shown or counted.
     pub start: Time,
+}
+
+impl Recording {
+    /// Playing starts this long before a stretch's moment, so that its cause is seen.
+    const LEAD: Span = Span::from_millis(3500);
+
+    /// The settings and the requests with which the gate plays part of a log, given its limit.
+    pub fn of_stretch(stretch: &Stretch, limit: &Limit) -> (GateSpec, Self) {
+        let mut spec = GateSpec::default();
+        spec.limit = LimitSpec::of(limit, &LimitSpec::default());
+        let arrivals = stretch.requests().map(|(at, cost)| Arrival { at, cost }).collect();
+        (spec, Self { arrivals, start: stretch.moment() - Self::LEAD })
+    }
 }
 
 /// A place in a setup's stream of requests.

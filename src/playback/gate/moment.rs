@@ -2,8 +2,8 @@
 
 use super::lane::Meter;
 use super::source::Source;
-use super::{Arrival, Lane, Setup};
-use crate::limiter::{ALGORITHMS, Algorithm, Decision, Outcome, Span, Time};
+use super::{Arrival, Lane, PANELS, Setup};
+use crate::limiter::{Algorithm, Decision, Outcome, Span, Time};
 
 /// What the user did, to take effect at a stated time.
 #[derive(Clone, Debug, PartialEq)]
@@ -37,21 +37,22 @@ pub struct Moment {
     pub sent: u64,
     /// Requests that some algorithms let pass and others did not.
     pub disputed: u64,
-    /// The gate's own lane, then one for each algorithm.
+    /// The gate's own lane, then one for each panel.
     pub lanes: Vec<Lane>,
     pub(super) source: Source,
     /// How many of the run's inputs have taken effect.
     pub(super) applied: usize,
     /// Requests of an [`Input::Send`] that are still to be decided.
     batch: u64,
-    verdicts: [[Outcome; ALGORITHMS.len()]; REMEMBERED],
+    verdicts: [[Outcome; PANELS.len()]; REMEMBERED],
 }
 
 impl Moment {
     pub(super) fn new(setup: Setup) -> Self {
-        let mut lanes = vec![Lane::new(setup.algorithm, &setup.quota, Meter::Throughput)];
-        for algorithm in ALGORITHMS {
-            lanes.push(Lane::new(algorithm, &setup.quota, Meter::Window(setup.quota.window)));
+        let quota = &setup.limit.quota;
+        let mut lanes = vec![Lane::new(setup.limit.algorithm, quota, Meter::Throughput)];
+        for panel in &PANELS {
+            lanes.push(Lane::new(panel.algorithm, quota, Meter::Window(quota.window)));
         }
         let mut source = Source::new(&setup, Time::ZERO);
         let now = setup.opening(source.peek(&setup).at);
@@ -63,7 +64,7 @@ impl Moment {
             }
             source.advance(&setup);
         }
-        let verdicts = [[Outcome::Accepted; ALGORITHMS.len()]; REMEMBERED];
+        let verdicts = [[Outcome::Accepted; PANELS.len()]; REMEMBERED];
         Self { now, setup, sent: 0, disputed: 0, lanes, source, applied: 0, batch: 0, verdicts }
     }
 
@@ -145,7 +146,7 @@ impl Moment {
             }
             number += 1;
         }
-        self.disputed += u64::from(refusals % ALGORITHMS.len() != 0);
+        self.disputed += u64::from(refusals % PANELS.len() != 0);
         self.sent += 1;
     }
 
@@ -159,10 +160,10 @@ impl Moment {
                 }
                 for (number, lane) in self.lanes.iter_mut().enumerate() {
                     let (algorithm, meter) = match number {
-                        0 => (setup.algorithm, Meter::Throughput),
-                        _ => (lane.algorithm, Meter::Window(setup.quota.window)),
+                        0 => (setup.limit.algorithm, Meter::Throughput),
+                        _ => (lane.algorithm, Meter::Window(setup.limit.quota.window)),
                     };
-                    lane.change(algorithm, &setup.quota, meter, self.now);
+                    lane.change(algorithm, &setup.limit.quota, meter, self.now);
                 }
                 self.setup = Setup::clone(setup);
             }

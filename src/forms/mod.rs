@@ -1,0 +1,28 @@
+//! What the pages' controls show and change, apart from the browser.
+
+mod quick_limit;
+pub mod scenario;
+
+pub use quick_limit::QuickLimit;
+
+use crate::limiter::Invalid;
+use crate::limiter::number::parse_thousandths;
+use crate::policy::InputKind;
+use crate::replay::Goal;
+use crate::sim::traffic::Pattern;
+
+/// A choice between all the values of a keyword, with a label for each.
+fn menu<T, const N: usize>(all: [T; N], id: fn(T) -> &'static str, labels: [&str; N]) -> InputKind {
+    InputKind::choice(&Vec::from_iter(all.map(id).into_iter().zip(labels)))
+}
+
+pub fn traffic_menu() -> InputKind {
+    let labels = ["None", "Steady", "Random", "Bursts", "Ramp", "Page loads", "Window edge"];
+    menu(Pattern::ALL, Pattern::id, labels)
+}
+
+/// A goal of one kind, with a share that was typed as a percentage.
+pub fn read_goal(kind: fn(f64) -> Goal, percent: &str) -> Result<Goal, Invalid> {
+    let thousandths = parse_thousandths(percent.trim().trim_end_matches('%'), 0, 100_000);
+    Ok(kind(thousandths.map_err(|fault| fault.of("share"))? as f64 / 1e5))
+}

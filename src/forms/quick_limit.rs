@@ -1,0 +1,94 @@
+//! One limit as it is typed into Replay's form, for those who have no scenario file.
+
+use crate::config::write_policy;
+use crate::limiter::{Algorithm, Family, Invalid};
+use crate::policy::{Key, LIMIT_FIELDS, Limit, LimitField, LimitSpec, Policy};
+use crate::replay::Point;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct QuickLimit(LimitSpec);
+
+impl Default for QuickLimit {
+    fn default() -> Self {
+        Self::bucket("2/s", 12, Key::Client)
+    }
+}
+
+/// The fields of the form and of its address.
+fn fields() -> impl Iterator<Item = &'static LimitField> {
+    LIMIT_FIELDS
+        .iter()
+        .filter(|field| field.pair.is_some() || ["algorithm", "key"].contains(&field.id))
+}
+
+impl QuickLimit {
+    fn bucket(rate: &str, burst: u64, key: Key) -> Self {
+        let mut spec = LimitSpec::default();
+        (spec["rate"], spec["burst"]) = (Some(rate.into()), Some(burst.to_string()));
+        spec["key"] = (key != Key::Client).then(|| key.id().into());
+        Self(spec)
+    }
+
+    /// The token bucket that a point of the frontier stands for.
+    pub fn at(point: &Point, key: Key) -> Self {
+        Self::bucket(&point.rate, point.burst, key)
+    }
+
+    /// The limit that an address gives, or `None` if it names no part of one.
+    pub fn from_query<'a>(get: impl Fn(&str) -> Option<&'a str>) -> Option<Self> {
+        let mut spec = LimitSpec::default();
+        fields().for_each(|field| spec[field.id] = get(field.id).map(String::from));
+        spec.given().next()?;
+        if spec.written_as() == Family::Window {
+            spec["window"].get_or_insert_default();
+        }
+        let sized = spec.given().any(|(field, _)| field.pair.is_some());
+        Some(Self(if sized { spec } else { spec.inherit(&Self::default().0) }))
+    }
+
+    pub fn query(&self) -> Vec<(String, String)> {
+        self.0.given().map(|(field, text)| (field.id.into(), text.into())).collect()
+    }
+
+    fn algorithm(&self) -> &'static Algorithm {
+        let named = self.0["algorithm"].as_deref().and_then(|name| Algorithm::named(name).ok());
+        named.unwrap_or(Algorithm::DEFAULT)
+    }
+
+    /// The fields that have a control: of the two pairs, the one that its algorithm reads.
+    pub fn controls(&self) -> Vec<&'static LimitField> {
+        fields().filter(|field| field.pair.is_none_or(|of| of == self.algorithm().family)).collect()
+    }
+
+    /// What was typed into a field, or else what follows from the others.
+    pub fn shown(&self, field: &LimitField) -> String {
+        match (&self.0[field.id], self.limit()) {
+            (Some(typed), _) if field.pair.is_some() => typed.clone(),
+            // A window that follows from a rate is seldom round.
+            (_, Ok(limit)) if field.id == "window" => limit.quota.window.to_string(),
+            (_, Ok(limit)) => (field.show)(&limit),
+            (typed, Err(_)) => typed.clone().unwrap_or_default(),
+        }
+    }
+
+    /// Changes one field, and keeps the others as they are shown.
+    pub fn edit(&mut self, edited: &LimitField, text: String) {
+        let before = self.clone();
+        for field in fields().filter(|field| field.pair.and(edited.pair).is_some()) {
+            self.0[field.id] = (field.pair == edited.pair).then(|| before.shown(field));
+        }
+        let is_default = edited.pair.is_none() && text == (edited.show)(&LimitSpec::unset());
+        self.0[edited.id] = (!is_default).then_some(text);
+    }
+
+    fn limit(&self) -> Result<Limit, Invalid> {
+        let mut spec = self.0.clone();
+        spec["burst"].take_if(|burst| burst.trim().is_empty());
+        spec.limit()
+    }
+
+    /// The text of a scenario whose policy is this limit.
+    pub fn scenario(&self) -> Result<String, Invalid> {
+        Ok(write_policy(&Policy::new(vec![self.limit()?])))
+    }
+}

@@ -1,0 +1,161 @@
+//! Reading a log, and the jobs that work on one that is open.
+
+use std::collections::VecDeque;
+use std::rc::Rc;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Job, JobContext, JobError, Step, Steps};
+use crate::config::read_policy;
+use crate::limiter::{ALGORITHMS, Invalid, Span, Time};
+use crate::policy::{Key, Policy};
+use crate::replay::{Choice, Compared, Frontier, Goal, Log, Point, Reader, Replay, Report};
+use crate::replay::{Stretch, Summary};
+
+/// About how much of a whole replay's time goes on reading.
+const READING_SHARE: f64 = 0.8;
+
+/// Defines a job with its fields, its output, and how it starts.
+macro_rules! job {
+    ($(#[$doc:meta])* $name:ident { $($field:ident: $type:ty),+ } -> $output:ty, |$context:ident| $start:block) => {
+        $(#[$doc])*
+        #[derive(Serialize, Deserialize)]
+        #[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
+        pub struct $name {
+            $(pub $field: $type,)+
+        }
+
+        impl Job for $name {
+            type Output = $output;
+
+            fn start(self, $context: &JobContext) -> Result<Steps<$output>, JobError> {
+                let Self { $($field),+ } = self;
+                Ok(Box::new($start))
+            }
+        }
+    };
+}
+
+job! {
+    /// Reads files, and replays them once.
+    ReplayFiles { scenario: String, options: Choice } -> Report, |context| {
+        let policy = read_policy(&scenario)?;
+        let (mut read, mut running) = (read_files(context, options, Some(&policy)), None);
+        move |bytes| {
+            let replay = match &mut running {
+                Some(replay) => replay,
+                None => match read(bytes)? {
+                    (share, None) => return Ok(Step::Working(READING_SHARE * share)),
+                    (_, Some(log)) => running.insert(Replay::new(log, policy.clone())?),
+                },
+            };
+            Ok(replay_step(replay, READING_SHARE, Replay::report))
+        }
+    }
+}
+
+job! {
+    /// Reads files, and keeps the log for the jobs below.
+    OpenLog { options: Choice } -> Summary, |context| {
+        let (mut read, slot) = (read_files(context, options, None), context.log.clone());
+        move |bytes| match read(bytes)? {
+            (share, None) => Ok(Step::Working(share)),
+            (_, Some(log)) => Ok(Step::Done(slot.borrow_mut().insert(log.into()).summary().clone())),
+        }
+    }
+}
+
+job! {
+    ReplayLog { scenario: String } -> Report, |context| {
+        let mut replay = Replay::new(open_log(context)?, read_policy(&scenario)?)?;
+        move |_| Ok(replay_step(&mut replay, 0.0, Replay::report))
+    }
+}
+
+job! {
+    /// Gives CSV with a row for every client.
+    ListClients { scenario: String } -> String, |context| {
+        let mut replay = Replay::new(open_log(context)?, read_policy(&scenario)?)?;
+        move |_| Ok(replay_step(&mut replay, 0.0, Replay::clients_csv))
+    }
+}
+
+job! {
+    /// Replays a policy under each algorithm.
+    Compare { scenario: String } -> Vec<Compared>, |context| {
+        let (log, policy) = (open_log(context)?, read_policy(&scenario)?);
+        let (mut rows, mut running) = (Vec::new(), None);
+        move |_| {
+            let Some(&algorithm) = ALGORITHMS.get(rows.len()) else { return Ok(Step::Done(rows.clone())) };
+            let start = || Replay::new(log.clone(), policy.with_algorithm(algorithm));
+            let mut replay = running.take().map_or_else(start, Ok)?;
+            let share = replay.step();
+            let progress = (rows.len() as f64 + share) / ALGORITHMS.len() as f64;
+            if share < 1.0 {
+                running = Some(replay);
+                return Ok(Step::Working(progress));
+            }
+            let row = Compared { algorithm: algorithm.id.into(), totals: replay.totals() };
+            Ok(Step::Found(progress, vec![rows.push_mut(row).clone()]))
+        }
+    }
+}
+
+job! {
+    /// Finds the frontier.
+    Recommend { goal: Goal, key: Option<Key> } -> Vec<Point>, |context| {
+        let mut frontier = Frontier::new(&*open_log(context)?, goal, key.unwrap_or(Key::Client))?;
+        let mut points = Vec::new();
+        move |_| match frontier.next() {
+            Some(point) => Ok(Step::Found(frontier.progress(), vec![points.push_mut(point).clone()])),
+            None => Ok(Step::Done(points.clone())),
+        }
+    }
+}
+
+job! {
+    FindStretch { scenario: String, from_ms: Option<f64>, to_ms: Option<f64>, client: Option<String> } -> Stretch, |context| {
+        let replay = Replay::new(open_log(context)?, read_policy(&scenario)?)?;
+        let time = |millis: f64| Time::ZERO + Span::from_millis(millis as u64);
+        let during = from_ms.map_or(Time::ZERO, time)..to_ms.map_or(Time::NEVER, time);
+        move |_| replay.stretch(during.clone(), client.as_deref()).map(Step::Done)
+    }
+}
+
+fn open_log(context: &JobContext) -> Result<Rc<Log>, Invalid> {
+    context.log.borrow().clone().ok_or_else(|| Invalid::new("The log is closed"))
+}
+
+/// A step of a replay that starts when the share `done` of its job is done.
+fn replay_step<T>(replay: &mut Replay, done: f64, result: fn(&mut Replay) -> T) -> Step<T> {
+    match replay.step() {
+        share @ ..1.0 => Step::Working(done + (1.0 - done) * share),
+        _ => Step::Done(result(replay)),
+    }
+}
+
+/// A function that takes the files' bytes in order, and gives the share that is read. Given no
+/// bytes, it gives the log too. With the one policy that the log is for, it may keep less.
+fn read_files(
+    context: &JobContext,
+    fields: Choice,
+    only_for: Option<&Policy>,
+) -> impl FnMut(&[u8]) -> Result<(f64, Option<Log>), Invalid> + use<> {
+    let (mut starts, mut size, mut read) = (VecDeque::new(), 0, 0);
+    for (name, bytes) in &context.files {
+        starts.push_back((name.clone(), size));
+        size += bytes;
+    }
+    let mut reader = Reader::new(fields, size);
+    only_for.inspect(|policy| reader.only_for(policy));
+    move |bytes| {
+        if bytes.is_empty() {
+            return Ok((1.0, Some(std::mem::take(&mut reader).finish()?)));
+        }
+        while let Some((name, _)) = starts.pop_front_if(|(_, start)| *start <= read) {
+            reader.open(&name)?;
+        }
+        read += bytes.len() as u64;
+        reader.push(bytes).map(|()| (read as f64 / size as f64, None))
+    }
+}

@@ -1,0 +1,152 @@
+//! Long work for the engine module, in short steps. Each kind of job is a type that says what it
+//! takes and what it gives, so the page and the engine can't disagree on either.
+
+mod logs;
+#[cfg(test)]
+mod typescript;
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+pub use self::logs::*;
+use crate::config::{self, read_scenario};
+use crate::limiter::Invalid;
+use crate::replay::Log;
+use crate::sim::{Report, Run};
+
+/// Events in a step of a simulation: a few milliseconds' worth.
+const EVENTS: u64 = 50_000;
+
+pub trait Job: Into<JobRequest> {
+    type Output: Serialize + DeserializeOwned + 'static;
+
+    /// Checks the job, and gives the function that does a step of it. A job that reads files is
+    /// given some of their bytes at each step, and then none.
+    fn start(self, context: &JobContext) -> Result<Steps<Self::Output>, JobError>;
+}
+
+pub type Steps<T> = Box<dyn FnMut(&[u8]) -> Result<Step<T>, Invalid>>;
+
+/// The numbers are the share that is done.
+pub enum Step<T> {
+    Working(f64),
+    /// The next items of a result that is a list.
+    Found(f64, T),
+    Done(T),
+}
+
+pub struct JobContext {
+    /// The name and the size of each file that the job is to read.
+    pub files: Vec<(String, u64)>,
+    /// What [`OpenLog`] has read, for the jobs that follow.
+    pub log: Rc<RefCell<Option<Rc<Log>>>>,
+}
+
+pub enum JobError {
+    Value(Invalid),
+    Scenario(config::Error),
+}
+
+impl From<Invalid> for JobError {
+    fn from(invalid: Invalid) -> Self {
+        Self::Value(invalid)
+    }
+}
+
+impl From<config::Error> for JobError {
+    fn from(error: config::Error) -> Self {
+        Self::Scenario(error)
+    }
+}
+
+macro_rules! job_requests {
+    ($($job:ident),+) => {
+        /// Any job, as it crosses to the engine.
+        #[derive(Serialize, Deserialize)]
+        #[cfg_attr(test, derive(ts_rs::TS))]
+        pub enum JobRequest {
+            $(#[cfg_attr(test, ts(inline))] $job($job),)+
+        }
+
+        $(impl From<$job> for JobRequest {
+            fn from(job: $job) -> Self {
+                Self::$job(job)
+            }
+        })+
+
+        impl JobRequest {
+            /// Starts the job, with its results as JSON.
+            pub fn start(self, context: &JobContext) -> Result<Steps<String>, JobError> {
+                match self {
+                    $(Self::$job(job) => job.start(context).map(as_json),)+
+                }
+            }
+        }
+    };
+}
+
+job_requests!(
+    Simulate,
+    ReplayFiles,
+    OpenLog,
+    ReplayLog,
+    ListClients,
+    Compare,
+    Recommend,
+    FindStretch
+);
+
+fn as_json<T: Serialize + 'static>(mut steps: Steps<T>) -> Steps<String> {
+    let json = |value: T| serde_json::to_string(&value).unwrap_or_default();
+    Box::new(move |bytes| {
+        Ok(match steps(bytes)? {
+            Step::Working(share) => Step::Working(share),
+            Step::Found(share, items) => Step::Found(share, json(items)),
+            Step::Done(result) => Step::Done(json(result)),
+        })
+    })
+}
+
+/// What the worker sends about a job: progress any number of times, then its end. Results are JSON.
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub enum WorkerReply {
+    Progress(f64, Option<String>),
+    Done(String),
+    Failed(JobFailure),
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct JobFailure {
+    /// The JavaScript error's name.
+    pub name: String,
+    pub message: String,
+    /// The option at fault, where it is known.
+    pub setting: Option<String>,
+}
+
+/// Runs a scenario to its end.
+#[derive(Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Simulate {
+    pub scenario: String,
+}
+
+impl Job for Simulate {
+    type Output = Report;
+
+    fn start(self, _: &JobContext) -> Result<Steps<Report>, JobError> {
+        let mut run = Run::new(read_scenario(&self.scenario)?);
+        Ok(Box::new(move |_| {
+            Ok(if run.work(EVENTS)? {
+                Step::Done(run.report())
+            } else {
+                Step::Working(run.progress())
+            })
+        }))
+    }
+}

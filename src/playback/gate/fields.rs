@@ -1,0 +1,100 @@
+//! The gate's settings as text, as the address, the attributes and the controls hold them.
+
+use std::ops::{Index, IndexMut};
+
+use super::Setup;
+use crate::limiter::{Family, Invalid, choose};
+use crate::policy::{LIMIT_FIELDS, LimitSpec};
+
+/// The settings that are not the limit's.
+const RUN_FIELDS: [&str; 5] = ["cost", "traffic", "traffic-rate", "seed", "speed"];
+
+/// The text of each setting that was given, indexed by its id.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct GateSpec {
+    pub limit: LimitSpec,
+    run: [Option<String>; RUN_FIELDS.len()],
+}
+
+/// What a spec comes to. There is always something to run.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Reading {
+    pub setup: Setup,
+    /// The fields that `setup` was read from: those given, less the faulty ones.
+    pub sound: GateSpec,
+    pub faults: Vec<Invalid>,
+}
+
+impl GateSpec {
+    /// Each setting's name in the address and as an attribute.
+    pub fn ids() -> Vec<&'static str> {
+        let limit = LIMIT_FIELDS.iter().filter(|field| !field.policy_only);
+        limit.map(|field| field.id).chain(RUN_FIELDS).collect()
+    }
+
+    /// The id that `name` is a spelling of.
+    pub fn id(name: &str) -> Result<&'static str, Invalid> {
+        choose(name, &Self::ids(), |id| id)
+    }
+
+    /// The given fields, in order.
+    pub fn given(&self) -> impl Iterator<Item = (&'static str, &str)> {
+        Self::ids().into_iter().filter_map(|id| Some((id, self[id].as_deref()?)))
+    }
+
+    /// Reads the fields. A faulty one is reported, and stands at its value in `before`, or else
+    /// at its default.
+    pub fn read(&self, before: &Self) -> Reading {
+        let (mut sound, mut faults) = (self.clone(), Vec::<Invalid>::new());
+        loop {
+            let fault = match Setup::read(&sound) {
+                Ok(setup) => return Reading { setup, sound, faults },
+                Err(fault) => fault,
+            };
+            let again = faults.iter().any(|earlier| earlier.setting == fault.setting);
+            match fault.setting.filter(|&id| sound[id].is_some()) {
+                Some(id) => sound[id] = before[id].clone().filter(|_| !again),
+                // The fault is in a default that follows from other fields.
+                None => sound = Self::default(),
+            }
+            if !again {
+                faults.push(fault);
+            }
+        }
+    }
+
+    /// Sets one field as a control does: whatever the other controls show stays as it is, even if
+    /// it was a default that follows from this field.
+    pub fn edit(&mut self, id: &str, text: Option<String>, running: &Setup) {
+        let followers: &[&str] = match id {
+            "rate" | "burst" => &["traffic-rate", "rate", "burst"],
+            "cost" => &["traffic-rate"],
+            _ => &[],
+        };
+        if followers.contains(&"rate") && self.limit.written_as() == Family::Window {
+            self.limit.use_pair(Family::Bucket, &running.limit);
+        }
+        for &follower in followers {
+            self[follower].get_or_insert_with(|| running.text(follower));
+        }
+        self[id] = text;
+    }
+}
+
+fn position(id: &str) -> Option<usize> {
+    RUN_FIELDS.iter().position(|known| *known == id)
+}
+
+impl Index<&str> for GateSpec {
+    type Output = Option<String>;
+
+    fn index(&self, id: &str) -> &Option<String> {
+        position(id).map_or_else(|| &self.limit[id], |index| &self.run[index])
+    }
+}
+
+impl IndexMut<&str> for GateSpec {
+    fn index_mut(&mut self, id: &str) -> &mut Option<String> {
+        if let Some(index) = position(id) { &mut self.run[index] } else { &mut self.limit[id] }
+    }
+}

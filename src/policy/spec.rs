@@ -1,0 +1,253 @@
+//! A limit as it is written. YAML, addresses, attributes, controls and the limit in words all come
+//! from the one table of its fields.
+
+use std::ops::{Index, IndexMut};
+
+use super::{Key, Limit};
+use crate::limiter::number::{MAX_COUNT, parse_whole};
+use crate::limiter::{ALGORITHMS, Algorithm, Family, Invalid, Quota, Rate, Settings, Span};
+
+/// One field of a limit.
+pub struct LimitField {
+    /// Its name in an address or as an attribute. YAML has `_` for `-`.
+    pub id: &'static str,
+    pub label: &'static str,
+    pub input: fn() -> InputKind,
+    /// What leaving it out means, for a field that is off unless it is given.
+    pub placeholder: &'static str,
+    /// The family whose pair of settings it belongs to. Either pair sets any algorithm.
+    pub pair: Option<Family>,
+    /// Whether it means something only in a policy, and not to one limiter.
+    pub policy_only: bool,
+    /// Whether it has an effect on an algorithm.
+    pub applies: fn(&Algorithm) -> bool,
+    /// The text of the value that is in force.
+    pub show: fn(&Limit) -> String,
+    read: fn(&str, &mut Limit, &mut Settings) -> Result<(), Invalid>,
+    /// What it adds to the limit in words.
+    pub(super) clause: fn(&Limit) -> String,
+}
+
+/// How a control takes a field's value.
+#[derive(Clone, Debug, PartialEq)]
+pub enum InputKind {
+    Text,
+    /// Values with commas between them.
+    List,
+    /// A number that can also be dragged, up to ten to this power.
+    Number(u32),
+    /// Each option's value and label.
+    Choice(Vec<(String, String)>),
+}
+
+impl InputKind {
+    /// A choice between values, each with its label.
+    pub fn choice(options: &[(&str, &str)]) -> Self {
+        Self::Choice(options.iter().map(|&(id, label)| (id.into(), label.into())).collect())
+    }
+}
+
+/// What a row of [`LIMIT_FIELDS`] has unless it says otherwise.
+const PLAIN: LimitField = LimitField {
+    id: "",
+    label: "",
+    input: || InputKind::Text,
+    placeholder: "",
+    pair: None,
+    policy_only: false,
+    applies: |_| true,
+    show: |_| String::new(),
+    read: |_, _, _| Ok(()),
+    clause: |_| String::new(),
+};
+
+/// Every field of a limit that is a single value, in the order in which they are written.
+pub static LIMIT_FIELDS: [LimitField; 8] = [
+    LimitField {
+        id: "algorithm",
+        label: "Algorithm",
+        input: || InputKind::choice(&ALGORITHMS.map(|algorithm| (algorithm.id, algorithm.title))),
+        show: |limit| limit.algorithm.id.into(),
+        read: |text, limit, _| Algorithm::named(text).map(|named| limit.algorithm = named),
+        ..PLAIN
+    },
+    LimitField {
+        id: "rate",
+        label: "Rate",
+        input: || InputKind::Number(3),
+        pair: Some(Family::Bucket),
+        show: |limit| limit.quota.rate.text(),
+        read: |text, _, settings| text.parse().map(|rate| settings.rate = Some(rate)),
+        ..PLAIN
+    },
+    LimitField {
+        id: "burst",
+        label: "Burst",
+        input: || InputKind::Number(4),
+        pair: Some(Family::Bucket),
+        show: |limit| limit.quota.burst.to_string(),
+        read: |text, _, settings| parse_whole(text, 0, MAX_COUNT).map(|n| settings.burst = Some(n)),
+        ..PLAIN
+    },
+    LimitField {
+        id: "limit",
+        label: "Limit",
+        input: || InputKind::Number(3),
+        pair: Some(Family::Window),
+        show: |limit| limit.quota.limit.to_string(),
+        read: |text, _, settings| parse_whole(text, 1, MAX_COUNT).map(|n| settings.limit = Some(n)),
+        ..PLAIN
+    },
+    LimitField {
+        id: "window",
+        label: "Window",
+        placeholder: "burst ÷ rate",
+        pair: Some(Family::Window),
+        show: |limit| limit.quota.window.text(),
+        read: |text, _, settings| text.parse().map(|window| settings.window = Some(window)),
+        ..PLAIN
+    },
+    LimitField {
+        id: "max-wait",
+        label: "Longest wait",
+        placeholder: "no queue",
+        applies: |algorithm| algorithm.waits,
+        show: |limit| limit.quota.max_wait.text(),
+        read: |text, _, settings| text.parse().map(|wait| settings.max_wait = Some(wait)),
+        clause: |limit| match limit.quota.max_wait {
+            Span::ZERO => String::new(),
+            wait => format!("; a request may wait up to {wait}"),
+        },
+        ..PLAIN
+    },
+    LimitField {
+        id: "key",
+        label: "Key",
+        input: || InputKind::choice(&Key::ALL.map(|key| (key.id(), key.in_words()))),
+        policy_only: true,
+        show: |limit| limit.key.id().into(),
+        read: |text, limit, _| text.parse().map(|key| limit.key = key),
+        clause: |limit| format!(", {}", limit.key.in_words()),
+        ..PLAIN
+    },
+    LimitField {
+        id: "enforce",
+        label: "Mode",
+        input: || InputKind::choice(&[("true", "Enforce"), ("false", "Dry run")]),
+        policy_only: true,
+        show: |limit| limit.enforce.to_string(),
+        read: |text, limit, _| flag(text).map(|enforce| limit.enforce = enforce),
+        clause: |limit| if limit.enforce { "" } else { " (a dry run: it refuses nothing)" }.into(),
+        ..PLAIN
+    },
+];
+
+fn flag(text: &str) -> Result<bool, Invalid> {
+    let words = ["true", "yes", "on", "false", "no", "off"];
+    let index = words.iter().position(|word| word.eq_ignore_ascii_case(text));
+    index.map(|index| index < 3).ok_or_else(|| Invalid::value(text, "is not true or false"))
+}
+
+impl LimitField {
+    /// The field with this id.
+    pub fn named(id: &str) -> Option<&'static Self> {
+        LIMIT_FIELDS.iter().find(|field| field.id == id)
+    }
+
+    /// Its name in a scenario file.
+    pub fn yaml_name(&self) -> String {
+        self.id.replace('-', "_")
+    }
+}
+
+/// The text of each field of a limit that was given, indexed by the field's id.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct LimitSpec([Option<String>; LIMIT_FIELDS.len()]);
+
+impl LimitSpec {
+    /// The fields that were given, in order.
+    pub fn given(&self) -> impl Iterator<Item = (&'static LimitField, &str)> {
+        LIMIT_FIELDS.iter().zip(&self.0).filter_map(|(field, text)| Some((field, text.as_deref()?)))
+    }
+
+    /// The limit, or the first fault, which names its field.
+    pub fn limit(&self) -> Result<Limit, Invalid> {
+        let (mut limit, mut settings) = (Self::unset(), Settings::default());
+        for (field, text) in self.given() {
+            (field.read)(text, &mut limit, &mut settings).map_err(|fault| fault.of(field.id))?;
+        }
+        limit.quota = settings.quota(limit.algorithm)?;
+        Ok(limit)
+    }
+
+    /// A limit in which every field that has a default is at it.
+    pub(crate) fn unset() -> Limit {
+        Limit::new(Algorithm::DEFAULT, Quota::bucket(Rate::FASTEST, 1))
+    }
+
+    /// The fewest fields that give `limit`, where those left out are inherited from `parent`.
+    pub fn of(limit: &Limit, parent: &Self) -> Self {
+        let inherited = parent.limit().unwrap_or_else(|_| Self::unset());
+        let mut spec = Self::default();
+        for field in LIMIT_FIELDS.iter().filter(|field| (field.applies)(limit.algorithm)) {
+            let text = (field.show)(limit);
+            spec[field.id] = (text != (field.show)(&inherited)).then_some(text);
+        }
+        let forms = |limit: &Limit| (limit.quota.as_bucket(), limit.quota.as_window());
+        for family in [limit.algorithm.family, Family::Window, Family::Bucket] {
+            spec.use_pair(family, limit);
+            if spec.inherit(parent).limit().is_ok_and(|read| forms(&read) == forms(limit)) {
+                return spec;
+            }
+        }
+        spec["window"] = Some(limit.quota.window.text());
+        spec
+    }
+
+    /// The family whose pair of settings it is written with.
+    pub fn written_as(&self) -> Family {
+        if self["limit"].is_some() { Family::Window } else { Family::Bucket }
+    }
+
+    /// Writes `limit` with the pair of settings of `family`, and removes the other pair.
+    pub fn use_pair(&mut self, family: Family, limit: &Limit) {
+        for field in LIMIT_FIELDS.iter().filter(|field| field.pair.is_some()) {
+            self[field.id] = (field.pair == Some(family)).then(|| (field.show)(limit));
+        }
+    }
+
+    /// Takes the fields that it lacks from `parent`. Its own `limit` sets aside an inherited `rate`
+    /// and `burst`, and they an inherited `limit`.
+    #[must_use]
+    pub fn inherit(&self, parent: &Self) -> Self {
+        let by_rate = self["rate"].is_some() || self["burst"].is_some();
+        let mut spec = self.clone();
+        for (field, text) in parent.given() {
+            let set_aside = (field.id == "limit" && by_rate)
+                || (field.pair == Some(Family::Bucket) && self["limit"].is_some());
+            if !set_aside {
+                spec[field.id].get_or_insert_with(|| text.into());
+            }
+        }
+        spec
+    }
+}
+
+fn position(id: &str) -> usize {
+    LIMIT_FIELDS.iter().position(|field| field.id == id).unwrap_or(usize::MAX)
+}
+
+/// Panics if no field has this id.
+impl Index<&str> for LimitSpec {
+    type Output = Option<String>;
+
+    fn index(&self, id: &str) -> &Option<String> {
+        &self.0[position(id)]
+    }
+}
+
+impl IndexMut<&str> for LimitSpec {
+    fn index_mut(&mut self, id: &str) -> &mut Option<String> {
+        &mut self.0[position(id)]
+    }
+}
