@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use ratelab::config::read_policy;
 use ratelab::limiter::number::grouped;
-use ratelab::replay::{Choice, Log, Replay, sample};
+use ratelab::replay::{FieldMapping, Log, Replay, sample};
 use support::{best_of, row};
 
 fn main() {
@@ -19,7 +19,7 @@ fn main() {
                 .replace("192.0.2.", &format!("10.0.{}.", n / 24))
         })
         .collect();
-    let read = || Log::read(text.as_bytes(), Choice::default()).expect("the sample is a log");
+    let read = || Log::read(text.as_bytes(), FieldMapping::default()).expect("the sample is a log");
     let log = Rc::new(read());
     let requests = log.summary().requests;
     let policy = read_policy("rate_limiter: { default: { rate: 1, burst: 5 } }").expect("a policy");

@@ -5,7 +5,7 @@ mod support;
 use ratelab::config::read_scenario;
 use ratelab::limiter::Time;
 use ratelab::sim::Run;
-use ratelab::sim::observer::Watch;
+use ratelab::sim::observer::Sampling;
 use support::{best_of, row};
 
 const ONE_LIMIT: &str = "rate_limiter: { default: { rate: 10, burst: 50 } }";
@@ -19,7 +19,7 @@ fn time(text: &str, watched: bool) -> (f64, f64) {
     let mut sent = 0;
     let seconds = best_of(3, || {
         let run = Run::new(read_scenario(text).unwrap());
-        let mut run = if watched { run.watched(Watch::default()) } else { run };
+        let mut run = if watched { run.watched(Sampling::default()) } else { run };
         run.advance_to(Time::NEVER).unwrap();
         sent = run.report().totals.sent;
     });

@@ -3,8 +3,9 @@
 use ratelab::config::{fault_text, read_scenario};
 use ratelab::limiter::{Outcome, Span, Time};
 use ratelab::policy::HeaderForm;
-use ratelab::sim::cluster::{Action, Clash, FaultKind};
-use ratelab::sim::observer::Watch;
+use ratelab::sim::cluster::FaultKind;
+use ratelab::sim::observer::Sampling;
+use ratelab::sim::race::{RaceOutcome, StoreAction};
 use ratelab::sim::report::ClusterReport;
 use ratelab::sim::{Run, simulate};
 
@@ -17,7 +18,7 @@ fn start(limit: &str, clients: &str, cluster: &str) -> Run {
         "rate_limiter: {{ default: {{ {limit} }} }}\nclients: [{{ {clients} }}]\n\
          cluster: {{ nodes: 3, {cluster} }}\nduration: 10s"
     );
-    Run::new(read_scenario(&text).unwrap()).watched(Watch::default())
+    Run::new(read_scenario(&text).unwrap()).watched(Sampling::default())
 }
 
 fn finish(limit: &str, clients: &str, cluster: &str) -> Run {
@@ -69,22 +70,23 @@ fn naive_loses_updates_cas_retries_and_lua_takes_one_trip() {
 #[test]
 fn a_race_is_the_real_reads_and_writes() {
     let pair = "traffic: steady, traffic_rate: 1000, requests: 2";
-    for (store, clash, last) in
-        [("naive", Clash::LostUpdate, Action::Write), ("cas", Clash::Conflict, Action::Conflict)]
-    {
+    for (store, outcome, last) in [
+        ("naive", RaceOutcome::LostUpdate, StoreAction::Write),
+        ("cas", RaceOutcome::Conflict, StoreAction::Conflict),
+    ] {
         let run = finish("rate: 1/h, burst: 5", pair, &format!("store: {store}, latency: 4ms"));
         let race = &run.observer().unwrap().races()[0];
         let steps = race.operations.iter();
         let steps: Vec<_> = steps
             .map(|step| (step.at.0 / 1_000_000, step.node, step.action, step.tokens.whole()))
             .collect();
-        assert_eq!((race.clash, race.rivals), (clash, 1));
+        assert_eq!((race.outcome, race.rivals), (outcome, 1));
         assert_eq!(
             steps,
             [
-                (2, 0, Action::Read, 5),
-                (3, 1, Action::Read, 5),
-                (6, 0, Action::Write, 4),
+                (2, 0, StoreAction::Read, 5),
+                (3, 1, StoreAction::Read, 5),
+                (6, 0, StoreAction::Write, 4),
                 (7, 1, last, 4)
             ]
         );

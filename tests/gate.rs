@@ -7,52 +7,52 @@ use ratelab::limiter::{ALGORITHMS, Counts, Limiter, Outcome, Span, Time};
 use ratelab::limiter::{Algorithm, Amount, Gauge, Quota, Rule, Verdict, state_table};
 use ratelab::playback::Player;
 use ratelab::playback::gate::{
-    GatePlayback, GatePlayer, GateSpec, Input, Lane, Moment, Run, Setup,
+    GateInput, GatePlayback, GatePlayer, GateRun, GateSetup, GateSpec, GateState, Lane,
 };
 use ratelab::scene::words;
 use ratelab::sim::random::Random;
 use ratelab::sim::traffic::{Pattern, Traffic};
 
-fn setup(query: &str) -> Setup {
-    Setup::read(&fields(query)).unwrap()
+fn setup(query: &str) -> GateSetup {
+    GateSetup::read(&fields(query)).unwrap()
 }
 
 fn player(query: &str, playing: bool) -> GatePlayer {
     Player::new(GatePlayback::new(setup(query)), playing)
 }
 
-fn run_for(query: &str, seconds: u64) -> Run {
-    let mut run = Run::new(setup(query));
+fn run_for(query: &str, seconds: u64) -> GateRun {
+    let mut run = GateRun::new(setup(query));
     assert!(run.seek(Time::from_millis(seconds * 1000), u64::MAX));
     run
 }
 
-fn lane<'a>(run: &'a Run, id: &str) -> &'a Lane {
-    run.moment().lanes[1..].iter().find(|lane| lane.algorithm.id == id).unwrap()
+fn lane<'a>(run: &'a GateRun, id: &str) -> &'a Lane {
+    run.state().lanes[1..].iter().find(|lane| lane.algorithm.id == id).unwrap()
 }
 
 /// All that a viewer could tell apart.
-fn appearance(moment: &Moment) -> String {
-    let lanes = moment.lanes.iter().map(|lane| {
-        let gauge = lane.limiter.gauge(moment.now);
+fn appearance(state: &GateState) -> String {
+    let lanes = state.lanes.iter().map(|lane| {
+        let gauge = lane.limiter.gauge(state.now);
         format!("{:?}", (lane.counts, lane.served, lane.peak, lane.total_delay, gauge, &lane.flows))
     });
-    format!("{:?}", (moment.now, moment.disputed, moment.throughput(), lanes.collect::<Vec<_>>()))
+    format!("{:?}", (state.now, state.disputed, state.throughput(), lanes.collect::<Vec<_>>()))
 }
 
 /// A run with a burst and a change of settings ahead of it.
-fn eventful(pattern: Pattern) -> Run {
+fn eventful(pattern: Pattern) -> GateRun {
     let traffic = format!("traffic={}&traffic-rate=90", pattern.id());
-    let mut run = Run::new(setup(&format!("{traffic}&rate=20&max-wait=300ms")));
-    run.schedule(Time::from_millis(1234), Input::Send { count: 40, launched: Time::ZERO });
+    let mut run = GateRun::new(setup(&format!("{traffic}&rate=20&max-wait=300ms")));
+    run.schedule(Time::from_millis(1234), GateInput::Send { count: 40, launched: Time::ZERO });
     let changed = setup(&format!("{traffic}&algorithm=sliding-log&rate=70&burst=15&cost=2"));
-    run.schedule(Time::from_millis(5000), Input::Change(Box::new(changed)));
+    run.schedule(Time::from_millis(5000), GateInput::Change(Box::new(changed)));
     run
 }
 
 #[test]
 fn the_opening_traffic_is_both_accepted_and_rejected_within_five_seconds() {
-    let counts = run_for("", 5).moment().gate().counts;
+    let counts = run_for("", 5).state().gate().counts;
     assert!(counts[Outcome::Accepted] >= 10 && counts[Outcome::Rejected] >= 3, "{counts:?}");
 }
 
@@ -60,8 +60,8 @@ fn the_opening_traffic_is_both_accepted_and_rejected_within_five_seconds() {
 fn counts_are_exact_at_100_000_a_second() {
     let run = run_for("traffic=steady&traffic-rate=100000", 3);
     // The token that is whole at exactly 3 s is outside the run.
-    assert_eq!(run.moment().gate().counts, Counts([24, 0, 299_976]));
-    assert_eq!(run.moment().throughput(), 4);
+    assert_eq!(run.state().gate().counts, Counts([24, 0, 299_976]));
+    assert_eq!(run.state().throughput(), 4);
 }
 
 #[test]
@@ -70,13 +70,13 @@ fn every_lane_counts_what_its_limiter_decides_alone() {
         let query =
             format!("rate=40&burst=9&cost=2&traffic=poisson&traffic-rate={rate}&seed={seed}");
         let run = run_for(&query, 2);
-        let Setup { limit, traffic_rate, .. } = setup(&query);
+        let GateSetup { limit, traffic_rate, .. } = setup(&query);
         let quota = limit.quota;
         let traffic = Traffic::new(Pattern::Poisson, traffic_rate, quota.as_window().1, None);
         for algorithm in ALGORITHMS {
             let (mut limiter, mut counts) = (Limiter::new(algorithm, &quota), Counts::default());
             let mut sender = traffic.sender(Time::ZERO, Span::ZERO, Random::new(seed, 0));
-            while sender.next < run.moment().now {
+            while sender.next < run.state().now {
                 counts[limiter.admit(sender.next, 2).outcome()] += 1;
                 traffic.advance(&mut sender);
             }
@@ -94,12 +94,12 @@ fn any_slicing_into_frames_gives_the_same_run() {
         for seed in 0..6 {
             let (mut sliced, mut random) = (eventful(pattern), Random::new(seed, 0));
             loop {
-                let to = sliced.moment().now + Span(random.below(400_000_000).into());
+                let to = sliced.state().now + Span(random.below(400_000_000).into());
                 if sliced.seek(to.min(end), random.below(30)) && to >= end {
                     break;
                 }
             }
-            assert_eq!(appearance(sliced.moment()), appearance(whole.moment()), "{pattern:?}");
+            assert_eq!(appearance(sliced.state()), appearance(whole.state()), "{pattern:?}");
             assert_eq!(sliced.samples(), whole.samples(), "{pattern:?}");
         }
     }
@@ -112,7 +112,7 @@ fn rewinding_shows_what_was_and_plays_on_the_same() {
     for _ in 0..20 {
         let (mut straight, to) = (eventful(Pattern::Poisson), Time(random.below(20_000_000_000)));
         assert!(run.seek(to, u64::MAX) && straight.seek(to, u64::MAX));
-        assert_eq!(appearance(run.moment()), appearance(straight.moment()));
+        assert_eq!(appearance(run.state()), appearance(straight.state()));
     }
 }
 
@@ -131,12 +131,12 @@ fn a_change_applies_from_its_instant_and_the_counts_go_on() {
     player.send_now(4).unwrap();
     player.change(setup("traffic=none&burst=3"));
     player.send_now(4).unwrap();
-    assert_eq!(player.moment().gate().counts, Counts([7, 0, 1]));
+    assert_eq!(player.state().gate().counts, Counts([7, 0, 1]));
     // An empty bucket has been refusing; another algorithm starts fresh.
     player.send_now(50).unwrap();
     player.change(setup("traffic=none&burst=3&algorithm=gcra"));
     player.send_now(4).unwrap();
-    assert_eq!(player.moment().gate().counts, Counts([10, 0, 52]));
+    assert_eq!(player.state().gate().counts, Counts([10, 0, 52]));
 }
 
 #[test]
@@ -144,7 +144,7 @@ fn a_burst_is_half_again_the_capacity_and_arrives_within_300_ms() {
     let mut player = player("traffic=none", true);
     player.burst().unwrap();
     player.frame(Span::from_millis(250), &mut || true);
-    assert_eq!(player.moment().gate().counts, Counts([10, 0, 5]));
+    assert_eq!(player.state().gate().counts, Counts([10, 0, 5]));
 }
 
 #[test]
@@ -160,10 +160,10 @@ fn a_picked_request_says_why_it_was_decided_so() {
 fn every_explanation_agrees_with_the_verdict_that_was_shown() {
     let mut run = eventful(Pattern::Steady);
     run.seek(Time::from_millis(5600), u64::MAX);
-    for index in run.moment().sent - 100..run.moment().sent {
+    for index in run.state().sent - 100..run.state().sent {
         let explained = (1..=ALGORITHMS.len()).map(|lane| run.explain(index, lane).unwrap());
         let outcomes: Vec<_> = explained.map(|reasons| reasons.decision.outcome).collect();
-        assert_eq!(run.moment().verdicts(index), Some(outcomes.as_slice()));
+        assert_eq!(run.state().verdicts(index), Some(outcomes.as_slice()));
     }
 }
 
@@ -181,7 +181,7 @@ fn every_pattern_sends_at_its_mean_rate() {
     for pattern in Pattern::ALL {
         let run = run_for(&format!("rate=50&traffic={}&traffic-rate=40", pattern.id()), 200);
         let expected = if pattern == Pattern::None { 0 } else { 8000 };
-        let sent = run.moment().sent;
+        let sent = run.state().sent;
         assert!(sent.abs_diff(expected) <= expected / 5, "{pattern:?} sent {sent}");
     }
 }
@@ -190,7 +190,7 @@ fn every_pattern_sends_at_its_mean_rate() {
 fn steady_traffic_at_the_limit_itself_all_passes() {
     for rate in ["3", "7/min", "333"] {
         let query = format!("rate={rate}&burst=1&traffic=steady&traffic-rate={rate}");
-        assert_eq!(run_for(&query, 60).moment().gate().counts[Outcome::Rejected], 0, "{rate}");
+        assert_eq!(run_for(&query, 60).state().gate().counts[Outcome::Rejected], 0, "{rate}");
     }
 }
 
@@ -219,16 +219,16 @@ fn random_use_of_the_controls_keeps_the_lanes_in_step() {
                 4 => player.change(setup(setups[random.below(7) as usize])),
                 5 => {
                     let (index, playing) =
-                        (random.below(player.moment().sent + 2), player.is_playing());
+                        (random.below(player.state().sent + 2), player.is_playing());
                     player.pick(index, random.below(7) as usize);
                     player.set_playing(playing);
                 }
                 6 if random.below(9) == 0 => player.restart(),
                 _ => _ = player.frame(Span(random.below(250_000_000).into()), &mut || true),
             }
-            let moment = player.moment();
-            for lane in &moment.lanes {
-                assert_eq!(lane.counts.total(), moment.sent, "seed {seed}");
+            let state = player.state();
+            for lane in &state.lanes {
+                assert_eq!(lane.counts.total(), state.sent, "seed {seed}");
                 assert_eq!(lane.served + lane.waiting().len() as u64, lane.counts.passed());
             }
         }
@@ -281,12 +281,12 @@ impl Rule for EveryTenth {
 #[test]
 fn a_rule_that_charges_rejections_sees_every_request_of_a_flood() {
     static ALGORITHM: Algorithm =
-        Algorithm { bank: state_table::<EveryTenth>, ..*Algorithm::DEFAULT };
+        Algorithm { table: state_table::<EveryTenth>, ..*Algorithm::DEFAULT };
     let mut setup = setup("traffic=steady&traffic-rate=100");
     setup.limit.algorithm = &ALGORITHM;
-    let mut run = Run::new(setup);
+    let mut run = GateRun::new(setup);
     run.seek(Time::from_millis(1000), u64::MAX);
-    assert_eq!(run.moment().gate().counts, Counts([10, 0, 90]));
+    assert_eq!(run.state().gate().counts, Counts([10, 0, 90]));
 }
 
 #[test]

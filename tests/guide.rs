@@ -2,14 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use ratelab::config::ready;
+use ratelab::config::presets;
 use ratelab::guide::prose::{Block, Piece, pieces, unbroken};
 use ratelab::guide::questions::QUESTIONS;
-use ratelab::guide::{Essay, LESSONS, Trial, View};
+use ratelab::guide::{LESSONS, LessonContent, Trial, View};
 use ratelab::limiter::{Outcome, Span, Time};
-use ratelab::playback::gate::{Run, Setup};
-use ratelab::scene::{Area, Form};
-use ratelab::sim::cluster::{Action, Clash};
+use ratelab::playback::gate::{GateRun, GateSetup};
+use ratelab::scene::{Area, Geometry};
+use ratelab::sim::race::{RaceOutcome, StoreAction};
 
 struct Read<const N: usize> {
     trials: [Trial; N],
@@ -18,7 +18,7 @@ struct Read<const N: usize> {
 
 fn read<const N: usize>(slug: &str) -> Read<N> {
     let lesson = LESSONS.iter().find(|lesson| lesson.slug == slug).unwrap();
-    let Essay { mut before, figure, after } = (lesson.write)();
+    let LessonContent { mut before, figure, after } = (lesson.write)();
     before.extend(after);
     Read { trials: figure.trials.try_into().ok().unwrap(), blocks: before }
 }
@@ -109,7 +109,7 @@ fn each_layer_spares_another_bystander() {
     assert!(others[0] > 0.5 && others[1..] == [0.0, 0.0]);
     assert!(staff[1] > 0.5 && staff[2] == 0.0);
     let all = &lesson.trials[2];
-    let by_user_limit = all.samples(Outcome::Rejected).filter(|it| it.ruling.by == Some(2));
+    let by_user_limit = all.samples(Outcome::Rejected).filter(|it| it.decision.by == Some(2));
     assert_eq!(by_user_limit.map(|it| it.group).collect::<BTreeSet<_>>(), [1].into());
     lesson.says(&["brings them to *100%*.", "brings them to *100%* too"]);
 }
@@ -156,8 +156,11 @@ fn only_an_atomic_store_keeps_one_limit() {
         panic!("the lesson shows no race");
     };
     let actions: Vec<_> = race.operations.iter().map(|operation| operation.action).collect();
-    assert_eq!(actions, [Action::Read, Action::Read, Action::Write, Action::Write]);
-    assert_eq!(race.clash, Clash::LostUpdate);
+    assert_eq!(
+        actions,
+        [StoreAction::Read, StoreAction::Read, StoreAction::Write, StoreAction::Write]
+    );
+    assert_eq!(race.outcome, RaceOutcome::LostUpdate);
     assert_ne!(race.operations[0].node, race.operations[1].node);
     assert_eq!(race.operations[0].tokens.whole(), race.operations[1].tokens.whole());
 }
@@ -172,7 +175,7 @@ fn a_slow_clock_and_a_restart_mint_tokens_unless_the_store_has_both_time_and_sta
 
     let linked = |id| {
         lesson.says(&[&format!("|#/lab?ready={id}]")]);
-        Trial::aside(ready::find(id).unwrap().text.into())
+        Trial::aside(presets::find(id).unwrap().text.into())
     };
     assert!(linked("future-stamp").cluster().shortfall > 0);
     assert!(linked("early-expiry").cluster().excess > 0);
@@ -245,11 +248,11 @@ fn each_common_question_is_answered_with_its_own_numbers() {
 fn the_gate_plays_a_trial_as_it_was_counted() {
     let figures = LESSONS.map(|lesson| (lesson.write)().figure);
     for trial in figures.iter().filter(|it| it.view != View::Lab).flat_map(|it| &it.trials) {
-        let mut setup = Setup::read(&trial.gate_fields()).unwrap();
+        let mut setup = GateSetup::read(&trial.gate_fields()).unwrap();
         setup.recording = Some(trial.recording());
-        let mut run = Run::new(setup);
+        let mut run = GateRun::new(setup);
         assert!(run.seek(Time::ZERO + trial.duration(), u64::MAX));
-        assert_eq!(run.moment().gate().counts, trial.run.counts(), "{}", trial.label);
+        assert_eq!(run.state().gate().counts, trial.run.counts(), "{}", trial.label);
     }
 }
 
@@ -257,7 +260,7 @@ fn the_gate_plays_a_trial_as_it_was_counted() {
 fn every_lesson_is_whole() {
     assert_eq!(BTreeSet::from(LESSONS.map(|lesson| lesson.slug)).len(), LESSONS.len());
     for lesson in LESSONS {
-        let Essay { before, figure, after } = (lesson.write)();
+        let LessonContent { before, figure, after } = (lesson.write)();
         assert!(lesson.question.ends_with('?') && figure.trials.len() >= 2, "{}", lesson.slug);
         for piece in before.iter().chain(&after).flat_map(texts).flat_map(|text| pieces(text)) {
             let stray = matches!(piece, Piece::Plain(text) if text.contains(['`', '*', '_', '[']));
@@ -271,7 +274,7 @@ fn every_lesson_is_whole() {
             let plot = figure.draw(size, index);
             assert!(!trial.verdict.is_empty() && !plot.summary.is_empty());
             for shape in &plot.still.0 {
-                if let Form::Path(points) = &shape.form {
+                if let Geometry::Path(points) = &shape.form {
                     assert!(points.iter().all(|&point| size.contains(point)), "{}", trial.label);
                 }
             }

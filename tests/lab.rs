@@ -2,8 +2,8 @@
 
 use std::rc::Rc;
 
+use ratelab::config::presets::{PRESETS, find};
 use ratelab::config::read_scenario;
-use ratelab::config::ready::{READY, find};
 use ratelab::forms::scenario::{Part, accept_offer};
 use ratelab::limiter::number::percent;
 use ratelab::limiter::{Outcome, Span};
@@ -11,9 +11,10 @@ use ratelab::playback::scenario::{ScenarioPlayback, ScenarioPlayer};
 use ratelab::playback::{Playable, Player};
 use ratelab::policy::InputKind;
 use ratelab::scene::lab::charts::{self, ChartKind};
-use ratelab::scene::lab::{Cast, Room, Target, draw, race, words};
-use ratelab::scene::{Area, Form, Ink, Picture, Point};
-use ratelab::sim::cluster::{Action, FaultKind};
+use ratelab::scene::lab::{PictureSize, PressTarget, Topology, draw, race, words};
+use ratelab::scene::{Area, Colour, Geometry, Picture, Point};
+use ratelab::sim::cluster::FaultKind;
+use ratelab::sim::race::StoreAction;
 use ratelab::sim::simulate;
 
 const FRAME: Span = Span::from_millis(20);
@@ -31,7 +32,7 @@ fn played(text: &str, millis: u64) -> ScenarioPlayer {
 }
 
 fn picture(playback: &ScenarioPlayer) -> Picture {
-    draw(WIDE, playback, &Cast::of(playback.run()))
+    draw(WIDE, playback, &Topology::of(playback.run()))
 }
 
 fn place(picture: &Picture, text: &str) -> Point {
@@ -39,13 +40,14 @@ fn place(picture: &Picture, text: &str) -> Point {
 }
 
 fn crosses(picture: &Picture) -> Vec<Point> {
-    let cross = |form: &Form| if let Form::Cross(point, _) = form { Some(*point) } else { None };
+    let cross =
+        |form: &Geometry| if let Geometry::Cross(point, _) = form { Some(*point) } else { None };
     picture.moving.0.iter().filter_map(|shape| cross(&shape.form)).collect()
 }
 
 /// The sizes of a phone and of a desktop.
-fn sizes(cast: &Cast) -> [Area; 2] {
-    let room = Room::of(cast);
+fn sizes(topology: &Topology) -> [Area; 2] {
+    let room = PictureSize::of(topology);
     let height = |width| if width < room.width { room.downward_height } else { room.height };
     [310.0, 670.0].map(|width| Area::new(0.0, 0.0, width, height(width)))
 }
@@ -110,13 +112,14 @@ fn every_picture_fits_a_phone_and_a_desktop() {
     let endless = "rate_limiter: { default: { rate: 1/day, burst: 1e9 } }
 clients: [{ traffic: none }]
 duration: 36500day";
-    for text in READY.iter().map(|ready| ready.text).chain([&crowded, unlimited, brief, endless]) {
+    for text in PRESETS.iter().map(|ready| ready.text).chain([&crowded, unlimited, brief, endless])
+    {
         let playback = played(text, 2000);
-        let (run, cast) = (playback.run(), Cast::of(playback.run()));
-        for size in sizes(&cast) {
-            assert_fits(&draw(size, &playback, &cast), size, text);
+        let (run, topology) = (playback.run(), Topology::of(playback.run()));
+        for size in sizes(&topology) {
+            assert_fits(&draw(size, &playback, &topology), size, text);
             for kind in [ChartKind::Traffic, ChartKind::Rejections, ChartKind::Buckets] {
-                assert_fits(&charts::draw(size, kind, &run.report(), run, &cast), size, text);
+                assert_fits(&charts::draw(size, kind, &run.report(), run, &topology), size, text);
             }
         }
     }
@@ -130,7 +133,8 @@ fn a_request_is_counted_as_it_reaches_the_limit_that_refuses_it() {
 clients: [{ traffic: steady, traffic_rate: 1, requests: 2 }]";
     let mut playback = played(text, 1890);
     let before = picture(&playback);
-    let dot = before.hits.iter().find(|hit| Target::of(hit.id) == Target::Request(2)).unwrap();
+    let dot =
+        before.hits.iter().find(|hit| PressTarget::of(hit.id) == PressTarget::Request(2)).unwrap();
     assert!(crosses(&before).is_empty() && playback.run().counts()[Outcome::Rejected] == 0);
 
     playback.frame(FRAME, &mut || true);
@@ -143,7 +147,7 @@ clients: [{ traffic: steady, traffic_rate: 1, requests: 2 }]";
     playback.pick(2);
     assert!(!playback.is_playing());
     assert_eq!(
-        words::story(playback.run(), playback.inspected().unwrap()),
+        words::describe_request(playback.run(), playback.inspected().unwrap()),
         "Request 2 at 1 s, from group 1 to /: rejected by the narrow layer."
     );
     playback.pick_neighbour(false);
@@ -154,11 +158,14 @@ clients: [{ traffic: steady, traffic_rate: 1, requests: 2 }]";
 fn a_big_cluster_is_drawn_whole_with_a_bounded_number_of_shapes() {
     let mut playback = played(ready("big-cluster"), 3000);
     let shown = picture(&playback);
-    let targets: Vec<_> = shown.hits.iter().map(|hit| Target::of(hit.id)).collect();
-    assert!((0..64).all(|node| targets.contains(&Target::Node(node))));
+    let targets: Vec<_> = shown.hits.iter().map(|hit| PressTarget::of(hit.id)).collect();
+    assert!((0..64).all(|node| targets.contains(&PressTarget::Node(node))));
     assert!((100..1000).contains(&shown.moving.0.len()));
 
-    assert_eq!(shown.hit(place(&shown, "lua store")).map(Target::of), Some(Target::Store));
+    assert_eq!(
+        shown.hit(place(&shown, "lua store")).map(PressTarget::of),
+        Some(PressTarget::Store)
+    );
     playback.fire(FaultKind::Outage(Span::from_seconds(5)));
     assert!(picture(&playback).labels.iter().any(|label| label.text == "down for 5 s"));
 }
@@ -190,16 +197,18 @@ fn the_traffic_chart_has_a_bar_for_each_second_and_the_limit_as_a_line() {
     let text = "rate_limiter: { default: { rate: 4, burst: 1 } }
 clients: [{ count: 2, traffic: steady, traffic_rate: 8 }]";
     let playback = played(text, 10_899);
-    let (run, cast) = (playback.run(), Cast::of(playback.run()));
+    let (run, topology) = (playback.run(), Topology::of(playback.run()));
 
-    let chart = charts::draw(WIDE, ChartKind::Traffic, &run.report(), run, &cast);
+    let chart = charts::draw(WIDE, ChartKind::Traffic, &run.report(), run, &topology);
     assert!(chart.labels.iter().any(|label| label.text == "the limit of all 2 buckets"));
     let line = chart.moving.0.iter().find(|shape| shape.dashed).unwrap();
-    let Form::Path(line) = &line.form else { panic!("not a line") };
-    let bars: Vec<_> = chart.moving.0.iter().filter(|shape| shape.ink == Ink::Accepted).collect();
+    let Geometry::Path(line) = &line.form else { panic!("not a line") };
+    let bars: Vec<_> =
+        chart.moving.0.iter().filter(|shape| shape.colour == Colour::Accepted).collect();
     assert_eq!(bars.len(), 10);
     assert!(
-        bars.iter().all(|bar| matches!(bar.form, Form::Block(area, _) if area.top == line[0].y))
+        bars.iter()
+            .all(|bar| matches!(bar.form, Geometry::Block(area, _) if area.top == line[0].y))
     );
 }
 
@@ -208,12 +217,13 @@ fn the_traffic_chart_holds_every_request_that_is_counted() {
     let text = "rate_limiter: { default: { rate: 100 } }
 clients: [{ traffic: steady, traffic_rate: 20 }]";
     let playback = played(text, 2370);
-    let (run, cast) = (playback.run(), Cast::of(playback.run()));
+    let (run, topology) = (playback.run(), Topology::of(playback.run()));
     assert_eq!(run.counts()[Outcome::Accepted], 30);
 
-    let chart = charts::draw(WIDE, ChartKind::Traffic, &run.report(), run, &cast);
-    let height =
-        |form: &Form| if let Form::Block(bar, _) = form { Some(bar.height()) } else { None };
+    let chart = charts::draw(WIDE, ChartKind::Traffic, &run.report(), run, &topology);
+    let height = |form: &Geometry| {
+        if let Geometry::Block(bar, _) = form { Some(bar.height()) } else { None }
+    };
     let heights: Vec<_> = chart.moving.0.iter().filter_map(|shape| height(&shape.form)).collect();
     assert!(
         matches!(heights[..], [whole, half] if (whole - 2.0 * half).abs() < 1e-6),
@@ -224,7 +234,7 @@ clients: [{ traffic: steady, traffic_rate: 20 }]";
 #[test]
 fn every_race_of_a_ready_scenario_is_kept_and_a_sample_is_owned_up_to() {
     let racing = |text: &&str| text.contains("store: naive") || text.contains("store: cas");
-    for text in READY.iter().map(|ready| ready.text).filter(racing) {
+    for text in PRESETS.iter().map(|ready| ready.text).filter(racing) {
         let playback = played(text, 600_000);
         assert!(playback.is_over());
         assert_eq!(race::sample_note(playback.run()), "");
@@ -246,7 +256,8 @@ fn a_race_is_drawn_from_its_own_operations() {
             let diagram = race::draw(size, race);
             assert_fits(&diagram, size, id);
             let deeds = diagram.labels.iter().filter_map(|label| label.text.strip_prefix("reads "));
-            let reads = race.operations.iter().filter(|operation| operation.action == Action::Read);
+            let reads =
+                race.operations.iter().filter(|operation| operation.action == StoreAction::Read);
             assert!(deeds.eq(reads.map(|read| read.tokens.to_string())));
         }
     }

@@ -168,15 +168,15 @@ fn admitting_is_checking_and_then_charging() {
     for algorithm in ALGORITHMS {
         for seed in 0..100 {
             let (quota, requests) = trial(seed);
-            let mut bank = (algorithm.bank)(&quota);
-            bank.resize(2);
+            let mut table = (algorithm.table)(&quota);
+            table.resize(2);
             for (at, cost) in requests {
-                let verdict = bank.check(0, at, cost);
+                let verdict = table.check(0, at, cost);
                 if verdict.passes() {
-                    bank.charge(0, at, cost);
+                    table.charge(0, at, cost);
                 }
-                assert_eq!(bank.admit(1, at, cost), verdict, "{algorithm:?}, seed {seed}");
-                assert_eq!(bank.available(1, at), bank.available(0, at));
+                assert_eq!(table.admit(1, at, cost), verdict, "{algorithm:?}, seed {seed}");
+                assert_eq!(table.available(1, at), table.available(0, at));
             }
         }
     }

@@ -1,7 +1,7 @@
 //! Links to the Lab: those that people have stored, and those that are damaged.
 
 use ratelab::config::link::{decode, encode};
-use ratelab::config::{MAX_SCENARIO_BYTES, read_scenario, ready};
+use ratelab::config::{MAX_SCENARIO_BYTES, presets, read_scenario};
 use serde_json::Value;
 
 fn stored(part: &str) -> Vec<Value> {
@@ -17,14 +17,14 @@ fn stored_links_still_open() {
         read_scenario(&text).unwrap();
     }
     for id in stored("ready") {
-        assert!(ready::find(id.as_str().unwrap()).is_some(), "{id}");
+        assert!(presets::find(id.as_str().unwrap()).is_some(), "{id}");
     }
 }
 
 #[test]
 fn any_text_comes_back_from_a_word_that_needs_no_escaping() {
     let largest = "#".repeat(MAX_SCENARIO_BYTES);
-    for text in ["", "é\0\r\n&#?", &largest, ready::READY[0].text] {
+    for text in ["", "é\0\r\n&#?", &largest, presets::PRESETS[0].text] {
         let word = encode(text);
         assert!(word.bytes().all(|byte| byte.is_ascii_alphanumeric() || b".-_".contains(&byte)));
         assert_eq!(decode(&word).unwrap(), text);
@@ -33,7 +33,7 @@ fn any_text_comes_back_from_a_word_that_needs_no_escaping() {
 
 #[test]
 fn a_link_that_is_cut_short_or_changed_is_refused() {
-    let word = encode(ready::READY[0].text);
+    let word = encode(presets::PRESETS[0].text);
     for length in 0..word.len() {
         assert!(decode(&word[..length]).unwrap_err().message.contains("cut short"), "{length}");
     }

@@ -4,7 +4,7 @@ use std::io::Write;
 
 use flate2::Compression;
 use flate2::write::GzEncoder;
-use ratelab::replay::{Choice, DateOrder, Log, MAX_LINE, Reader, sample};
+use ratelab::replay::{DateOrder, FieldMapping, Log, LogReader, MAX_LINE, sample};
 use ratelab::sim::random::Random;
 
 /// 2025-01-29T10:00:13Z.
@@ -22,7 +22,7 @@ fn requests(log: &Log) -> Requests {
         .collect()
 }
 
-fn choice(json: &str) -> Choice {
+fn choice(json: &str) -> FieldMapping {
     serde_json::from_str(json).unwrap()
 }
 
@@ -149,7 +149,10 @@ fn times_that_would_be_misread_are_refused() {
     let either = "time\n01/02/2025 10:00:13\n";
     assert_refused(either, "{}", "day-first or month-first");
     let first = |dates| {
-        let log = Log::read(either.as_bytes(), Choice { dates: Some(dates), ..Choice::default() });
+        let log = Log::read(
+            either.as_bytes(),
+            FieldMapping { dates: Some(dates), ..FieldMapping::default() },
+        );
         log.unwrap().summary().files[0].first_rows[0].time.clone()
     };
     assert_eq!(first(DateOrder::DayFirst), "2025-02-01T10:00:13Z");
@@ -179,7 +182,7 @@ fn saved_forms_read_as_the_clean_file_does() {
         ];
         for form in forms {
             assert_eq!(read(&form), read(clean));
-            let mut reader = Reader::new(Choice::default(), 0);
+            let mut reader = LogReader::new(FieldMapping::default(), 0);
             form.chunks(1).for_each(|byte| reader.push(byte).unwrap());
             assert_eq!(reader.finish().unwrap().summary(), read_with(&form, "{}").summary());
         }
@@ -264,8 +267,8 @@ fn unreadable_lines_are_counted_with_their_numbers() {
         (2, vec![2, 3, 4])
     );
     assert_eq!(skipped("Title\n1738144813,a\ntime,ip\n1738144814,a\n"), (1, vec![2]));
-    let strays = "time,ip\n1738144813,\"a\n1738144813,b\n1738144813,\"c\n";
-    assert_eq!(skipped(strays), (1, vec![2, 4]));
+    let unknown = "time,ip\n1738144813,\"a\n1738144813,b\n1738144813,\"c\n";
+    assert_eq!(skipped(unknown), (1, vec![2, 4]));
     let rows = "1738144813,a\n".repeat(60);
     assert_eq!(skipped(&format!("time,ip\n1738144813,\"a\n{rows}Total,60\n")), (60, vec![2, 63]));
     assert_eq!(
@@ -300,7 +303,7 @@ fn what_is_no_log_is_told_what_was_expected() {
 
 #[test]
 fn several_files_are_sorted_together_and_errors_name_theirs() {
-    let mut reader = Reader::new(Choice::default(), 0);
+    let mut reader = LogReader::new(FieldMapping::default(), 0);
     for (name, bytes) in
         [("new.csv", CSV.as_bytes()), ("empty", b""), ("old.gz", &gzip(COMBINED.as_bytes()))]
     {
@@ -314,7 +317,7 @@ fn several_files_are_sorted_together_and_errors_name_theirs() {
     );
     assert_eq!((log.summary().clients, log.summary().files.len()), (2, 2));
 
-    let mut reader = Reader::new(Choice::default(), 0);
+    let mut reader = LogReader::new(FieldMapping::default(), 0);
     reader.open("notes.txt").unwrap();
     reader.push(b"hello").unwrap();
     assert!(reader.finish().err().unwrap().message.starts_with("notes.txt: "));
@@ -356,7 +359,7 @@ fn damaged_files_never_panic_and_never_depend_on_where_they_are_cut() {
         let options =
             choice(["{}", r#"{"cost":"n"}"#, r#"{"client":"agent"}"#][below(6).saturating_sub(3)]);
         let whole = Log::read(&bytes, options.clone());
-        let mut reader = Reader::new(options, 0);
+        let mut reader = LogReader::new(options, 0);
         let pushed = bytes.chunks(1 + below(40)).try_for_each(|piece| reader.push(piece));
         let found = |log: Log| (requests(&log), log.summary().clone());
         readable += usize::from(whole.is_ok());

@@ -5,7 +5,7 @@ mod query;
 use query::fields;
 use ratelab::limiter::{Rate, Span, Time};
 use ratelab::playback::Player;
-use ratelab::playback::gate::{GatePlayback, GateSpec, Setup};
+use ratelab::playback::gate::{GatePlayback, GateSetup, GateSpec};
 use ratelab::scene::{self, Area};
 use ratelab::sim::random::Random;
 
@@ -82,7 +82,7 @@ fn a_limit_is_said_back_in_words() {
         ("algorithm=sliding-log", "At most 10 requests in any 2 s"),
     ];
     for (query, words) in cases {
-        let setup = Setup::read(&fields(query)).unwrap();
+        let setup = GateSetup::read(&fields(query)).unwrap();
         assert_eq!(setup.limit.describe(false), words);
     }
 }
@@ -136,9 +136,9 @@ fn any_address_gives_a_run_that_plays_and_draws() {
         player.send_now(3).unwrap();
         player.step();
         player.step();
-        assert!(player.moment().now > Time::ZERO, "{fields:?}");
+        assert!(player.state().now > Time::ZERO, "{fields:?}");
         let size = Area::new(0.0, 0.0, 600.0, 240.0);
-        for lane in 0..player.moment().lanes.len() {
+        for lane in 0..player.state().lanes.len() {
             assert!(scene::gate::draw(size, &player, lane).summary.contains("rejected"));
         }
         assert!(scene::timeline::draw(size, player.run()).summary.contains("offered"));

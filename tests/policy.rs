@@ -4,8 +4,8 @@ use ratelab::config::{read_limit, read_policy, write_policy};
 use ratelab::limiter::gcra::Gcra;
 use ratelab::limiter::{ALGORITHMS, Limiter, Outcome, Settings, Span, Time, Verdict};
 use ratelab::policy::{
-    Enforcer, HeaderForm, Identity, Key, KeyedLimiter, Limit, Policy, Request, Response, Role,
-    Ruling, StoredRecord,
+    Enforcer, HeaderForm, Identity, Key, KeyedLimiter, Limit, LimitRole, Policy, PolicyDecision,
+    Request, Response, StoredRecord,
 };
 use ratelab::sim::random::Random;
 
@@ -21,14 +21,14 @@ fn request(enforcer: &Enforcer, client: u32, path: &str, cost: u64) -> Request {
     Request { route: enforcer.policy().route(path), who, cost }
 }
 
-fn send(enforcer: &mut Enforcer, client: u32, path: &str) -> Ruling {
+fn send(enforcer: &mut Enforcer, client: u32, path: &str) -> PolicyDecision {
     enforcer.admit(Time::ZERO, &request(enforcer, client, path, 1))
 }
 
 fn respond(enforcer: &mut Enforcer, path: &str, cost: u64, form: HeaderForm) -> Response {
     let request = request(enforcer, 0, path, cost);
-    let ruling = enforcer.admit(Time::ZERO, &request);
-    let answer = enforcer.explain(Time::ZERO, &request, &ruling);
+    let decision = enforcer.admit(Time::ZERO, &request);
+    let answer = enforcer.explain(Time::ZERO, &request, &decision);
     enforcer.policy().response(answer.as_ref(), form)
 }
 
@@ -54,7 +54,7 @@ fn a_route_is_the_longest_prefix_that_ends_at_a_segment() {
 #[test]
 fn without_a_default_other_paths_are_not_limited() {
     let mut enforcer = Enforcer::new(read_policy(ROUTES).unwrap());
-    assert!((0..500).all(|_| send(&mut enforcer, 0, "/other") == Ruling::ACCEPTED));
+    assert!((0..500).all(|_| send(&mut enforcer, 0, "/other") == PolicyDecision::ACCEPTED));
     assert_eq!(respond(&mut enforcer, "/other", 1, HeaderForm::XRateLimit), Response::bare(200));
     let users = respond(&mut enforcer, "/api/v1/users", 1, HeaderForm::XRateLimit);
     assert_eq!(users.header("X-RateLimit-Users"), Some("24"));
@@ -99,9 +99,9 @@ fn the_longest_delay_and_wait_win_and_the_first_to_refuse_answers() {
 fn a_dry_run_keeps_accounts_and_affects_nothing() {
     let limits = "default: {rate: 1, burst: 3}, layers: [{rate: 1, burst: 1, enforce: false}]";
     let mut enforcer = Enforcer::new(policy(limits));
-    let rulings = [0; 4].map(|client| send(&mut enforcer, client, "/"));
-    assert_eq!(rulings.map(|ruling| ruling.would_reject), [None, Some(0), Some(0), None]);
-    assert_eq!(rulings.map(|ruling| ruling.verdict.passes()), [true, true, true, false]);
+    let decisions = [0; 4].map(|client| send(&mut enforcer, client, "/"));
+    assert_eq!(decisions.map(|decision| decision.would_reject), [None, Some(0), Some(0), None]);
+    assert_eq!(decisions.map(|decision| decision.verdict.passes()), [true, true, true, false]);
 }
 
 #[test]
@@ -162,9 +162,9 @@ fn dropping_full_buckets_changes_no_decision() {
         for _ in 0..5000 {
             now = now + Span::from_millis(random.below(60));
             let (client, cost) = (random.below(20), 1 + random.below(3));
-            let ruling = enforcer.admit(now, &request(&enforcer, client as u32, "/", cost));
-            assert_eq!(ruling.verdict, limiters[client as usize].admit(now, cost));
-            rejected += u32::from(ruling.verdict.outcome() == Outcome::Rejected);
+            let decision = enforcer.admit(now, &request(&enforcer, client as u32, "/", cost));
+            assert_eq!(decision.verdict, limiters[client as usize].admit(now, cost));
+            rejected += u32::from(decision.verdict.outcome() == Outcome::Rejected);
             enforcer.sweep(now);
         }
         assert!(rejected > 100, "{algorithm:?}");
@@ -254,7 +254,7 @@ fn a_written_policy_reads_back_the_same() {
   default: { limit: 100, window: 60, key: ip, max_wait: 1s, header: X-Left }
   routes: { "/a b: #": { rate: 2, key: client, max_wait: 0 }, /c: { response: { body: { a: "\n" } } } }
   layers: [{ name: "null", algorithm: gcra, rate: 1000/h, window: 1min, enforce: no }]"#;
-    let presets = ratelab::config::ready::READY.iter().map(|ready| ready.text);
+    let presets = ratelab::config::presets::PRESETS.iter().map(|ready| ready.text);
     for text in
         presets.chain([DEFAULT, ROUTES, odd, include_str!("data/stored/scenario-shop.yaml")])
     {
@@ -267,7 +267,7 @@ fn a_written_policy_reads_back_the_same() {
 #[test]
 fn a_route_may_have_several_limits_which_are_all_charged_or_none() {
     let on_route =
-        |text| Limit { name: "/a".into(), role: Role::Route, ..read_limit(text).unwrap() };
+        |text| Limit { name: "/a".into(), role: LimitRole::Route, ..read_limit(text).unwrap() };
     let limits = vec![on_route("{ rate: 3, key: global }"), on_route("{ rate: 2 }")];
     let mut enforcer = Enforcer::new(Policy::new(limits));
     let refusers = [0, 0, 0, 1, 1].map(|client| send(&mut enforcer, client, "/a/b").by);

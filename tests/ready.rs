@@ -2,13 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use ratelab::config::ready::{READY, find};
+use ratelab::config::presets::{PRESETS, find};
 use ratelab::config::{read_scenario, remove_field, set_field};
 use ratelab::sim::report::ClusterReport;
-use ratelab::sim::{Report, Retry, simulate};
+use ratelab::sim::{Retry, SimulationReport, simulate};
 
 /// An edit is a path with dots, and a value. An empty value removes the field.
-fn varied(id: &str, edits: &[(&str, &str)]) -> Report {
+fn varied(id: &str, edits: &[(&str, &str)]) -> SimulationReport {
     let edit = |text: String, &(path, value): &(&str, &str)| {
         let path: Vec<_> = path.split('.').collect();
         if value.is_empty() { remove_field(&text, &path) } else { set_field(&text, &path, value) }
@@ -18,7 +18,7 @@ fn varied(id: &str, edits: &[(&str, &str)]) -> Report {
     simulate(read_scenario(&text).unwrap()).unwrap()
 }
 
-fn run(id: &str) -> Report {
+fn run(id: &str) -> SimulationReport {
     varied(id, &[])
 }
 
@@ -35,8 +35,8 @@ fn every_file_is_listed_loads_and_has_a_title() {
     let name =
         |file: std::io::Result<std::fs::DirEntry>| file.unwrap().file_name().into_string().unwrap();
     let files: BTreeSet<_> = std::fs::read_dir("scenarios").unwrap().map(name).collect();
-    assert_eq!(files, READY.iter().map(|ready| format!("{}.yaml", ready.id)).collect());
-    for ready in READY {
+    assert_eq!(files, PRESETS.iter().map(|ready| format!("{}.yaml", ready.id)).collect());
+    for ready in PRESETS {
         assert!(!read_scenario(ready.text).unwrap().clients_are_default, "{}", ready.id);
         assert_ne!(ready.title(), ready.id);
         let fits_editor = ready.text.lines().all(|line| line.chars().count() <= 48);
@@ -97,15 +97,16 @@ fn a_shared_key_locks_people_out() {
 
 #[test]
 fn retries() {
-    let attempts = |report: &Report| report.groups[0].attempts_per_success.unwrap();
+    let attempts = |report: &SimulationReport| report.groups[0].attempts_per_success.unwrap();
     let zero = run("retry-after-zero");
     let one =
         varied("retry-after-zero", &[("rate_limiter.default.response.body.retry_after", "1")]);
     assert!(attempts(&zero) > 3.0 * attempts(&one));
 
     let (storm, jitter) = (run("retry-storm"), run("jitter"));
-    let busy_bins =
-        |report: &Report| report.timeline.iter().filter(|bin| bin.totals.sent > 0).count();
+    let busy_bins = |report: &SimulationReport| {
+        report.timeline.iter().filter(|bin| bin.totals.sent > 0).count()
+    };
     assert!(busy_bins(&storm) * 2 < busy_bins(&jitter));
     assert!(storm.groups[0].succeeded <= 60 && jitter.groups[0].succeeded == 100);
     assert!(attempts(&storm) > 2.0 * attempts(&jitter));

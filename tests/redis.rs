@@ -18,7 +18,7 @@ use servers::{Server, program};
 /// A time of today's size, whose microseconds need all 16 digits.
 const TODAY_MICROS: u64 = 1_790_000_000_123_457;
 
-type Reply = (String, u64, i64, usize, u64, u64, u64, u8);
+type ResponseSettings = (String, u64, i64, usize, u64, u64, u64, u8);
 
 fn start() -> Server {
     Server::start("Ready to accept connections", |folder, address| {
@@ -37,7 +37,12 @@ fn load(redis: &mut Connection, policy: &Policy) -> String {
     cmd("SCRIPT").arg("LOAD").arg(redis_lua(policy).text).query(redis).unwrap()
 }
 
-fn call(redis: &mut Connection, script: &str, keys: &[String], args: &[u64]) -> RedisResult<Reply> {
+fn call(
+    redis: &mut Connection,
+    script: &str,
+    keys: &[String],
+    args: &[u64],
+) -> RedisResult<ResponseSettings> {
     cmd("EVALSHA").arg(script).arg(keys.len()).arg(keys).arg(args).query(redis)
 }
 
@@ -99,18 +104,18 @@ fn the_script_answers_as_the_policy_does_through_routes_and_layers() {
         let who = Identity { client: random.below(2) as u32, ..Identity::default() };
         let cost = [1, 1, 1, 2, 3, 5][random.below(6) as usize];
         let request = Request { route, who, cost };
-        let ruling = enforcer.admit(now, &request);
-        let answer = enforcer.explain(now, &request, &ruling).unwrap();
-        let standing = answer.standing;
-        let expected: Reply = (
-            ruling.verdict.outcome().id().into(),
-            millis(ruling.verdict.delay()),
-            standing.retry_after.map_or(-i64::from(standing.refused), |wait| millis(wait) as i64),
+        let decision = enforcer.admit(now, &request);
+        let answer = enforcer.explain(now, &request, &decision).unwrap();
+        let status = answer.status;
+        let expected: ResponseSettings = (
+            decision.verdict.outcome().id().into(),
+            millis(decision.verdict.delay()),
+            status.retry_after.map_or(-i64::from(status.refused), |wait| millis(wait) as i64),
             answer.limit + 1,
-            standing.capacity,
-            standing.remaining,
-            standing.full_after.whole_seconds() as u64,
-            ruling.would_reject.is_some().into(),
+            status.capacity,
+            status.remaining,
+            status.full_after.whole_seconds() as u64,
+            decision.would_reject.is_some().into(),
         );
         let key = |limit: usize| {
             format!("ratelab:{}:{}", limit + 1, policy.limits()[limit].key.bucket(&who))

@@ -6,11 +6,13 @@ use std::rc::Rc;
 use ratelab::config::read_policy;
 use ratelab::limiter::{ALGORITHMS, Limiter, Time};
 use ratelab::policy::Key;
-use ratelab::replay::{Choice, Frontier, Goal, Group, Log, Reader, Replay, Report, sample};
+use ratelab::replay::{
+    FieldMapping, Frontier, Goal, GroupCounts, Log, LogReader, Replay, ReplayReport, sample,
+};
 use ratelab::sim::random::Random;
 
 fn log(text: &str, cost: Option<&str>) -> Rc<Log> {
-    let choice = Choice { cost: cost.map(String::from), ..Choice::default() };
+    let choice = FieldMapping { cost: cost.map(String::from), ..FieldMapping::default() };
     Rc::new(Log::read(text.as_bytes(), choice).unwrap())
 }
 
@@ -19,11 +21,11 @@ fn start(log: &Rc<Log>, limits: &str) -> Result<Replay, String> {
     Replay::new(log.clone(), policy).map_err(|error| error.to_string())
 }
 
-fn replay(log: &Rc<Log>, limits: &str) -> Report {
+fn replay(log: &Rc<Log>, limits: &str) -> ReplayReport {
     start(log, limits).unwrap().report()
 }
 
-fn counts(groups: &[Group]) -> Vec<(&str, u64, u64)> {
+fn counts(groups: &[GroupCounts]) -> Vec<(&str, u64, u64)> {
     groups.iter().map(|group| (group.name.as_str(), group.requests, group.rejected)).collect()
 }
 
@@ -65,7 +67,7 @@ fn every_algorithm_agrees_with_a_limiter_for_each_client() {
             let limiter = limiters.entry(client).or_insert_with(|| Limiter::new(algorithm, &quota));
             expected[limiter.admit(time, cost).outcome() as usize] += 1;
         }
-        let Report { totals, timeline, top_clients, .. } = replay(&log, &limits);
+        let ReplayReport { totals, timeline, top_clients, .. } = replay(&log, &limits);
         assert_eq!([totals.accepted, totals.delayed, totals.rejected], expected, "{algorithm:?}");
         assert_eq!(timeline.series.rejected.iter().sum::<u32>(), expected[2] as u32);
         assert_eq!(timeline.series.steps().flatten().sum::<u32>(), 600);
@@ -138,7 +140,7 @@ fn reading_for_one_policy_changes_no_decision() {
     let text = format!("time,path\n{rows}");
     let policy =
         read_policy("rate_limiter: { routes: { /a: { rate: 20 }, /a/1: { rate: 3 } } }").unwrap();
-    let mut reader = Reader::new(Choice::default(), text.len() as u64);
+    let mut reader = LogReader::new(FieldMapping::default(), text.len() as u64);
     reader.only_for(&policy);
     reader.push(text.as_bytes()).unwrap();
     let folded = Replay::new(reader.finish().unwrap(), policy.clone()).unwrap().report();

@@ -6,12 +6,14 @@ use ratelab::config::read_policy;
 use ratelab::forms::{QuickLimit, read_goal};
 use ratelab::limiter::number::percent;
 use ratelab::limiter::{ALGORITHMS, Outcome, Time};
-use ratelab::playback::gate::{Recording, Run, Setup};
+use ratelab::playback::gate::{GateRun, GateSetup, Recording};
 use ratelab::policy::{Key, LimitField, Policy};
-use ratelab::replay::{Choice, Frontier, Goal, Log, Replay, Report, Totals, sample};
+use ratelab::replay::{
+    FieldMapping, Frontier, Goal, Log, Replay, ReplayReport, ReplayTotals, sample,
+};
 use ratelab::scene::replay::traffic::{self, Overlay};
 use ratelab::scene::replay::{frontier, words};
-use ratelab::scene::{Area, Form, Ink, at};
+use ratelab::scene::{Area, Colour, Geometry, at};
 
 const MANUAL: &str = include_str!("../docs/replay.md");
 const SIZE: Area = Area::new(0.0, 0.0, 800.0, 240.0);
@@ -19,7 +21,7 @@ const SIZE: Area = Area::new(0.0, 0.0, 800.0, 240.0);
 const T: Time = Time(1_738_144_813_000_000_000);
 
 fn log(text: &str) -> Rc<Log> {
-    Rc::new(Log::read(text.as_bytes(), Choice::default()).unwrap())
+    Rc::new(Log::read(text.as_bytes(), FieldMapping::default()).unwrap())
 }
 
 fn quick(query: &str) -> QuickLimit {
@@ -32,11 +34,11 @@ fn policy(quick: &QuickLimit) -> Policy {
     read_policy(&quick.scenario().unwrap()).unwrap()
 }
 
-fn report(log: &Rc<Log>, query: &str) -> Report {
+fn report(log: &Rc<Log>, query: &str) -> ReplayReport {
     Replay::new(log.clone(), policy(&quick(query))).unwrap().report()
 }
 
-fn sentence(report: &Report) -> String {
+fn sentence(report: &ReplayReport) -> String {
     words::answer(report).into_iter().map(|(_, text)| text).collect()
 }
 
@@ -101,8 +103,11 @@ fn a_share_is_never_rounded_to_none_or_to_all() {
 
 #[test]
 fn a_change_from_the_pinned_policy_is_told_on_both_readings() {
-    let totals =
-        |rejected, spread| Totals { rejected, rejected_if_spread: spread, ..Totals::default() };
+    let totals = |rejected, spread| ReplayTotals {
+        rejected,
+        rejected_if_spread: spread,
+        ..ReplayTotals::default()
+    };
     let pinned = totals(100, Some(80));
     assert!(words::change(&pinned, &totals(10, Some(5))).starts_with("75–90 fewer"));
     assert!(words::change(&pinned, &totals(97, Some(85))).starts_with("From 3 fewer to 5 more"));
@@ -150,13 +155,13 @@ fn the_gate_decides_a_stretch_as_the_replay_did() {
         let report = replay.report();
         let top = &report.top_clients[0].group;
         let stretch = replay.stretch(Time::ZERO..Time::NEVER, Some(&top.name)).unwrap();
-        let (fields, recording) = Recording::of_stretch(&stretch, &policy.limits()[stretch.limit]);
-        let mut setup = Setup::read(&fields).unwrap();
+        let (fields, recording) = Recording::of_excerpt(&stretch, &policy.limits()[stretch.limit]);
+        let mut setup = GateSetup::read(&fields).unwrap();
         let end = Time(recording.arrivals.last().unwrap().at.0 + 1);
         setup.recording = Some(recording);
-        let mut run = Run::new(setup);
+        let mut run = GateRun::new(setup);
         assert!(run.seek(end, u64::MAX));
-        let counts = run.moment().gate().counts;
+        let counts = run.state().gate().counts;
         let shown = (counts[Outcome::Rejected], counts[Outcome::Delayed]);
         assert_eq!(shown, (top.rejected, top.delayed), "{}", algorithm.id);
     }
@@ -169,9 +174,9 @@ fn one_rejection_among_thousands_is_drawn_and_can_be_picked() {
         report(&log(&format!("time,ip\n{busy}1738144822,a\n1738144822,a\n")), "rate=1&burst=1");
     let picture = traffic::whole(SIZE, &report.timeline, Overlay::default());
     let rejected: Vec<_> =
-        picture.still.0.iter().filter(|shape| shape.ink == Ink::Rejected).collect();
+        picture.still.0.iter().filter(|shape| shape.colour == Colour::Rejected).collect();
     let [shape] = rejected[..] else { panic!("{rejected:?}") };
-    let Form::Block(bar, _) = shape.form else { panic!("{shape:?}") };
+    let Geometry::Block(bar, _) = shape.form else { panic!("{shape:?}") };
     assert!(bar.height() >= 2.0);
     assert_eq!(picture.hit(bar.centre()), Some(9));
     assert_eq!(
@@ -199,7 +204,7 @@ fn a_press_on_the_frontier_picks_the_nearest_rate_and_that_limit_meets_the_goal(
     assert_eq!(picture.hit(at(SIZE.right, 0.0)), Some(0));
     assert_eq!(picture.hit(at(0.0, SIZE.bottom)), Some(points.len() as u64 - 1));
     let picked = policy(&QuickLimit::at(&points[3], Key::Client));
-    let clients = words::Between::clients(&Replay::new(log.clone(), picked).unwrap().totals());
+    let clients = words::CountRange::clients(&Replay::new(log.clone(), picked).unwrap().totals());
     assert!(
         clients.most * 100 <= log.summary().clients && clients.most == points[3].clients_rejected
     );

@@ -6,7 +6,7 @@ use ratelab::config::export::{Addresses, nginx, redis_lua};
 use ratelab::config::{read_scenario, remove_field, set_field};
 use ratelab::limiter::{ALGORITHMS, Outcome, Time};
 use ratelab::policy::{HeaderForm, Key};
-use ratelab::sim::observer::Watch;
+use ratelab::sim::observer::Sampling;
 use ratelab::sim::random::Random;
 use ratelab::sim::traffic::Pattern;
 use ratelab::sim::{Retry, Run};
@@ -131,12 +131,12 @@ fn exercise(text: &str) -> bool {
     let policy = scenario.policy.clone();
     assert!(nginx(&policy, Addresses::default()).text.ends_with("}\n"));
     assert!(redis_lua(&policy).text.ends_with("}\n"));
-    let mut run = Run::new(scenario).watched(Watch { per_second: 5, keep: 5 });
+    let mut run = Run::new(scenario).watched(Sampling { per_second: 5, keep: 5 });
     run.advance(Time::NEVER, 300).unwrap();
     for sample in Outcome::ALL.iter().flat_map(|&of| run.observer().unwrap().requests(of)) {
         for form in [HeaderForm::XRateLimit, HeaderForm::Ietf] {
             let passed = run.response(sample, form).status == 200;
-            assert_eq!(passed, sample.ruling.verdict.passes());
+            assert_eq!(passed, sample.decision.verdict.passes());
         }
         assert!(run.record(sample).is_none_or(|record| record.tokens.is_finite()));
         run.gauge(0, sample.client, sample.detail.node);

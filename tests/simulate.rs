@@ -3,9 +3,9 @@
 use ratelab::config::read_scenario;
 use ratelab::limiter::{Gauge, Outcome, Span, Time};
 use ratelab::policy::HeaderForm;
-use ratelab::sim::observer::Watch;
+use ratelab::sim::observer::Sampling;
 use ratelab::sim::random::Random;
-use ratelab::sim::{Report, Retry, Run, simulate};
+use ratelab::sim::{Retry, Run, SimulationReport, simulate};
 
 const AT_ONCE: &str = "traffic: steady, traffic_rate: 1000000";
 
@@ -13,17 +13,17 @@ fn text(limit: &str, clients: &str, rest: &str) -> String {
     format!("rate_limiter: {{ default: {{ {limit} }} }}\nclients: [{{ {clients} }}]\n{rest}")
 }
 
-fn run(text: &str) -> Report {
+fn run(text: &str) -> SimulationReport {
     simulate(read_scenario(text).unwrap()).unwrap()
 }
 
 fn played(text: &str) -> Run {
-    let mut run = Run::new(read_scenario(text).unwrap()).watched(Watch::default());
+    let mut run = Run::new(read_scenario(text).unwrap()).watched(Sampling::default());
     run.advance_to(Time::NEVER).unwrap();
     run
 }
 
-fn outcomes(report: &Report) -> [u64; 3] {
+fn outcomes(report: &SimulationReport) -> [u64; 3] {
     [report.totals.accepted, report.totals.delayed, report.totals.rejected]
 }
 
@@ -142,14 +142,14 @@ fn slicing_and_watching_change_nothing_and_the_parts_add_up() {
         let limit = "rate: 20, max_wait: 100ms, key: ip";
         let text = text(limit, &groups.join(" }, { "), &format!("duration: 5.01s\n{cluster}"));
         let whole = run(&text);
-        let mut sliced = Run::new(read_scenario(&text).unwrap()).watched(Watch::default());
+        let mut sliced = Run::new(read_scenario(&text).unwrap()).watched(Sampling::default());
         let mut random = Random::new(7, 0);
         while !sliced.is_finished() {
             let until = sliced.now() + Span::from_millis(random.below(40));
             sliced.advance(until, random.below(200)).unwrap();
         }
         assert_eq!(sliced.report(), whole);
-        assert_eq!(serde_json::from_str::<Report>(&whole.json()).unwrap(), whole);
+        assert_eq!(serde_json::from_str::<SimulationReport>(&whole.json()).unwrap(), whole);
         assert_eq!(
             whole.timeline.iter().map(|bin| bin.totals.sent).sum::<u64>(),
             whole.totals.sent
@@ -167,11 +167,11 @@ fn slicing_and_watching_change_nothing_and_the_parts_add_up() {
 fn a_watched_request_has_its_response_and_record() {
     let clients = "name: class, count: 2, ip: 203.0.113.7, traffic: steady, traffic_rate: 2";
     let scenario = read_scenario(&text("rate: 1, burst: 2, key: ip", clients, "")).unwrap();
-    let mut run = Run::new(scenario).watched(Watch { per_second: 10, keep: 50 });
+    let mut run = Run::new(scenario).watched(Sampling { per_second: 10, keep: 50 });
     run.advance_to(Time::from_millis(750)).unwrap();
     let refused = run.observer().unwrap().requests(Outcome::Rejected)[0];
     assert_eq!(
-        (run.client_name(refused.client).as_str(), refused.ruling.by),
+        (run.client_name(refused.client).as_str(), refused.decision.by),
         ("class #1", Some(0))
     );
     assert_eq!(run.response(&refused, HeaderForm::XRateLimit).header("Retry-After"), Some("1"));

@@ -1,13 +1,13 @@
 //! People keep scenario files, so these must go on giving the results that are written here.
 
 use ratelab::config::{field_text, read_scenario, set_field};
-use ratelab::sim::{Report, simulate};
+use ratelab::sim::{SimulationReport, simulate};
 
 const SHOP: &str = include_str!("data/stored/scenario-shop.yaml");
 const CLUSTER: &str = include_str!("data/stored/scenario-cluster.json");
 const ANCHORS: &str = include_str!("data/stored/scenario-anchors.yaml");
 
-fn run(text: &str) -> Report {
+fn run(text: &str) -> SimulationReport {
     simulate(read_scenario(text).unwrap()).unwrap()
 }
 

@@ -162,7 +162,7 @@ export async function openLog(blob, options) {
     compare: (scenario, options) => call(engine, { Compare: { scenario } }, options),
     clientsCsv: (scenario, options) => call(engine, { ListClients: { scenario } }, options),
     recommend: (goal, options) => call(engine, { Recommend: { goal, key: options?.key } }, options),
-    stretch: (scenario, options) => call(engine, { FindStretch: { ...options, scenario } }, options),
+    stretch: (scenario, options) => call(engine, { FindExcerpt: { ...options, scenario } }, options),
     close: engine.close,
   };
 }

@@ -1,17 +1,17 @@
 //! The download behind `<rate-lab>`, as `web/ratelab.js` calls it.
 
-use ratelab::ui::element::Embedded;
+use ratelab::ui::element::ElementView;
 use wasm_bindgen::prelude::*;
 use web_sys::HtmlElement;
 
 #[wasm_bindgen]
-pub struct Widget(Embedded);
+pub struct Widget(ElementView);
 
 #[wasm_bindgen]
 impl Widget {
     #[wasm_bindgen(constructor)]
     pub fn new(host: HtmlElement, frame: HtmlElement) -> Self {
-        Self(Embedded::new(host, frame))
+        Self(ElementView::new(host, frame))
     }
 
     pub fn changed(&self, attribute: &str) {

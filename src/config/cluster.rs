@@ -1,7 +1,7 @@
 //! The `cluster` section.
 
 use super::Error;
-use super::fields::{Field, Fields};
+use super::fields::{YamlField, YamlMapping};
 use super::yaml::Value;
 use crate::limiter::number::counted;
 use crate::limiter::{Invalid, Span, Time, choose};
@@ -13,12 +13,12 @@ use crate::sim::cluster::{
 const FIELDS: [&str; 9] =
     ["nodes", "balancer", "store", "latency", "clock", "skew", "on_outage", "ttl", "faults"];
 
-pub fn read(section: Field<'_>, policy: &Policy) -> Result<Cluster, Error> {
+pub fn read(section: YamlField<'_>, policy: &Policy) -> Result<Cluster, Error> {
     let fields = section.fields(&FIELDS)?;
     let usual = Cluster::default();
     let nodes =
         fields.whole("nodes", 1, MAX_NODES as u64)?.map_or(usual.nodes, |nodes| nodes as usize);
-    let faults = fields.optional("faults", Field::items)?.into_iter().flatten();
+    let faults = fields.optional("faults", YamlField::items)?.into_iter().flatten();
     let cluster = Cluster {
         nodes,
         balancer: fields.parse("balancer")?.unwrap_or(usual.balancer),
@@ -45,7 +45,7 @@ fn store(text: &str) -> Result<StoreKind, Invalid> {
     text.parse()
 }
 
-fn above_zero(field: Field<'_>) -> Result<Span, Error> {
+fn above_zero(field: YamlField<'_>) -> Result<Span, Error> {
     Some(field.parse()?)
         .filter(|span| *span > Span::ZERO)
         .ok_or_else(|| field.error("must be above 0"))
@@ -56,8 +56,8 @@ fn at_most(text: &str, most: Span) -> Result<Span, Invalid> {
     Some(text.parse()?).filter(|span| *span <= most).ok_or_else(too_long)
 }
 
-fn latency(field: Field<'_>) -> Result<[Span; 2], Error> {
-    let round_trip = |field: Field<'_>| field.read(|text| at_most(text, MAX_LATENCY));
+fn latency(field: YamlField<'_>) -> Result<[Span; 2], Error> {
+    let round_trip = |field: YamlField<'_>| field.read(|text| at_most(text, MAX_LATENCY));
     if !matches!(field.node.value, Value::List(_)) {
         return Ok([round_trip(field)?; 2]);
     }
@@ -70,7 +70,7 @@ fn latency(field: Field<'_>) -> Result<[Span; 2], Error> {
     }
 }
 
-fn skews(field: Field<'_>, nodes: usize) -> Result<Vec<Skew>, Error> {
+fn skews(field: YamlField<'_>, nodes: usize) -> Result<Vec<Skew>, Error> {
     let skews: Vec<_> = field.items()?.map(|item| item.read(skew)).collect::<Result<_, _>>()?;
     if !skews.is_empty() && skews.len() != nodes {
         let (given, nodes) = (counted(skews.len() as u64, "value"), counted(nodes as u64, "node"));
@@ -85,8 +85,8 @@ fn skew(text: &str) -> Result<Skew, Invalid> {
     Ok(Skew(size.0 as i64 * if behind.is_some() { -1 } else { 1 }))
 }
 
-fn fault(fields: &Fields<'_>, nodes: usize) -> Result<Fault, Error> {
-    let restart = |field: Field<'_>| match field.whole(1, nodes as u64) {
+fn fault(fields: &YamlMapping<'_>, nodes: usize) -> Result<Fault, Error> {
+    let restart = |field: YamlField<'_>| match field.whole(1, nodes as u64) {
         Ok(node) => Ok(FaultKind::Restart(node as usize - 1)),
         Err(_) => Err(field.error(&format!("needs a node's number, from 1 to {nodes}"))),
     };

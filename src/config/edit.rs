@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use super::write::quoted;
 use super::yaml::{self, Node, Value, quoted_length};
-use super::{Error, Place};
+use super::{Error, Position};
 
 /// The text of the single value at `path`, if the file gives one.
 pub fn field_text(text: &str, path: &[&str]) -> Option<String> {
@@ -76,13 +76,13 @@ pub fn remove_field(text: &str, path: &[&str]) -> Result<String, Error> {
     splice(text, range, "", found.start())
 }
 
-fn splice(text: &str, range: Range<usize>, new: &str, at: Place) -> Result<String, Error> {
+fn splice(text: &str, range: Range<usize>, new: &str, at: Position) -> Result<String, Error> {
     let parts = text.get(..range.start).zip(text.get(range.end..));
     let edited = parts.map(|(before, after)| [before, new, after].concat());
     edited.filter(|edited| yaml::parse(edited).is_ok()).ok_or_else(|| by_hand(at))
 }
 
-fn by_hand(at: Place) -> Error {
+fn by_hand(at: Position) -> Error {
     at.error("the way this is written keeps a control from changing it; change it in the text")
 }
 
@@ -107,7 +107,7 @@ struct Child<'a> {
 }
 
 impl Child<'_> {
-    fn start(self) -> Place {
+    fn start(self) -> Position {
         self.key.unwrap_or(self.value).start
     }
 }
@@ -177,7 +177,7 @@ impl<'a> Source<'a> {
         if self.text.contains("\r\n") { "\r\n" } else { "\n" }
     }
 
-    fn offset(&self, place: Place) -> usize {
+    fn offset(&self, place: Position) -> usize {
         let line = self.lines.get(place.line - 1).copied().unwrap_or(self.text.len());
         let letter = self.text[line..].char_indices().nth(place.column - 1);
         letter.map_or(self.text.len(), |(at, _)| line + at)

@@ -4,19 +4,19 @@ use std::fmt;
 
 /// A place in a text. Lines and columns count from 1, and columns count characters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Place {
+pub struct Position {
     pub line: usize,
     pub column: usize,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Error {
-    pub place: Place,
+    pub place: Position,
     /// The cause and how to mend it, without the place.
     pub message: String,
 }
 
-impl Place {
+impl Position {
     pub(super) const START: Self = Self { line: 1, column: 1 };
 
     pub(super) fn error(self, message: impl Into<String>) -> Error {

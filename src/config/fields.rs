@@ -2,8 +2,8 @@
 
 use std::str::FromStr;
 
-use super::yaml::{Entry, Node, Value};
-use super::{Error, Place};
+use super::yaml::{Node, Value, YamlEntry};
+use super::{Error, Position};
 use crate::limiter::Invalid;
 use crate::limiter::number::parse_whole;
 
@@ -11,26 +11,26 @@ pub const EXAMPLE: &str = "rate_limiter: { default: { rate: 10, burst: 50 } }";
 
 /// A value and the name that it stands under.
 #[derive(Clone, Copy)]
-pub struct Field<'a> {
+pub struct YamlField<'a> {
     pub name: &'a str,
     /// Where its name is, which is also where a value that is missing belongs.
-    pub key: Place,
+    pub key: Position,
     pub node: &'a Node,
 }
 
 /// A mapping whose names are all known.
 #[derive(Clone, Copy)]
-pub struct Fields<'a> {
-    pub owner: Field<'a>,
-    entries: &'a [Entry],
+pub struct YamlMapping<'a> {
+    pub owner: YamlField<'a>,
+    entries: &'a [YamlEntry],
 }
 
-impl<'a> Field<'a> {
+impl<'a> YamlField<'a> {
     pub fn root(name: &'a str, node: &'a Node) -> Self {
         Self { name, key: node.start, node }
     }
 
-    fn of(entry: &'a Entry) -> Self {
+    fn of(entry: &'a YamlEntry) -> Self {
         Self { name: &entry.name, key: entry.key.start, node: &entry.value }
     }
 
@@ -82,7 +82,7 @@ impl<'a> Field<'a> {
         Ok(items.iter().map(move |node| Self::root(self.name, node)))
     }
 
-    fn mapping(self) -> Result<&'a [Entry], Error> {
+    fn mapping(self) -> Result<&'a [YamlEntry], Error> {
         match &self.node.value {
             Value::Map(entries) => Ok(entries),
             Value::Null => Ok(&[]),
@@ -108,31 +108,31 @@ impl<'a> Field<'a> {
         }
     }
 
-    pub fn fields(self, known: &[impl AsRef<str>]) -> Result<Fields<'a>, Error> {
+    pub fn fields(self, known: &[impl AsRef<str>]) -> Result<YamlMapping<'a>, Error> {
         let (entries, known) = (self.mapping()?, Vec::from_iter(known.iter().map(AsRef::as_ref)));
         match entries.iter().find(|entry| !known.contains(&entry.name.as_ref())) {
             Some(stranger) => Err(stranger.key.start.error(unknown(&stranger.name, &known))),
-            None => Ok(Fields { owner: self, entries }),
+            None => Ok(YamlMapping { owner: self, entries }),
         }
     }
 }
 
-impl<'a> Fields<'a> {
-    pub fn get(&self, name: &str) -> Option<Field<'a>> {
-        self.entries.iter().find(|entry| entry.name.as_ref() == name).map(Field::of)
+impl<'a> YamlMapping<'a> {
+    pub fn get(&self, name: &str) -> Option<YamlField<'a>> {
+        self.entries.iter().find(|entry| entry.name.as_ref() == name).map(YamlField::of)
     }
 
     /// What `read` makes of a field, if it is there.
     pub fn optional<T>(
         &self,
         name: &str,
-        read: impl FnOnce(Field<'a>) -> Result<T, Error>,
+        read: impl FnOnce(YamlField<'a>) -> Result<T, Error>,
     ) -> Result<Option<T>, Error> {
         self.get(name).map(read).transpose()
     }
 
     pub fn parse<T: FromStr<Err = Invalid>>(&self, name: &str) -> Result<Option<T>, Error> {
-        self.optional(name, Field::parse)
+        self.optional(name, YamlField::parse)
     }
 
     pub fn whole(&self, name: &str, least: u64, most: u64) -> Result<Option<u64>, Error> {

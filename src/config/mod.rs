@@ -2,7 +2,7 @@
 
 pub mod export;
 pub mod link;
-pub mod ready;
+pub mod presets;
 
 mod cluster;
 mod edit;
@@ -14,13 +14,13 @@ mod write;
 mod yaml;
 
 pub use edit::{field_text, remove_field, set_field};
-pub use error::{Error, Place};
+pub use error::{Error, Position};
 pub use write::{fault_text, quoted, write_policy};
 pub use yaml::MAX_SCENARIO_BYTES;
 
 use crate::policy::{Limit, Policy};
 use crate::sim::Scenario;
-use fields::{Field, Fields};
+use fields::{YamlField, YamlMapping};
 
 const SECTIONS: [&str; 5] = ["rate_limiter", "clients", "cluster", "duration", "seed"];
 
@@ -36,11 +36,11 @@ pub fn read_policy(text: &str) -> Result<Policy, Error> {
 
 /// Reads one limit, such as `{"rate": "5/s", "burst": 10}`, from JSON or YAML.
 pub fn read_limit(text: &str) -> Result<Limit, Error> {
-    policy::read_alone(Field::root("a limit", &yaml::parse(text)?))
+    policy::read_alone(YamlField::root("a limit", &yaml::parse(text)?))
 }
 
-fn sections(root: &yaml::Node) -> Result<Fields<'_>, Error> {
-    let root = Field::root("the scenario", root);
+fn sections(root: &yaml::Node) -> Result<YamlMapping<'_>, Error> {
+    let root = YamlField::root("the scenario", root);
     root.without(&policy::PARTS, "rate_limiter")?;
     root.without(&policy::field_names(), "rate_limiter, in its default")?;
     root.fields(&SECTIONS)

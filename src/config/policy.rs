@@ -6,12 +6,14 @@ use std::sync::Arc;
 use serde_json::Value as Json;
 
 use super::Error;
-use super::fields::{EXAMPLE, Field, Fields};
+use super::fields::{EXAMPLE, YamlField, YamlMapping};
 use super::yaml::{Node, Value};
 use crate::limiter::number::{MAX_COUNT, grouped};
 use crate::limiter::{ALGORITHMS, Invalid};
 use crate::policy::response::RESERVED_HEADERS;
-use crate::policy::{LIMIT_FIELDS, Limit, LimitField, LimitSpec, Policy, Reply, Role};
+use crate::policy::{
+    LIMIT_FIELDS, Limit, LimitField, LimitRole, LimitSpec, Policy, ResponseSettings,
+};
 
 pub const PARTS: [&str; 3] = ["default", "routes", "layers"];
 
@@ -26,7 +28,7 @@ pub fn field_names() -> Vec<String> {
     LIMIT_FIELDS.iter().map(LimitField::yaml_name).chain(reply).collect()
 }
 
-pub fn read(scenario: &Fields<'_>) -> Result<Policy, Error> {
+pub fn read(scenario: &YamlMapping<'_>) -> Result<Policy, Error> {
     let section = scenario.get("rate_limiter").ok_or_else(|| {
         scenario.owner.key.error(format!("rate_limiter is missing; add it, like {EXAMPLE}"))
     })?;
@@ -35,7 +37,7 @@ pub fn read(scenario: &Fields<'_>) -> Result<Policy, Error> {
     let fields = section.fields(&PARTS)?;
     let default = fields.optional("default", |field| limit(&field.fields(&names)?, None))?;
     let mut limits = fields.optional("layers", layers)?.unwrap_or_default();
-    let routes = fields.optional("routes", Field::entries)?.into_iter().flatten();
+    let routes = fields.optional("routes", YamlField::entries)?.into_iter().flatten();
     for (route, number) in routes.zip(1..) {
         if number > MAX_ROUTES {
             let problem = format!("this one is above the limit of {} routes", grouped(MAX_ROUTES));
@@ -43,7 +45,7 @@ pub fn read(scenario: &Fields<'_>) -> Result<Policy, Error> {
         }
         check_route(route.name).map_err(|invalid| route.key.error(invalid.message))?;
         let (limit, _) = limit(&route.fields(&names)?, default.as_ref())?;
-        limits.push(Limit { name: route.name.into(), role: Role::Route, ..limit });
+        limits.push(Limit { name: route.name.into(), role: LimitRole::Route, ..limit });
     }
     limits.extend(default.map(|(limit, _)| limit));
     if limits.is_empty() {
@@ -52,23 +54,23 @@ pub fn read(scenario: &Fields<'_>) -> Result<Policy, Error> {
     Ok(Policy::new(limits))
 }
 
-pub fn read_alone(field: Field<'_>) -> Result<Limit, Error> {
+pub fn read_alone(field: YamlField<'_>) -> Result<Limit, Error> {
     Ok(limit(&field.fields(&field_names())?, None)?.0)
 }
 
-fn layers(list: Field<'_>) -> Result<Vec<Limit>, Error> {
+fn layers(list: YamlField<'_>) -> Result<Vec<Limit>, Error> {
     let (mut names, known) = (BTreeSet::new(), [vec!["name".into()], field_names()].concat());
-    let layer = |(item, number): (Field<'_>, u32)| {
+    let layer = |(item, number): (YamlField<'_>, u32)| {
         if number > MAX_LAYERS {
             return Err(item.error(&format!("this one is above the limit of {MAX_LAYERS} layers")));
         }
         let fields = item.fields(&known)?;
-        let name = fields.optional("name", Field::text)?;
+        let name = fields.optional("name", YamlField::text)?;
         let name = name.map_or_else(|| format!("layer {number}"), String::from);
         if !names.insert(name.clone()) {
             return Err(fields.error("name", "is that of an earlier layer; give each its own"));
         }
-        Ok(Limit { name, role: Role::Layer, ..limit(&fields, None)?.0 })
+        Ok(Limit { name, role: LimitRole::Layer, ..limit(&fields, None)?.0 })
     };
     list.items()?.zip(1..).map(layer).collect()
 }
@@ -111,10 +113,10 @@ fn is_pattern(segment: &str) -> bool {
 /// A limit, and the fields that were written for it, which routes inherit from the default.
 type Written = (Limit, LimitSpec);
 
-fn limit(fields: &Fields<'_>, default: Option<&Written>) -> Result<Written, Error> {
+fn limit(fields: &YamlMapping<'_>, default: Option<&Written>) -> Result<Written, Error> {
     let mut own = LimitSpec::default();
     for field in &LIMIT_FIELDS {
-        own[field.id] = fields.optional(&field.yaml_name(), Field::text)?.map(String::from);
+        own[field.id] = fields.optional(&field.yaml_name(), YamlField::text)?.map(String::from);
     }
     let spec = default.map_or_else(|| own.clone(), |(_, default)| own.inherit(default));
     let mut limit = spec.limit().map_err(|fault| {
@@ -138,7 +140,7 @@ fn limit(fields: &Fields<'_>, default: Option<&Written>) -> Result<Written, Erro
     Ok((limit, tidy))
 }
 
-fn read_reply(fields: &Fields<'_>, reply: &mut Reply) -> Result<(), Error> {
+fn read_reply(fields: &YamlMapping<'_>, reply: &mut ResponseSettings) -> Result<(), Error> {
     if let Some(header) = fields.get("header") {
         reply.header = Some(header.read(header_name)?);
     }
@@ -157,7 +159,7 @@ fn read_reply(fields: &Fields<'_>, reply: &mut Reply) -> Result<(), Error> {
     Ok(())
 }
 
-fn retry_after(field: Field<'_>) -> Result<u64, Error> {
+fn retry_after(field: YamlField<'_>) -> Result<u64, Error> {
     let advice = "is also sent as Retry-After, so give it in whole seconds, like 60";
     field.whole(0, MAX_COUNT).map_err(|_| field.error(advice))
 }

@@ -1,11 +1,11 @@
 //! A whole scenario, and its `clients` section.
 
-use super::fields::{Field, Fields};
+use super::fields::{YamlField, YamlMapping};
 use super::{Error, cluster, policy};
 use crate::limiter::Span;
 use crate::limiter::number::{MAX_COUNT, grouped};
 use crate::policy::Policy;
-use crate::sim::{Group, MAX_CLIENTS, MAX_REQUESTS, Scenario, default_clients};
+use crate::sim::{ClientGroup, MAX_CLIENTS, MAX_REQUESTS, Scenario, default_clients};
 
 const GROUP_FIELDS: [&str; 14] = [
     "name",
@@ -24,7 +24,7 @@ const GROUP_FIELDS: [&str; 14] = [
     "requests",
 ];
 
-pub fn read(fields: &Fields<'_>) -> Result<Scenario, Error> {
+pub fn read(fields: &YamlMapping<'_>) -> Result<Scenario, Error> {
     let policy = policy::read(fields)?;
     let duration = fields.parse("duration")?.unwrap_or(Span::from_seconds(60));
     if duration == Span::ZERO {
@@ -35,7 +35,7 @@ pub fn read(fields: &Fields<'_>) -> Result<Scenario, Error> {
     let cluster = cluster.map(|field| cluster::read(field, &policy)).transpose()?;
     let mut groups = Vec::new();
     let (mut clients, mut requests) = (0, 0u64);
-    for item in fields.optional("clients", Field::items)?.into_iter().flatten() {
+    for item in fields.optional("clients", YamlField::items)?.into_iter().flatten() {
         let item = item.fields(&GROUP_FIELDS)?;
         let group = group(&item, groups.len() + 1, &policy)?;
         clients += group.count;
@@ -61,13 +61,13 @@ pub fn read(fields: &Fields<'_>) -> Result<Scenario, Error> {
     Ok(Scenario { policy: policy.into(), groups, clients_are_default, cluster, duration, seed })
 }
 
-fn group(fields: &Fields<'_>, number: usize, policy: &Policy) -> Result<Group, Error> {
-    let text = |name| Ok(fields.optional(name, Field::text)?.map(String::from));
+fn group(fields: &YamlMapping<'_>, number: usize, policy: &Policy) -> Result<ClientGroup, Error> {
+    let text = |name| Ok(fields.optional(name, YamlField::text)?.map(String::from));
     fields.optional("path", |field| field.read(policy::check_path))?;
     let name = text("name")?.unwrap_or_else(|| format!("group {number}"));
-    let usual = Group::new(name, text("path")?.unwrap_or_else(|| "/".into()), policy);
+    let usual = ClientGroup::new(name, text("path")?.unwrap_or_else(|| "/".into()), policy);
     let small = |name, most| Ok(fields.whole(name, 1, most)?.map(|value| value as u32));
-    Ok(Group {
+    Ok(ClientGroup {
         count: small("count", MAX_CLIENTS.into())?.unwrap_or(usual.count),
         ip: text("ip")?,
         api_key: text("api_key")?,

@@ -1,6 +1,6 @@
 //! Policies and values as scenario text.
 
-use crate::policy::{Limit, LimitSpec, Policy, Reply, Role};
+use crate::policy::{Limit, LimitRole, LimitSpec, Policy, ResponseSettings};
 use crate::sim::cluster::{Fault, FaultKind};
 
 /// A scenario file that holds `policy`, and that [`read_policy`](super::read_policy) reads back.
@@ -8,15 +8,15 @@ use crate::sim::cluster::{Fault, FaultKind};
 pub fn write_policy(policy: &Policy) -> String {
     let having = |role| policy.limits().iter().filter(move |limit| limit.role == role);
     let (mut text, mut parent) = (String::from("rate_limiter:\n"), Default::default());
-    for limit in having(Role::Default) {
+    for limit in having(LimitRole::Default) {
         text += &format!("  default:\n{}", fields(limit, &parent, "    "));
         parent = (LimitSpec::of(limit, &parent.0), limit.reply.clone());
     }
-    for (index, limit) in having(Role::Route).enumerate() {
+    for (index, limit) in having(LimitRole::Route).enumerate() {
         text += if index == 0 { "  routes:\n" } else { "" };
         text += &format!("    {}:\n{}", quoted(&limit.name), fields(limit, &parent, "      "));
     }
-    for (index, limit) in having(Role::Layer).enumerate() {
+    for (index, limit) in having(LimitRole::Layer).enumerate() {
         text += if index == 0 { "  layers:\n" } else { "" };
         let fields = fields(limit, &Default::default(), "      ");
         text += &format!("    - name: {}\n{fields}", quoted(&limit.name));
@@ -25,8 +25,12 @@ pub fn write_policy(policy: &Policy) -> String {
 }
 
 /// A line for each field of `limit` that it doesn't inherit.
-fn fields(limit: &Limit, (spec, inherited): &(LimitSpec, Reply), indent: &str) -> String {
-    let Reply { header, status, body, .. } = &limit.reply;
+fn fields(
+    limit: &Limit,
+    (spec, inherited): &(LimitSpec, ResponseSettings),
+    indent: &str,
+) -> String {
+    let ResponseSettings { header, status, body, .. } = &limit.reply;
     let mut lines = String::new();
     let mut line = |name: &str, value: &str| lines += &format!("{indent}{name}: {value}\n");
     LimitSpec::of(limit, spec).given().for_each(|(field, text)| line(&field.yaml_name(), text));

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use saphyr_parser::{Event, Marker, Parser, ScalarStyle, ScanError};
 use serde::de::IgnoredAny;
 
-use super::{Error, Place};
+use super::{Error, Position};
 use crate::limiter::Invalid;
 
 /// The most that a scenario may be, with its aliases expanded.
@@ -16,9 +16,9 @@ const MERGE: &str = "<<";
 
 #[derive(Clone, Debug)]
 pub struct Node {
-    pub start: Place,
+    pub start: Position,
     /// Just past its last character, for plain scalars, aliases and bracketed collections.
-    pub end: Place,
+    pub end: Position,
     pub value: Value,
     /// Whether it was written as `*name`. Its children then have the places of the anchor's.
     pub alias: bool,
@@ -37,11 +37,11 @@ pub enum Value {
         plain: bool,
     },
     List(Rc<[Node]>),
-    Map(Rc<[Entry]>),
+    Map(Rc<[YamlEntry]>),
 }
 
 #[derive(Clone, Debug)]
-pub struct Entry {
+pub struct YamlEntry {
     pub name: Rc<str>,
     pub key: Node,
     pub value: Node,
@@ -55,12 +55,12 @@ pub fn without_bom(text: &str) -> &str {
 
 pub fn parse(text: &str) -> Result<Node, Error> {
     if text.len() > MAX_SCENARIO_BYTES {
-        return Err(Place::START.error("the scenario is above the limit of 1 MB"));
+        return Err(Position::START.error("the scenario is above the limit of 1 MB"));
     }
     let text = without_bom(text);
     if let Some((_, line)) = text.lines().zip(1..).find(|(line, _)| line.contains('\0')) {
         let problem = "this holds a NUL character, as UTF-16 and binary files do; save it as UTF-8";
-        return Err(Place { line, column: 1 }.error(problem));
+        return Err(Position { line, column: 1 }.error(problem));
     }
     let mut tree = Tree { bytes: text.len(), ..Tree::default() };
     let joined = join_surrogates(text);
@@ -69,7 +69,7 @@ pub fn parse(text: &str) -> Result<Node, Error> {
         let (event, span) = event.map_err(|error| syntax_error(text, &error))?;
         tree.take(event, place(span.start), place(span.end))?;
     }
-    Ok(tree.root.unwrap_or(Node::leaf(Value::Null, Place::START, Place::START)))
+    Ok(tree.root.unwrap_or(Node::leaf(Value::Null, Position::START, Position::START)))
 }
 
 /// JSON may write one character as two `\u` escapes, and YAML may not. This gives such a text with
@@ -105,8 +105,8 @@ pub fn quoted_length(text: &str) -> Option<usize> {
     }
 }
 
-fn place(marker: Marker) -> Place {
-    Place { line: marker.line(), column: marker.col() + 1 }
+fn place(marker: Marker) -> Position {
+    Position { line: marker.line(), column: marker.col() + 1 }
 }
 
 fn syntax_error(text: &str, error: &ScanError) -> Error {
@@ -119,7 +119,7 @@ fn syntax_error(text: &str, error: &ScanError) -> Error {
     let bracketed =
         content.find(|line| !line.starts_with('#')).is_some_and(|line| line.starts_with('{'));
     if let Some((_, line)) = lines.find(|(line, _)| tabbed(line) && !bracketed) {
-        return Place { line, column: 1 }.error("YAML can't be indented with tabs; use spaces");
+        return Position { line, column: 1 }.error("YAML can't be indented with tabs; use spaces");
     }
     // Text that was copied from a web page. The parser notices either only further on.
     for (mark, problem) in [
@@ -128,7 +128,7 @@ fn syntax_error(text: &str, error: &ScanError) -> Error {
     ] {
         let mut lines = text.lines().zip(1..=at.line);
         if let Some((_, line)) = lines.find(|(line, _)| line.contains(mark)) {
-            return Place { line, column: 1 }.error(problem);
+            return Position { line, column: 1 }.error(problem);
         }
     }
     if info.contains("recursion") || info.contains("depth") {
@@ -148,12 +148,12 @@ fn syntax_error(text: &str, error: &ScanError) -> Error {
     at.error(format!("this is not valid YAML ({info}); {advice}"))
 }
 
-fn too_deep(at: Place) -> Error {
+fn too_deep(at: Position) -> Error {
     at.error(format!("this is nested deeper than the limit of {MAX_DEPTH} levels"))
 }
 
 impl Node {
-    fn leaf(value: Value, start: Place, end: Place) -> Self {
+    fn leaf(value: Value, start: Position, end: Position) -> Self {
         let length = if let Value::Scalar { text, .. } = &value { text.len() } else { 0 };
         Self { start, end, value, alias: false, weight: length + 2, height: 0 }
     }
@@ -169,13 +169,13 @@ struct Tree {
 
 /// A collection whose end is yet to come.
 struct Open {
-    start: Place,
+    start: Position,
     anchor: usize,
     children: Vec<Node>,
 }
 
 impl Tree {
-    fn take(&mut self, event: Event<'_>, start: Place, end: Place) -> Result<(), Error> {
+    fn take(&mut self, event: Event<'_>, start: Position, end: Position) -> Result<(), Error> {
         match event {
             Event::Scalar(text, style, anchor, tag) => {
                 let plain =
@@ -211,11 +211,11 @@ impl Tree {
 
     fn close(
         &mut self,
-        bracket: Place,
+        bracket: Position,
         collect: fn(Vec<Node>) -> Result<Value, Error>,
     ) -> Result<(), Error> {
         let Some(Open { start, anchor, children }) = self.open.pop() else { return Ok(()) };
-        let end = Place { column: bracket.column + 1, ..bracket };
+        let end = Position { column: bracket.column + 1, ..bracket };
         let weight = children.iter().map(|child| child.weight).sum::<usize>() + 2;
         let height = children.iter().map(|child| child.height).max().unwrap_or(0) + 1;
         if height > MAX_DEPTH {
@@ -244,7 +244,7 @@ impl Tree {
 }
 
 /// The entries of a mapping from its keys and values in turn, with those that `<<` brings in.
-fn pair_up(children: &[Node]) -> Result<Vec<Entry>, Error> {
+fn pair_up(children: &[Node]) -> Result<Vec<YamlEntry>, Error> {
     let mut lines = BTreeMap::new();
     let (mut entries, mut sources) = (Vec::new(), &[][..]);
     for [key, value] in children.as_chunks().0 {
@@ -262,7 +262,7 @@ fn pair_up(children: &[Node]) -> Result<Vec<Entry>, Error> {
             };
         } else {
             let (name, key, value) = (name.clone(), key.clone(), value.clone());
-            entries.push(Entry { name, key, value, merged: false });
+            entries.push(YamlEntry { name, key, value, merged: false });
         }
     }
     let mut taken: BTreeSet<_> = lines.into_keys().collect();
@@ -271,7 +271,7 @@ fn pair_up(children: &[Node]) -> Result<Vec<Entry>, Error> {
             return Err(source.start.error("<< takes a mapping, like <<: *name"));
         };
         let new = more.iter().filter(|entry| taken.insert(&entry.name));
-        entries.extend(new.map(|entry| Entry { merged: true, ..entry.clone() }));
+        entries.extend(new.map(|entry| YamlEntry { merged: true, ..entry.clone() }));
     }
     Ok(entries)
 }

@@ -3,7 +3,7 @@
 use crate::config::write_policy;
 use crate::limiter::{Algorithm, Family, Invalid};
 use crate::policy::{Key, LIMIT_FIELDS, Limit, LimitField, LimitSpec, Policy};
-use crate::replay::Point;
+use crate::replay::FrontierPoint;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct QuickLimit(LimitSpec);
@@ -30,7 +30,7 @@ impl QuickLimit {
     }
 
     /// The token bucket that a point of the frontier stands for.
-    pub fn at(point: &Point, key: Key) -> Self {
+    pub fn at(point: &FrontierPoint, key: Key) -> Self {
         Self::bucket(&point.rate, point.burst, key)
     }
 

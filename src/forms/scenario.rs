@@ -4,9 +4,9 @@ use super::{menu, traffic_menu};
 use crate::config::{Error, field_text, quoted, remove_field, set_field};
 use crate::limiter::number::parse_whole;
 use crate::limiter::{Family, Span};
-use crate::policy::{InputKind, Key, LIMIT_FIELDS, Limit, LimitField, Role};
-use crate::sim::cluster::{Balancer, Clock, Cluster, MAX_NODES, OnOutage, Skew, StoreKind};
-use crate::sim::{Group, Retry, Scenario};
+use crate::policy::{InputKind, Key, LIMIT_FIELDS, Limit, LimitField, LimitRole};
+use crate::sim::cluster::{Balancer, ClockSource, Cluster, MAX_NODES, OnOutage, Skew, StoreKind};
+use crate::sim::{ClientGroup, Retry, Scenario};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Part {
@@ -55,9 +55,9 @@ impl Part {
             (Self::Limits, _) => {
                 let limit = &scenario.policy.limits()[item];
                 let path = match limit.role {
-                    Role::Layer => vec!["rate_limiter", "layers", &number],
-                    Role::Route => vec!["rate_limiter", "routes", &limit.name],
-                    Role::Default => DEFAULT.into(),
+                    LimitRole::Layer => vec!["rate_limiter", "layers", &number],
+                    LimitRole::Route => vec!["rate_limiter", "routes", &limit.name],
+                    LimitRole::Default => DEFAULT.into(),
                 };
                 let rows = limit_rows(limit, is_by_limit(text, &path, limit.role));
                 (path, rows)
@@ -133,9 +133,9 @@ impl Control {
 const DEFAULT: [&str; 2] = ["rate_limiter", "default"];
 
 /// Whether a limit is set by `limit` and `window`, which can't stand beside `rate` and `burst`.
-fn is_by_limit(text: &str, path: &[&str], role: Role) -> bool {
+fn is_by_limit(text: &str, path: &[&str], role: LimitRole) -> bool {
     let has = |path: &[&str], field| field_text(text, &[path, &[field]].concat()).is_some();
-    let inherits = || role == Role::Route && !has(path, "rate") && !has(path, "burst");
+    let inherits = || role == LimitRole::Route && !has(path, "rate") && !has(path, "burst");
     has(path, "limit") || (has(&DEFAULT, "limit") && inherits())
 }
 
@@ -156,7 +156,7 @@ const RETRY_LABELS: [&str; Retry::ALL.len()] = [
     "Keep its own bucket",
 ];
 
-fn group_rows(group: &Group) -> Vec<Row> {
+fn group_rows(group: &ClientGroup) -> Vec<Row> {
     let retries = menu(Retry::ALL, Retry::id, RETRY_LABELS);
     vec![
         ("Traffic", "traffic", group.traffic.id().into(), traffic_menu()),
@@ -191,7 +191,7 @@ fn cluster_rows(cluster: &Cluster) -> Vec<Row> {
         ),
         ("Store", "store", store.id().into(), menu(StoreKind::ALL, StoreKind::id, STORES)),
         ("Round trip", "latency", latency.map(Span::text).join(", "), InputKind::List),
-        ("Clock", "clock", clock.id().into(), menu(Clock::ALL, Clock::id, CLOCKS)),
+        ("Clock", "clock", clock.id().into(), menu(ClockSource::ALL, ClockSource::id, CLOCKS)),
         ("Skew of each node", "skew", skew_text(cluster, nodes), InputKind::List),
         ("In an outage", "on_outage", on_outage.id().into(), outages),
         ("Keys expire after", "ttl", ttl.map_or_default(Span::text), InputKind::Text),
@@ -208,7 +208,7 @@ fn skew_text(cluster: &Cluster, nodes: usize) -> String {
 }
 
 /// One of the groups that stand in where a file has no clients.
-fn group_text(group: &Group) -> String {
+fn group_text(group: &ClientGroup) -> String {
     let shared = [Key::Ip, Key::ApiKey, Key::User, Key::Tenant];
     let mut fields = vec![
         ("path", Some(quoted(&group.path))),

@@ -7,7 +7,7 @@ pub mod questions;
 mod trial;
 
 pub use lessons::LESSONS;
-pub use plot::{Bound, Plot, Series};
+pub use plot::{Bound, Plot, TimeSeries};
 use prose::Block;
 pub use trial::Trial;
 
@@ -17,10 +17,10 @@ pub struct Lesson {
     /// Its name in the table of contents.
     pub topic: &'static str,
     pub question: &'static str,
-    pub write: fn() -> Essay,
+    pub write: fn() -> LessonContent,
 }
 
-pub struct Essay {
+pub struct LessonContent {
     pub before: Vec<Block>,
     pub figure: Figure,
     pub after: Vec<Block>,

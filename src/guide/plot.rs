@@ -4,7 +4,7 @@ use super::{Figure, Trial};
 use crate::limiter::number::grouped;
 use crate::limiter::{Gauge, Outcome, Rate, Span, Time};
 use crate::scene::chart::{Chart, rounded, trace};
-use crate::scene::{Anchor, Area, Ink, Picture, Tone, at};
+use crate::scene::{Anchor, Area, Colour, Picture, Tone, at};
 
 /// The room for the scale, left of a chart. The style sheet starts the playhead there.
 const MARGIN: f64 = 38.0;
@@ -14,11 +14,11 @@ const PALE: f64 = 0.35;
 pub enum Plot {
     /// A bar for each group of clients, split by outcome.
     Groups,
-    Time(Series),
+    Time(TimeSeries),
 }
 
 /// A count of requests through the run.
-pub struct Series {
+pub struct TimeSeries {
     /// How far back it counts, or `None` for the whole run so far.
     pub within: Option<Span>,
     /// Whether rejections are stacked on what passed.
@@ -34,12 +34,12 @@ pub struct Bound {
 
 impl Plot {
     /// Every outcome, counted from the start.
-    pub const TOTALS: Self = Self::Time(Series { within: None, rejections: true, bound: None });
+    pub const TOTALS: Self = Self::Time(TimeSeries { within: None, rejections: true, bound: None });
 
     /// What passed `within` the time before each moment, against a bound.
     pub fn passed(within: Span, name: &'static str, count: u64) -> Self {
         let bound = Some(Bound { name, count });
-        Self::Time(Series { within: Some(within), rejections: false, bound })
+        Self::Time(TimeSeries { within: Some(within), rejections: false, bound })
     }
 
     /// What passed in each second, against a limit's rate.
@@ -48,7 +48,7 @@ impl Plot {
     }
 }
 
-impl Series {
+impl TimeSeries {
     /// The outcomes in each band with those below it, from the top band down.
     fn bands(&self) -> impl Iterator<Item = &'static [Outcome]> {
         let most = if self.rejections { 3 } else { 2 };
@@ -90,12 +90,12 @@ impl Series {
             for (time, count) in self.steps(trial, outcomes) {
                 trace(&mut line, chart.point(time.seconds(), count as f64));
             }
-            chart.fill(&mut picture.still, &line, Ink::of(outcome), strength(outcome));
+            chart.fill(&mut picture.still, &line, Colour::of(outcome), strength(outcome));
         }
         if let Some(Bound { count, .. }) = self.bound {
             let ends = chart.across(count as f64).map(|end| at(end.x, end.y.floor() + 0.5));
-            picture.still.line(&ends, 1.0, Ink::Paper).opacity(0.8);
-            picture.still.line(&ends, 1.0, Ink::Text).dashed();
+            picture.still.line(&ends, 1.0, Colour::Paper).opacity(0.8);
+            picture.still.line(&ends, 1.0, Colour::Text).dashed();
         }
     }
 }
@@ -127,7 +127,7 @@ impl Figure {
 
     /// The outcomes that are drawn in any of its plots.
     pub fn outcomes(&self) -> impl Iterator<Item = Outcome> {
-        let hidden = matches!(self.plot, Plot::Time(Series { rejections: false, .. }));
+        let hidden = matches!(self.plot, Plot::Time(TimeSeries { rejections: false, .. }));
         Outcome::ALL.into_iter().filter(move |&outcome| {
             !(hidden && outcome == Outcome::Rejected)
                 && self.trials.iter().any(|trial| trial.samples(outcome).next().is_some())
@@ -167,7 +167,7 @@ fn bars(size: Area, trial: &Trial, picture: &mut Picture) {
         let x = |count: u64| bar.x(count as f64 / counts.total().max(1) as f64);
         for outcome in Outcome::ALL {
             let part = Area { left: x(drawn), right: x(drawn + counts[outcome]), ..bar };
-            picture.still.block(part, 0.0, Ink::of(outcome)).opacity(strength(outcome));
+            picture.still.block(part, 0.0, Colour::of(outcome)).opacity(strength(outcome));
             drawn += counts[outcome];
         }
         let share = trial.served(index);

@@ -1,7 +1,7 @@
 //! A lesson's text as data, and the ways in which it says numbers.
 
 use crate::limiter::Span;
-use crate::sim::cluster::Race;
+use crate::sim::race::Race;
 
 /// Text in a block has the marks that [`pieces`] reads.
 pub enum Block {

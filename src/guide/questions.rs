@@ -4,10 +4,10 @@ use super::lessons::{burst_and_rate, keys, monitoring, nodes, overflow};
 use super::lessons::{rate_and_window, responses, retries};
 use super::prose::{about, about_millis};
 use super::{Lesson, Trial};
-use crate::config::ready;
+use crate::config::presets;
 use crate::limiter::number::grouped;
 
-pub struct Question {
+pub struct CommonQuestion {
     /// The id of the ready scenario that shows it.
     pub ready: &'static str,
     /// The lesson that explains it.
@@ -16,35 +16,39 @@ pub struct Question {
     write: fn(&Trial) -> [String; 2],
 }
 
-pub struct Answered {
+pub struct AnsweredQuestion {
     pub question: String,
     pub answer: String,
     pub trial: Trial,
 }
 
-impl Question {
-    pub fn answer(&self) -> Answered {
+impl CommonQuestion {
+    pub fn answer(&self) -> AnsweredQuestion {
         let trial = run(self.ready);
         let [question, answer] = (self.write)(&trial);
-        Answered { question, answer, trial }
+        AnsweredQuestion { question, answer, trial }
     }
 }
 
 fn run(id: &str) -> Trial {
-    Trial::aside(ready::find(id).expect("it names a ready scenario").text.into())
+    Trial::aside(presets::find(id).expect("it names a ready scenario").text.into())
 }
 
-pub const QUESTIONS: [Question; 10] = [
-    Question { ready: "small-burst", lesson: &overflow::LESSON, write: small_burst },
-    Question { ready: "stalled-pages", lesson: &overflow::LESSON, write: stalled_pages },
-    Question { ready: "page-view", lesson: &burst_and_rate::LESSON, write: page_view },
-    Question { ready: "classroom", lesson: &keys::LESSON, write: classroom },
-    Question { ready: "balancer-address", lesson: &keys::LESSON, write: first_request },
-    Question { ready: "three-counters", lesson: &nodes::LESSON, write: three_counters },
-    Question { ready: "burst-plus-rate", lesson: &rate_and_window::LESSON, write: burst_plus_rate },
-    Question { ready: "retry-after-zero", lesson: &responses::LESSON, write: hammering },
-    Question { ready: "retry-storm", lesson: &retries::LESSON, write: lockstep },
-    Question { ready: "dry-run", lesson: &monitoring::LESSON, write: guesswork },
+pub const QUESTIONS: [CommonQuestion; 10] = [
+    CommonQuestion { ready: "small-burst", lesson: &overflow::LESSON, write: small_burst },
+    CommonQuestion { ready: "stalled-pages", lesson: &overflow::LESSON, write: stalled_pages },
+    CommonQuestion { ready: "page-view", lesson: &burst_and_rate::LESSON, write: page_view },
+    CommonQuestion { ready: "classroom", lesson: &keys::LESSON, write: classroom },
+    CommonQuestion { ready: "balancer-address", lesson: &keys::LESSON, write: first_request },
+    CommonQuestion { ready: "three-counters", lesson: &nodes::LESSON, write: three_counters },
+    CommonQuestion {
+        ready: "burst-plus-rate",
+        lesson: &rate_and_window::LESSON,
+        write: burst_plus_rate,
+    },
+    CommonQuestion { ready: "retry-after-zero", lesson: &responses::LESSON, write: hammering },
+    CommonQuestion { ready: "retry-storm", lesson: &retries::LESSON, write: lockstep },
+    CommonQuestion { ready: "dry-run", lesson: &monitoring::LESSON, write: guesswork },
 ];
 
 fn small_burst(trial: &Trial) -> [String; 2] {

@@ -3,13 +3,13 @@
 use super::prose::percent;
 use crate::config::{field_text, read_scenario};
 use crate::limiter::{Outcome, Quota, Span, Time};
-use crate::playback::gate::{Arrival, Flow, GateSpec, Recording};
+use crate::playback::gate::{Arrival, DotSampler, GateSpec, Recording};
 use crate::policy::{HeaderForm, Response};
-use crate::sim::observer::{Sample, Watch};
+use crate::sim::observer::{RequestSample, Sampling};
 use crate::sim::report::{ClusterReport, GroupReport};
-use crate::sim::{Group, Report, Run};
+use crate::sim::{ClientGroup, Run, SimulationReport};
 
-const EVERYTHING: Watch = Watch { per_second: 1_000_000, keep: usize::MAX };
+const EVERYTHING: Sampling = Sampling { per_second: 1_000_000, keep: usize::MAX };
 /// A scenario's requests are always a little apart. Those within this are shown as one clump.
 const INSTANT: Span = Span::from_millis(1);
 
@@ -19,7 +19,7 @@ pub struct Trial {
     pub verdict: String,
     /// The scenario file.
     pub text: String,
-    pub report: Report,
+    pub report: SimulationReport,
     pub run: Run,
 }
 
@@ -47,7 +47,7 @@ impl Trial {
         self.run.scenario().policy.limits()[limit].quota
     }
 
-    pub fn clients(&self, group: usize) -> &Group {
+    pub fn clients(&self, group: usize) -> &ClientGroup {
         &self.run.scenario().groups[group]
     }
 
@@ -91,7 +91,7 @@ impl Trial {
     }
 
     /// Every attempt with this outcome, in the order that they were decided.
-    pub fn samples(&self, outcome: Outcome) -> impl Iterator<Item = &Sample> {
+    pub fn samples(&self, outcome: Outcome) -> impl Iterator<Item = &RequestSample> {
         self.run.observer().into_iter().flat_map(move |observer| observer.requests(outcome))
     }
 
@@ -99,7 +99,7 @@ impl Trial {
     pub fn times(&self, outcomes: &[Outcome]) -> Vec<Time> {
         let samples = outcomes.iter().flat_map(|&outcome| self.samples(outcome));
         let mut times: Vec<_> =
-            samples.map(|sample| sample.at + sample.ruling.verdict.delay()).collect();
+            samples.map(|sample| sample.at + sample.decision.verdict.delay()).collect();
         times.sort_unstable();
         times
     }
@@ -150,8 +150,10 @@ impl Trial {
 
     /// Its attempts, for the gate to play. That starts as the first comes into sight.
     pub fn recording(&self) -> Recording {
-        let arrival =
-            |sample: &Sample| Arrival { at: sample.sent, cost: self.clients(sample.group).cost };
+        let arrival = |sample: &RequestSample| Arrival {
+            at: sample.sent,
+            cost: self.clients(sample.group).cost,
+        };
         let attempts = Outcome::ALL.into_iter().flat_map(|outcome| self.samples(outcome));
         let mut arrivals: Vec<_> = attempts.map(arrival).collect();
         arrivals.sort_unstable_by_key(|arrival| arrival.at);
@@ -163,6 +165,6 @@ impl Trial {
             }
             arrival.at = clump;
         }
-        Recording { arrivals: arrivals.into(), start: first - Flow::FLIGHT }
+        Recording { arrivals: arrivals.into(), start: first - DotSampler::FLIGHT }
     }
 }

@@ -9,8 +9,11 @@ use super::{Job, JobContext, JobError, Step, Steps};
 use crate::config::read_policy;
 use crate::limiter::{ALGORITHMS, Invalid, Span, Time};
 use crate::policy::{Key, Policy};
-use crate::replay::{Choice, Compared, Frontier, Goal, Log, Point, Reader, Replay, Report};
-use crate::replay::{Stretch, Summary};
+use crate::replay::{
+    AlgorithmTotals, FieldMapping, Frontier, FrontierPoint, Goal, Log, LogReader, Replay,
+    ReplayReport,
+};
+use crate::replay::{LogExcerpt, LogSummary};
 
 /// About how much of a whole replay's time goes on reading.
 const READING_SHARE: f64 = 0.8;
@@ -38,7 +41,7 @@ macro_rules! job {
 
 job! {
     /// Reads files, and replays them once.
-    ReplayFiles { scenario: String, options: Choice } -> Report, |context| {
+    ReplayFiles { scenario: String, options: FieldMapping } -> ReplayReport, |context| {
         let policy = read_policy(&scenario)?;
         let (mut read, mut running) = (read_files(context, options, Some(&policy)), None);
         move |bytes| {
@@ -56,7 +59,7 @@ job! {
 
 job! {
     /// Reads files, and keeps the log for the jobs below.
-    OpenLog { options: Choice } -> Summary, |context| {
+    OpenLog { options: FieldMapping } -> LogSummary, |context| {
         let (mut read, slot) = (read_files(context, options, None), context.log.clone());
         move |bytes| match read(bytes)? {
             (share, None) => Ok(Step::Working(share)),
@@ -66,7 +69,7 @@ job! {
 }
 
 job! {
-    ReplayLog { scenario: String } -> Report, |context| {
+    ReplayLog { scenario: String } -> ReplayReport, |context| {
         let mut replay = Replay::new(open_log(context)?, read_policy(&scenario)?)?;
         move |_| Ok(replay_step(&mut replay, 0.0, Replay::report))
     }
@@ -82,7 +85,7 @@ job! {
 
 job! {
     /// Replays a policy under each algorithm.
-    Compare { scenario: String } -> Vec<Compared>, |context| {
+    Compare { scenario: String } -> Vec<AlgorithmTotals>, |context| {
         let (log, policy) = (open_log(context)?, read_policy(&scenario)?);
         let (mut rows, mut running) = (Vec::new(), None);
         move |_| {
@@ -95,7 +98,7 @@ job! {
                 running = Some(replay);
                 return Ok(Step::Working(progress));
             }
-            let row = Compared { algorithm: algorithm.id.into(), totals: replay.totals() };
+            let row = AlgorithmTotals { algorithm: algorithm.id.into(), totals: replay.totals() };
             Ok(Step::Found(progress, vec![rows.push_mut(row).clone()]))
         }
     }
@@ -103,7 +106,7 @@ job! {
 
 job! {
     /// Finds the frontier.
-    Recommend { goal: Goal, key: Option<Key> } -> Vec<Point>, |context| {
+    Recommend { goal: Goal, key: Option<Key> } -> Vec<FrontierPoint>, |context| {
         let mut frontier = Frontier::new(&*open_log(context)?, goal, key.unwrap_or(Key::Client))?;
         let mut points = Vec::new();
         move |_| match frontier.next() {
@@ -114,7 +117,7 @@ job! {
 }
 
 job! {
-    FindStretch { scenario: String, from_ms: Option<f64>, to_ms: Option<f64>, client: Option<String> } -> Stretch, |context| {
+    FindExcerpt { scenario: String, from_ms: Option<f64>, to_ms: Option<f64>, client: Option<String> } -> LogExcerpt, |context| {
         let replay = Replay::new(open_log(context)?, read_policy(&scenario)?)?;
         let time = |millis: f64| Time::ZERO + Span::from_millis(millis as u64);
         let during = from_ms.map_or(Time::ZERO, time)..to_ms.map_or(Time::NEVER, time);
@@ -138,7 +141,7 @@ fn replay_step<T>(replay: &mut Replay, done: f64, result: fn(&mut Replay) -> T) 
 /// bytes, it gives the log too. With the one policy that the log is for, it may keep less.
 fn read_files(
     context: &JobContext,
-    fields: Choice,
+    fields: FieldMapping,
     only_for: Option<&Policy>,
 ) -> impl FnMut(&[u8]) -> Result<(f64, Option<Log>), Invalid> + use<> {
     let (mut starts, mut size, mut read) = (VecDeque::new(), 0, 0);
@@ -146,7 +149,7 @@ fn read_files(
         starts.push_back((name.clone(), size));
         size += bytes;
     }
-    let mut reader = Reader::new(fields, size);
+    let mut reader = LogReader::new(fields, size);
     only_for.inspect(|policy| reader.only_for(policy));
     move |bytes| {
         if bytes.is_empty() {

@@ -15,7 +15,7 @@ pub use self::logs::*;
 use crate::config::{self, read_scenario};
 use crate::limiter::Invalid;
 use crate::replay::Log;
-use crate::sim::{Report, Run};
+use crate::sim::{Run, SimulationReport};
 
 /// Events in a step of a simulation: a few milliseconds' worth.
 const EVENTS: u64 = 50_000;
@@ -96,7 +96,7 @@ job_requests!(
     ListClients,
     Compare,
     Recommend,
-    FindStretch
+    FindExcerpt
 );
 
 fn as_json<T: Serialize + 'static>(mut steps: Steps<T>) -> Steps<String> {
@@ -137,9 +137,9 @@ pub struct Simulate {
 }
 
 impl Job for Simulate {
-    type Output = Report;
+    type Output = SimulationReport;
 
-    fn start(self, _: &JobContext) -> Result<Steps<Report>, JobError> {
+    fn start(self, _: &JobContext) -> Result<Steps<SimulationReport>, JobError> {
         let mut run = Run::new(read_scenario(&self.scenario)?);
         Ok(Box::new(move |_| {
             Ok(if run.work(EVENTS)? {

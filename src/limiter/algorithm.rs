@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{ALGORITHMS, Bank, Invalid, Quota, choose};
+use super::{ALGORITHMS, Invalid, Quota, StateTable, choose};
 
 /// Which pair of settings an algorithm reads.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,7 +25,7 @@ pub struct Algorithm {
     /// The words before its burst or its window, when a limit is said back.
     pub allowance: &'static str,
     /// Makes an empty bank of limiters that enforce the quota.
-    pub bank: fn(&Quota) -> Box<dyn Bank>,
+    pub table: fn(&Quota) -> Box<dyn StateTable>,
 }
 
 impl Algorithm {

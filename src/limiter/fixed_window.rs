@@ -9,7 +9,7 @@ pub static ALGORITHM: Algorithm = Algorithm {
     least_burst: 1,
     waits: false,
     allowance: "in each fixed",
-    bank: state_table::<FixedWindow>,
+    table: state_table::<FixedWindow>,
 };
 
 #[derive(Clone, Debug)]

@@ -13,7 +13,7 @@ pub static ALGORITHM: Algorithm = Algorithm {
     least_burst: 1,
     waits: false,
     allowance: "a burst of",
-    bank: state_table::<Gcra>,
+    table: state_table::<Gcra>,
 };
 
 #[derive(Clone, Debug)]

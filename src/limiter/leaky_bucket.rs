@@ -10,7 +10,7 @@ pub static ALGORITHM: Algorithm = Algorithm {
     least_burst: 0,
     waits: false,
     allowance: "a queue of",
-    bank: state_table::<LeakyBucket>,
+    table: state_table::<LeakyBucket>,
 };
 
 /// The backlog is a GCRA's lead over the clock, with one more place for the request being served.

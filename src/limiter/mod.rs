@@ -1,7 +1,6 @@
 //! Rates, decisions and the six algorithms, in whole nanoseconds and exact fractions.
 
 mod algorithm;
-mod bank;
 mod decision;
 mod gauge;
 mod invalid;
@@ -10,8 +9,9 @@ pub mod number;
 mod quota;
 mod rate;
 mod rule;
+mod state_table;
 mod time;
-mod trail;
+mod timestamp_log;
 
 pub mod fixed_window;
 pub mod gcra;
@@ -21,7 +21,6 @@ pub mod sliding_log;
 pub mod token_bucket;
 
 pub use algorithm::{Algorithm, Family};
-pub use bank::{Bank, Limiter, state_table};
 pub use decision::{Amount, Counts, Decision, Outcome, Verdict};
 pub use gauge::Gauge;
 pub use invalid::Invalid;
@@ -29,8 +28,9 @@ pub(crate) use keyword::{choose, keywords};
 pub use quota::{Quota, Settings};
 pub use rate::Rate;
 pub use rule::Rule;
+pub use state_table::{Limiter, StateTable, state_table};
 pub use time::{Span, Time};
-pub use trail::Trail;
+pub use timestamp_log::TimestampLog;
 
 /// Every algorithm, in the order of menus.
 pub const ALGORITHMS: [&Algorithm; 6] = [

@@ -11,7 +11,7 @@ pub static ALGORITHM: Algorithm = Algorithm {
     least_burst: 1,
     waits: false,
     allowance: "as estimated over any",
-    bank: state_table::<SlidingCounter>,
+    table: state_table::<SlidingCounter>,
 };
 
 #[derive(Clone, Debug)]

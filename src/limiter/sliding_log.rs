@@ -1,7 +1,7 @@
 //! A timestamp for every request that passed. One that is exactly a window old is gone.
 
 use super::{
-    Algorithm, Amount, Family, Gauge, Quota, Rule, Span, Time, Trail, Verdict, state_table,
+    Algorithm, Amount, Family, Gauge, Quota, Rule, Span, Time, TimestampLog, Verdict, state_table,
 };
 
 pub static ALGORITHM: Algorithm = Algorithm {
@@ -11,7 +11,7 @@ pub static ALGORITHM: Algorithm = Algorithm {
     least_burst: 1,
     waits: false,
     allowance: "in any",
-    bank: state_table::<SlidingLog>,
+    table: state_table::<SlidingLog>,
 };
 
 /// The most timestamps that a gauge shows.
@@ -25,21 +25,21 @@ pub struct SlidingLog {
 
 impl SlidingLog {
     /// The least wait after which the window holds at most `allowed`.
-    fn wait_until(&self, log: &Trail, now: Time, allowed: u64) -> Span {
+    fn wait_until(&self, log: &TimestampLog, now: Time, allowed: u64) -> Span {
         let rest = |at: Time| Span(self.window.0.saturating_sub(now.since(at).0));
         log.must_expire(allowed).map_or(Span::ZERO, rest)
     }
 }
 
 impl Rule for SlidingLog {
-    type State = Trail;
+    type State = TimestampLog;
 
     fn new(quota: &Quota) -> Self {
         Self { limit: quota.limit, window: quota.window }
     }
 
-    fn fresh(&self) -> Trail {
-        Trail::default()
+    fn fresh(&self) -> TimestampLog {
+        TimestampLog::default()
     }
 
     fn capacity(&self) -> u64 {
@@ -47,33 +47,33 @@ impl Rule for SlidingLog {
     }
 
     #[inline]
-    fn check(&self, log: &Trail, now: Time, cost: u64) -> Verdict {
+    fn check(&self, log: &TimestampLog, now: Time, cost: u64) -> Verdict {
         Verdict::pass_if(log.within(now, self.window) + cost <= self.limit)
     }
 
     #[inline]
-    fn charge(&self, log: &mut Trail, now: Time, cost: u64) {
+    fn charge(&self, log: &mut TimestampLog, now: Time, cost: u64) {
         log.forget(now, self.window);
         log.push(now, cost);
     }
 
-    fn available(&self, log: &Trail, now: Time) -> Amount {
+    fn available(&self, log: &TimestampLog, now: Time) -> Amount {
         Amount::left(self.limit, log.within(now, self.window))
     }
 
-    fn retry_after(&self, log: &Trail, now: Time, cost: u64) -> Option<Span> {
+    fn retry_after(&self, log: &TimestampLog, now: Time, cost: u64) -> Option<Span> {
         Some(self.wait_until(log, now, self.limit.checked_sub(cost)?))
     }
 
-    fn full_after(&self, log: &Trail, now: Time) -> Span {
+    fn full_after(&self, log: &TimestampLog, now: Time) -> Span {
         self.wait_until(log, now, 0)
     }
 
-    fn adopt(&self, log: &mut Trail, old: &Self, now: Time) {
+    fn adopt(&self, log: &mut TimestampLog, old: &Self, now: Time) {
         log.forget(now, old.window);
     }
 
-    fn gauge(&self, log: &Trail, now: Time) -> Gauge {
+    fn gauge(&self, log: &TimestampLog, now: Time) -> Gauge {
         let stride = log.stamps().div_ceil(DRAWN);
         let mut ages = Vec::new();
         while let Some(at) = log.time(ages.len() * stride) {
@@ -82,7 +82,7 @@ impl Rule for SlidingLog {
         Gauge::Timestamps { ages, used: log.within(now, self.window), limit: self.limit }
     }
 
-    fn bytes(log: &Trail) -> usize {
-        size_of::<Trail>() + log.stamps() * Trail::ENTRY_BYTES
+    fn bytes(log: &TimestampLog) -> usize {
+        size_of::<TimestampLog>() + log.stamps() * TimestampLog::ENTRY_BYTES
     }
 }

@@ -13,7 +13,7 @@ pub static ALGORITHM: Algorithm = Algorithm {
     least_burst: 1,
     waits: true,
     allowance: "a burst of",
-    bank: state_table::<TokenBucket>,
+    table: state_table::<TokenBucket>,
 };
 
 #[derive(Clone, Debug)]
@@ -31,7 +31,7 @@ pub struct TokenBucket {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 // Without padding it is a quarter smaller, and so faster among many keys.
 #[repr(Rust, packed(8))]
-pub struct Record {
+pub struct BucketRecord {
     /// The level in the rate's drops.
     pub drops: i128,
     pub updated: Time,
@@ -39,21 +39,21 @@ pub struct Record {
 
 impl TokenBucket {
     #[inline]
-    fn level(&self, record: &Record, now: Time) -> i128 {
+    fn level(&self, record: &BucketRecord, now: Time) -> i128 {
         self.full.min(record.drops + self.rate.drops_in(now.since(record.updated)))
     }
 }
 
 impl Rule for TokenBucket {
-    type State = Record;
+    type State = BucketRecord;
 
     fn new(quota: &Quota) -> Self {
         let (rate, burst) = (quota.rate, quota.capacity());
         Self { rate, burst, full: rate.drops(burst), credit: rate.drops_in(quota.max_wait) }
     }
 
-    fn fresh(&self) -> Record {
-        Record { drops: self.full, updated: Time::ZERO }
+    fn fresh(&self) -> BucketRecord {
+        BucketRecord { drops: self.full, updated: Time::ZERO }
     }
 
     fn capacity(&self) -> u64 {
@@ -65,7 +65,7 @@ impl Rule for TokenBucket {
     }
 
     #[inline]
-    fn check(&self, record: &Record, now: Time, cost: u64) -> Verdict {
+    fn check(&self, record: &BucketRecord, now: Time, cost: u64) -> Verdict {
         let short = self.rate.drops(cost) - self.level(record, now);
         if short <= 0 {
             Verdict::Accepted
@@ -77,13 +77,14 @@ impl Rule for TokenBucket {
     }
 
     #[inline]
-    fn charge(&self, record: &mut Record, now: Time, cost: u64) {
-        *record = Record { drops: self.level(record, now) - self.rate.drops(cost), updated: now };
+    fn charge(&self, record: &mut BucketRecord, now: Time, cost: u64) {
+        *record =
+            BucketRecord { drops: self.level(record, now) - self.rate.drops(cost), updated: now };
     }
 
     /// Under overload a processor can't foresee the verdict, so this doesn't branch on it.
     #[inline]
-    fn admit(&self, record: &mut Record, now: Time, cost: u64) -> Verdict {
+    fn admit(&self, record: &mut BucketRecord, now: Time, cost: u64) -> Verdict {
         if self.delays() {
             return self.check_and_charge(record, now, cost);
         }
@@ -93,25 +94,25 @@ impl Rule for TokenBucket {
         Verdict::pass_if(left >= 0)
     }
 
-    fn available(&self, record: &Record, now: Time) -> Amount {
+    fn available(&self, record: &BucketRecord, now: Time) -> Amount {
         self.rate.amount(self.level(record, now))
     }
 
-    fn retry_after(&self, record: &Record, now: Time, cost: u64) -> Option<Span> {
+    fn retry_after(&self, record: &BucketRecord, now: Time, cost: u64) -> Option<Span> {
         let short = self.rate.drops(cost) - self.level(record, now) - self.credit;
         (cost <= self.burst).then(|| self.rate.time_for_drops(short))
     }
 
-    fn full_after(&self, record: &Record, now: Time) -> Span {
+    fn full_after(&self, record: &BucketRecord, now: Time) -> Span {
         self.rate.time_for_drops(self.full - self.level(record, now))
     }
 
-    fn adopt(&self, record: &mut Record, old: &Self, now: Time) {
+    fn adopt(&self, record: &mut BucketRecord, old: &Self, now: Time) {
         let drops = self.rate.convert(old.level(record, now), old.rate);
-        *record = Record { drops: drops.min(self.full), updated: now };
+        *record = BucketRecord { drops: drops.min(self.full), updated: now };
     }
 
-    fn gauge(&self, record: &Record, now: Time) -> Gauge {
+    fn gauge(&self, record: &BucketRecord, now: Time) -> Gauge {
         Gauge::Level { tokens: self.available(record, now).approximate(), capacity: self.burst }
     }
 }

@@ -8,13 +8,13 @@ use std::rc::Rc;
 use super::{Playable, Player};
 use crate::limiter::{Invalid, Outcome, Span, Time};
 use crate::sim::cluster::FaultKind;
-use crate::sim::observer::{Sample, Watch};
+use crate::sim::observer::{RequestSample, Sampling};
 use crate::sim::{Run, Scenario};
 
 /// The real time in which a request crosses the picture.
 pub const TRANSIT: Span = Span::from_millis(1800);
 /// What is kept covers two transits at the highest speed.
-const WATCH: Watch = Watch { per_second: 60, keep: 2400 };
+const WATCH: Sampling = Sampling { per_second: 60, keep: 2400 };
 /// In percent of real time.
 pub const SPEEDS: [u32; 4] = [25, 100, 300, 1000];
 /// How many limits are consulted between two looks at the time.
@@ -33,8 +33,8 @@ pub struct ScenarioPlayback {
     speed: u32,
     lagging: bool,
     failure: Option<Invalid>,
-    picked: Option<Sample>,
-    example: Option<Sample>,
+    picked: Option<RequestSample>,
+    example: Option<RequestSample>,
 }
 
 impl Playable for ScenarioPlayback {
@@ -45,7 +45,7 @@ impl Playable for ScenarioPlayback {
             done = self.approach(target);
         }
         self.lagging = self.clock < target;
-        if self.example.is_none_or(|sample| sample.ruling.verdict.passes()) {
+        if self.example.is_none_or(|sample| sample.decision.verdict.passes()) {
             let first = |outcome| self.decided(outcome).next().copied();
             self.example = first(Outcome::Rejected).or(self.example).or(first(Outcome::Accepted));
         }
@@ -152,16 +152,16 @@ impl ScenarioPlayback {
         self.scenario.duration.0 as i128 + self.scaled(TRANSIT)
     }
 
-    pub fn picked(&self) -> Option<&Sample> {
+    pub fn picked(&self) -> Option<&RequestSample> {
         self.picked.as_ref()
     }
 
     /// The request that was picked. Until one is: the first refusal, or else the first request.
-    pub fn inspected(&self) -> Option<&Sample> {
+    pub fn inspected(&self) -> Option<&RequestSample> {
         self.picked.as_ref().or(self.example.as_ref())
     }
 
-    fn decided(&self, outcome: Outcome) -> impl Iterator<Item = &Sample> {
+    fn decided(&self, outcome: Outcome) -> impl Iterator<Item = &RequestSample> {
         self.present.observer().into_iter().flat_map(move |observer| observer.requests(outcome))
     }
 }
@@ -191,7 +191,7 @@ impl ScenarioPlayer {
         self.choose(self.decided(outcome).last().copied());
     }
 
-    fn choose(&mut self, sample: Option<Sample>) {
+    fn choose(&mut self, sample: Option<RequestSample>) {
         if sample.is_some() {
             (self.picked, self.playing) = (sample, false);
         }

@@ -6,7 +6,7 @@ use foldhash::fast::FixedState;
 use hashbrown::HashMap;
 
 use super::{Key, Limit};
-use crate::limiter::{Bank, Span, Time, Verdict};
+use crate::limiter::{Span, StateTable, Time, Verdict};
 
 /// The slot that is never charged. It stands for every bucket that isn't kept.
 const FRESH: usize = 0;
@@ -29,7 +29,7 @@ impl Add for Usage {
 }
 
 #[derive(Clone, Copy, Default)]
-struct Owner {
+struct SlotOwner {
     key: u64,
     charged: Time,
 }
@@ -38,12 +38,12 @@ struct Owner {
 #[derive(Clone)]
 pub(super) struct Buckets {
     pub key: Key,
-    pub bank: Box<dyn Bank>,
+    pub table: Box<dyn StateTable>,
     /// Whether each key is its own slot, which needs no look-up.
     dense: bool,
     slots: HashMap<u64, u32, FixedState>,
     /// By slot.
-    owners: Vec<Owner>,
+    owners: Vec<SlotOwner>,
     /// Twice what the last sweep left, so that sweeping costs each new bucket a constant.
     sweep_at: usize,
     /// Where the last check found its bucket, so that the charge needn't look again.
@@ -53,12 +53,12 @@ pub(super) struct Buckets {
 impl Buckets {
     /// With `dense`, it has so many buckets from the start, and every key must be below that.
     pub fn new(limit: &Limit, dense: Option<usize>) -> Self {
-        let mut bank = (limit.algorithm.bank)(&limit.quota);
-        bank.resize(dense.unwrap_or(1));
-        let (slots, owners) = (HashMap::default(), vec![Owner::default()]);
+        let mut table = (limit.algorithm.table)(&limit.quota);
+        table.resize(dense.unwrap_or(1));
+        let (slots, owners) = (HashMap::default(), vec![SlotOwner::default()]);
         Self {
             key: limit.key,
-            bank,
+            table,
             dense: dense.is_some(),
             slots,
             owners,
@@ -79,7 +79,7 @@ impl Buckets {
     #[inline(always)]
     pub fn check(&mut self, key: u64, now: Time, cost: u64) -> Verdict {
         self.checked = self.find(key);
-        self.bank.check(self.checked, now, cost)
+        self.table.check(self.checked, now, cost)
     }
 
     /// Charges the bucket of `key`, which must be the one that was last checked.
@@ -91,13 +91,13 @@ impl Buckets {
             }
             self.owners[self.checked].charged = now;
         }
-        self.bank.charge(self.checked, now, cost);
+        self.table.charge(self.checked, now, cost);
     }
 
     #[inline(always)]
     pub fn admit(&mut self, key: u64, now: Time, cost: u64) -> Verdict {
         if self.dense {
-            return self.bank.admit(key as usize, now, cost);
+            return self.table.admit(key as usize, now, cost);
         }
         let verdict = self.check(key, now, cost);
         if verdict.passes() {
@@ -111,8 +111,8 @@ impl Buckets {
             self.sweep(now);
         }
         let slot = self.owners.len();
-        self.owners.push(Owner { key, charged: now });
-        self.bank.resize(slot + 1);
+        self.owners.push(SlotOwner { key, charged: now });
+        self.table.resize(slot + 1);
         self.slots.insert(key, slot as u32);
         slot
     }
@@ -124,8 +124,8 @@ impl Buckets {
     /// Drops the buckets that are as good as fresh, which changes no decision.
     pub fn sweep(&mut self, now: Time) {
         for slot in (FRESH + 1..self.owners.len()).rev() {
-            if self.bank.full_after(slot, now) == Span::ZERO {
-                self.bank.swap_remove(slot);
+            if self.table.full_after(slot, now) == Span::ZERO {
+                self.table.swap_remove(slot);
                 self.slots.remove(&self.owners.swap_remove(slot).key);
                 if let Some(moved) = self.owners.get(slot) {
                     self.slots.insert(moved.key, slot as u32);
@@ -138,7 +138,7 @@ impl Buckets {
 
     pub fn usage(&self) -> Usage {
         let kept = FRESH + 1..self.owners.len();
-        let bytes = kept.clone().map(|slot| (self.bank.bytes(slot) + size_of::<u64>()) as u64);
+        let bytes = kept.clone().map(|slot| (self.table.bytes(slot) + size_of::<u64>()) as u64);
         Usage { buckets: kept.len() as u64, bytes: bytes.sum() }
     }
 }

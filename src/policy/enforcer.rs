@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::buckets::Buckets;
-use super::{Accounts, Answer, Identity, Key, Policy, Route, Ruling, Usage};
+use super::{Identity, Key, LimitResponse, LimitStates, Policy, PolicyDecision, Route, Usage};
 use crate::limiter::{Amount, Gauge, Span, Time, Verdict};
 
 /// A request with its text resolved to numbers.
@@ -48,21 +48,26 @@ impl Enforcer {
         now: Time,
         cost: u64,
         bucket: impl Fn(Key) -> u64,
-    ) -> (&Policy, impl Accounts) {
+    ) -> (&Policy, impl LimitStates) {
         (&self.policy, LocalStates { buckets: &mut self.buckets, now, cost, bucket })
     }
 
     /// Decides a request, and charges it if it passes.
     #[inline]
-    pub fn admit(&mut self, now: Time, request: &Request) -> Ruling {
+    pub fn admit(&mut self, now: Time, request: &Request) -> PolicyDecision {
         let (policy, mut states) = self.states(now, request.cost, |key| key.bucket(&request.who));
-        policy.settle(request.route, &mut states)
+        policy.decide(request.route, &mut states)
     }
 
     /// The figures for the response to the request that was last admitted.
-    pub fn explain(&mut self, now: Time, request: &Request, ruling: &Ruling) -> Option<Answer> {
+    pub fn explain(
+        &mut self,
+        now: Time,
+        request: &Request,
+        decision: &PolicyDecision,
+    ) -> Option<LimitResponse> {
         let (policy, states) = self.states(now, request.cost, |key| key.bucket(&request.who));
-        policy.explain(request.route, request.cost, ruling, &states)
+        policy.explain(request.route, request.cost, decision, &states)
     }
 
     /// The least wait after which the request passes, unless it never can.
@@ -74,7 +79,7 @@ impl Enforcer {
     /// The state of the bucket that `who` has under a limit.
     pub fn gauge(&self, limit: usize, who: &Identity, now: Time) -> Gauge {
         let buckets = &self.buckets[limit];
-        buckets.bank.gauge(buckets.find(buckets.key.bucket(who)), now)
+        buckets.table.gauge(buckets.find(buckets.key.bucket(who)), now)
     }
 
     /// What the last charge left in that bucket, and when, if the bucket is kept.
@@ -82,7 +87,7 @@ impl Enforcer {
         let buckets = &self.buckets[limit];
         let slot = buckets.find(buckets.key.bucket(who));
         let charged = buckets.last_charged(slot)?;
-        Some((buckets.bank.available(slot, charged), charged))
+        Some((buckets.table.available(slot, charged), charged))
     }
 
     /// Drops every full bucket now, as otherwise happens whenever a limit's buckets have doubled.
@@ -115,7 +120,7 @@ impl<F: Fn(Key) -> u64> LocalStates<'_, F> {
     }
 }
 
-impl<F: Fn(Key) -> u64> Accounts for LocalStates<'_, F> {
+impl<F: Fn(Key) -> u64> LimitStates for LocalStates<'_, F> {
     #[inline(always)]
     fn check(&mut self, limit: usize) -> Verdict {
         let (now, cost, (key, buckets)) = (self.now, self.cost, self.find(limit));
@@ -135,18 +140,18 @@ impl<F: Fn(Key) -> u64> Accounts for LocalStates<'_, F> {
     }
 
     fn capacity(&self, limit: usize) -> u64 {
-        self.buckets[limit].bank.capacity()
+        self.buckets[limit].table.capacity()
     }
 
     fn available(&self, limit: usize) -> Amount {
-        self.buckets[limit].bank.available(self.slot(limit), self.now)
+        self.buckets[limit].table.available(self.slot(limit), self.now)
     }
 
     fn retry_after(&self, limit: usize, cost: u64) -> Option<Span> {
-        self.buckets[limit].bank.retry_after(self.slot(limit), self.now, cost)
+        self.buckets[limit].table.retry_after(self.slot(limit), self.now, cost)
     }
 
     fn full_after(&self, limit: usize) -> Span {
-        self.buckets[limit].bank.full_after(self.slot(limit), self.now)
+        self.buckets[limit].table.full_after(self.slot(limit), self.now)
     }
 }

@@ -1,11 +1,11 @@
 //! How the limits that one request meets decide together, wherever their state is kept.
 
-use super::{HeaderForm, Policy, Response, Route, Standing};
+use super::{HeaderForm, LimitStatus, Policy, Response, Route};
 use crate::limiter::{Amount, Span, Verdict};
 
 /// The buckets that one request meets at one moment, each found by its limit's number. The
 /// methods are those of [`Rule`](crate::limiter::Rule).
-pub trait Accounts {
+pub trait LimitStates {
     fn check(&mut self, limit: usize) -> Verdict;
     /// Only called after [`check`](Self::check) let the request pass.
     fn charge(&mut self, limit: usize);
@@ -27,7 +27,7 @@ pub trait Accounts {
 
 /// What a whole policy says about a request.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Ruling {
+pub struct PolicyDecision {
     pub verdict: Verdict,
     /// The first limit to refuse it, or the one that delays it longest.
     pub by: Option<usize>,
@@ -35,15 +35,15 @@ pub struct Ruling {
     pub would_reject: Option<usize>,
 }
 
-impl Ruling {
+impl PolicyDecision {
     pub const ACCEPTED: Self = Self { verdict: Verdict::Accepted, by: None, would_reject: None };
 }
 
 /// The figures in a response, and the limit that they are of.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Answer {
+pub struct LimitResponse {
     pub limit: usize,
-    pub standing: Standing,
+    pub status: LimitStatus,
     /// The time until more than what remains can be spent; zero if the allowance is whole.
     pub more_after: Span,
 }
@@ -51,11 +51,11 @@ pub struct Answer {
 impl Policy {
     /// All or nothing: every limit is charged, or none is if an enforced one refuses.
     #[inline(always)]
-    pub(crate) fn settle(&self, route: Route, accounts: &mut impl Accounts) -> Ruling {
-        let mut ruling = Ruling::ACCEPTED;
+    pub(crate) fn decide(&self, route: Route, states: &mut impl LimitStates) -> PolicyDecision {
+        let mut decision = PolicyDecision::ACCEPTED;
         let mut passes = |limit: usize, verdict: Verdict| {
-            if !verdict.passes() || verdict.delay() > ruling.verdict.delay() {
-                (ruling.verdict, ruling.by) = (verdict, Some(limit));
+            if !verdict.passes() || verdict.delay() > decision.verdict.delay() {
+                (decision.verdict, decision.by) = (verdict, Some(limit));
             }
             verdict.passes()
         };
@@ -65,19 +65,19 @@ impl Policy {
         let last = own.next_back();
         let earlier = (0..self.layers().len()).chain(own);
         let mut checks = earlier.clone().filter(|&limit| enforced(limit));
-        if !checks.all(|limit| passes(limit, accounts.check(limit)))
-            || last.is_some_and(|limit| enforced(limit) && !passes(limit, accounts.admit(limit)))
+        if !checks.all(|limit| passes(limit, states.check(limit)))
+            || last.is_some_and(|limit| enforced(limit) && !passes(limit, states.admit(limit)))
         {
-            return ruling;
+            return decision;
         }
         earlier.chain(last.filter(|&limit| !enforced(limit))).for_each(|limit| {
             if enforced(limit) {
-                accounts.charge(limit);
-            } else if !accounts.admit(limit).passes() {
-                ruling.would_reject.get_or_insert(limit);
+                states.charge(limit);
+            } else if !states.admit(limit).passes() {
+                decision.would_reject.get_or_insert(limit);
             }
         });
-        ruling
+        decision
     }
 
     /// The answer to a request that was just settled, unless it met no limit. A dry-run limit
@@ -86,27 +86,27 @@ impl Policy {
         &self,
         route: Route,
         cost: u64,
-        ruling: &Ruling,
-        accounts: &impl Accounts,
-    ) -> Option<Answer> {
+        decision: &PolicyDecision,
+        states: &impl LimitStates,
+    ) -> Option<LimitResponse> {
         let enforced = |limit: usize| self.limits()[limit].enforce;
-        let refused = !ruling.verdict.passes();
+        let refused = !decision.verdict.passes();
         let (remaining, limit) = if refused {
-            ruling.by.map(|limit| (accounts.available(limit).whole(), limit))?
+            decision.by.map(|limit| (states.available(limit).whole(), limit))?
         } else {
-            let rank = |limit| (!enforced(limit), (accounts.available(limit).whole(), limit));
+            let rank = |limit| (!enforced(limit), (states.available(limit).whole(), limit));
             self.chain(route).map(rank).min()?.1
         };
-        let retry_after = if refused { self.longest_wait(route, cost, accounts) } else { None };
-        let standing = Standing {
+        let retry_after = if refused { self.longest_wait(route, cost, states) } else { None };
+        let status = LimitStatus {
             refused,
-            capacity: accounts.capacity(limit),
+            capacity: states.capacity(limit),
             remaining,
-            full_after: accounts.full_after(limit),
+            full_after: states.full_after(limit),
             retry_after,
         };
-        let more_after = retry_after.or_else(|| accounts.retry_after(limit, remaining + 1));
-        Some(Answer { limit, standing, more_after: more_after.unwrap_or_default() })
+        let more_after = retry_after.or_else(|| states.retry_after(limit, remaining + 1));
+        Some(LimitResponse { limit, status, more_after: more_after.unwrap_or_default() })
     }
 
     /// The least wait after which every enforced limit lets `cost` pass, unless one never will.
@@ -114,24 +114,24 @@ impl Policy {
         &self,
         route: Route,
         cost: u64,
-        accounts: &impl Accounts,
+        states: &impl LimitStates,
     ) -> Option<Span> {
         let mut enforced = self.chain(route).filter(|&limit| self.limits()[limit].enforce);
         enforced.try_fold(Span::ZERO, |longest, limit| {
-            Some(longest.max(accounts.retry_after(limit, cost)?))
+            Some(longest.max(states.retry_after(limit, cost)?))
         })
     }
 
     /// The whole HTTP response that carries `answer`.
-    pub fn response(&self, answer: Option<&Answer>, form: HeaderForm) -> Response {
-        let Some(Answer { limit, standing, more_after }) = answer else {
+    pub fn response(&self, answer: Option<&LimitResponse>, form: HeaderForm) -> Response {
+        let Some(LimitResponse { limit, status, more_after }) = answer else {
             return Response::bare(200);
         };
         let limit = &self.limits()[*limit];
         let headers = match form {
-            HeaderForm::XRateLimit => standing.headers(limit.reply.header.as_deref()),
-            HeaderForm::Ietf => standing.ietf_headers(&limit.name, limit.period(), *more_after),
+            HeaderForm::XRateLimit => status.headers(limit.reply.header.as_deref()),
+            HeaderForm::Ietf => status.ietf_headers(&limit.name, limit.period(), *more_after),
         };
-        limit.reply.response(standing, headers)
+        limit.reply.response(status, headers)
     }
 }

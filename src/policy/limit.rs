@@ -1,12 +1,12 @@
 //! One limit of a policy.
 
-use super::{Key, LIMIT_FIELDS, Reply};
+use super::{Key, LIMIT_FIELDS, ResponseSettings};
 use crate::limiter::{Algorithm, Family, Limiter, Quota, Rate, Span, keywords};
 
 keywords! {
     /// Which requests a limit applies to: all, those under the path that is its name, or those
     /// that match no route.
-    Role { Layer = "layer", Route = "route", Default = "default", }
+    LimitRole { Layer = "layer", Route = "route", Default = "default", }
 }
 
 /// One limit of a policy.
@@ -14,26 +14,26 @@ keywords! {
 pub struct Limit {
     /// A layer's name, a route's path, or `default`.
     pub name: String,
-    pub role: Role,
+    pub role: LimitRole,
     pub algorithm: &'static Algorithm,
     pub quota: Quota,
     pub key: Key,
     /// False for a dry run.
     pub enforce: bool,
-    pub reply: Reply,
+    pub reply: ResponseSettings,
 }
 
 impl Limit {
     /// An enforced default limit for each client, with the usual response.
     pub fn new(algorithm: &'static Algorithm, quota: Quota) -> Self {
         Self {
-            name: Role::Default.id().into(),
-            role: Role::Default,
+            name: LimitRole::Default.id().into(),
+            role: LimitRole::Default,
             algorithm,
             quota,
             key: Key::Client,
             enforce: true,
-            reply: Reply::default(),
+            reply: ResponseSettings::default(),
         }
     }
 

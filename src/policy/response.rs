@@ -32,7 +32,7 @@ pub enum HeaderForm {
 
 /// Where a client stands with one limit after a request.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Standing {
+pub struct LimitStatus {
     pub refused: bool,
     pub capacity: u64,
     pub remaining: u64,
@@ -43,7 +43,7 @@ pub struct Standing {
 
 /// What a limit's `header` and `response` settings change.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Reply {
+pub struct ResponseSettings {
     /// Stands in for `X-RateLimit-Remaining`. It must be a valid header name.
     pub header: Option<Arc<str>>,
     pub status: u16,
@@ -63,7 +63,7 @@ pub struct Response {
     pub true_wait: Option<String>,
 }
 
-impl Standing {
+impl LimitStatus {
     pub(super) fn headers(&self, remaining_name: Option<&str>) -> Headers {
         vec![
             header(LIMIT, self.capacity),
@@ -80,27 +80,27 @@ impl Standing {
     }
 }
 
-impl Default for Reply {
+impl Default for ResponseSettings {
     fn default() -> Self {
         Self { header: None, status: 429, body: None, retry_after: None }
     }
 }
 
-impl Reply {
+impl ResponseSettings {
     /// The seconds in `Retry-After`, for a refused request with this true wait.
     pub fn retry_after_seconds(&self, wait: Option<Span>) -> Option<u64> {
         self.retry_after.or(wait.map(|wait| seconds(wait).max(1)))
     }
 
-    pub(crate) fn response(&self, standing: &Standing, headers: Headers) -> Response {
-        let wait = self.retry_after_seconds(standing.retry_after);
-        let mut response = Response::usual(standing.refused, wait, headers);
-        if standing.refused {
+    pub(crate) fn response(&self, status: &LimitStatus, headers: Headers) -> Response {
+        let wait = self.retry_after_seconds(status.retry_after);
+        let mut response = Response::usual(status.refused, wait, headers);
+        if status.refused {
             response.status = self.status;
             if let Some(body) = &self.body {
                 response.body = body.as_ref().into();
             }
-            response.true_wait = self.retry_after.map(|_| match standing.retry_after {
+            response.true_wait = self.retry_after.map(|_| match status.retry_after {
                 Some(wait) => format!("The true wait is {wait}."),
                 None => "No wait is long enough for this request.".into(),
             });
@@ -114,11 +114,11 @@ impl Response {
     pub fn plain(decision: &Decision, capacity: u64) -> Self {
         let Decision { outcome, remaining, full_after, retry_after, .. } = *decision;
         let refused = outcome == Outcome::Rejected;
-        let standing = Standing { refused, capacity, remaining, full_after, retry_after };
+        let status = LimitStatus { refused, capacity, remaining, full_after, retry_after };
         Self::usual(
             refused,
-            Reply::default().retry_after_seconds(retry_after),
-            standing.headers(None),
+            ResponseSettings::default().retry_after_seconds(retry_after),
+            status.headers(None),
         )
     }
 

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
-use super::{Key, Limit, Role};
+use super::{Key, Limit, LimitRole};
 use crate::limiter::Algorithm;
 
 /// Limits are numbered as in [`limits`](Self::limits): the layers in order, then the routes, then
@@ -53,9 +53,9 @@ impl Policy {
         for same in limits.chunk_by(|a, b| a.role == b.role && a.name == b.name) {
             route = Route { start: route.end, end: route.end + same.len() as u32 };
             match same[0].role {
-                Role::Layer => layers += same.len(),
-                Role::Route => drop(routes.insert(same[0].name.clone(), route)),
-                Role::Default => default = route,
+                LimitRole::Layer => layers += same.len(),
+                LimitRole::Route => drop(routes.insert(same[0].name.clone(), route)),
+                LimitRole::Default => default = route,
             }
         }
         let lengths: BTreeSet<_> = routes.keys().map(String::len).collect();

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Log;
 use super::log::SECOND;
-use super::reading::Spread;
+use super::spread::SpreadTimes;
 use crate::limiter::number::MAX_COUNT;
 use crate::limiter::token_bucket::TokenBucket;
 use crate::limiter::{Invalid, Quota, Rate, Rule, Span, Time};
@@ -29,7 +29,7 @@ pub enum Goal {
 /// A token bucket that meets a goal. The counts are those of the less favourable reading.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS), ts(rename = "Point"))]
-pub struct Point {
+pub struct FrontierPoint {
     /// As a scenario file writes it.
     pub rate: String,
     pub per_second: f64,
@@ -125,7 +125,7 @@ impl Frontier {
         }
         self.arrivals = vec![Arrival::default(); log.entries.len()];
         self.costs = vec![0; log.costs.len()];
-        let mut spread = Spread::default();
+        let mut spread = SpreadTimes::default();
         for (index, entry) in log.entries.iter().enumerate() {
             let end = &mut self.buckets[bucket_of(index)].end;
             let later = (spread.time(log, index).0 - entry.time.0) as u32;
@@ -208,7 +208,7 @@ impl Frontier {
         met.then_some(refused)
     }
 
-    fn point(&mut self, rate: Rate) -> Option<Point> {
+    fn point(&mut self, rate: Rate) -> Option<FrontierPoint> {
         let needs: Vec<_> = self.readings.iter().map(|&spread| self.needs(rate, spread)).collect();
         let enough = needs.iter().filter_map(|needs| needs.first()).map(|need| need.0).max();
         let mut trial = |burst: u64| {
@@ -234,7 +234,7 @@ impl Frontier {
             }
         }
         let (rejected, clients_rejected) = (refused.requests, refused.clients);
-        Some(Point {
+        Some(FrontierPoint {
             rate: rate.text(),
             per_second: rate.hertz(),
             burst,
@@ -245,13 +245,13 @@ impl Frontier {
 }
 
 impl Iterator for Frontier {
-    type Item = Point;
+    type Item = FrontierPoint;
 
-    fn next(&mut self) -> Option<Point> {
+    fn next(&mut self) -> Option<FrontierPoint> {
         let rate = self.rates_left.pop()?;
         let point = self.point(rate);
         self.found += 1;
-        let is_quota = |point: &Point| rate.time_for(point.burst) > self.horizon;
+        let is_quota = |point: &FrontierPoint| rate.time_for(point.burst) > self.horizon;
         if point.as_ref().is_none_or(|point| self.found >= FEWEST_POINTS && is_quota(point)) {
             self.rates_left.clear();
         }

@@ -4,17 +4,17 @@ use foldhash::fast::FixedState;
 use hashbrown::HashMap;
 
 use super::log::{Column, NOBODY, Pairs};
-use super::{Log, Role};
+use super::{FieldRole, Log};
 use crate::limiter::Invalid;
 use crate::policy::{Identity, Key, Policy};
 
 /// The field that each key reads. A log with no client field is all one client's.
-const FIELDS: [(Key, Role); 5] = [
-    (Key::Ip, Role::Client),
-    (Key::Endpoint, Role::Path),
-    (Key::User, Role::User),
-    (Key::Tenant, Role::Tenant),
-    (Key::ApiKey, Role::ApiKey),
+const FIELDS: [(Key, FieldRole); 5] = [
+    (Key::Ip, FieldRole::Client),
+    (Key::Endpoint, FieldRole::Path),
+    (Key::User, FieldRole::User),
+    (Key::Tenant, FieldRole::Tenant),
+    (Key::ApiKey, FieldRole::ApiKey),
 ];
 
 /// What a log's requests and buckets may take together, in bytes.
@@ -38,13 +38,13 @@ impl Log {
 
     pub(super) fn check_policy(&self, policy: &Policy) -> Result<(), Invalid> {
         policy.limits().iter().try_for_each(|limit| self.check_key(limit.key))?;
-        if policy.has_routes() && !self.has(Role::Path) {
-            return Err(self.lacks(Role::Path, "The policy has routes", "remove the routes"));
+        if policy.has_routes() && !self.has(FieldRole::Path) {
+            return Err(self.lacks(FieldRole::Path, "The policy has routes", "remove the routes"));
         }
         Ok(())
     }
 
-    fn lacks(&self, role: Role, need: &str, other_way: &str) -> Invalid {
+    fn lacks(&self, role: FieldRole, need: &str, other_way: &str) -> Invalid {
         let role = role.id();
         Invalid::new(format!(
             "{need}, but the log has no {role}. Choose the field that holds it, or {other_way}"

@@ -2,9 +2,9 @@
 
 use std::sync::OnceLock;
 
-use super::names::Names;
+use super::interner::Interner;
 use super::order::sort_by_time;
-use super::{Busy, Role, Summary};
+use super::{DominantClient, FieldRole, LogSummary};
 use crate::limiter::{Span, Time};
 use crate::report::top;
 
@@ -14,7 +14,7 @@ pub(super) const SECOND: u64 = Span::SECOND.0 as u64;
 pub(super) const NOBODY: u32 = u32::MAX;
 
 #[derive(Clone, Copy)]
-pub(super) struct Entry {
+pub(super) struct LogEntry {
     pub time: Time,
     pub client: u32,
     pub path: u32,
@@ -24,7 +24,7 @@ pub(super) struct Entry {
 #[derive(Default)]
 pub(super) struct Column {
     pub values: Vec<u32>,
-    pub names: Names,
+    pub names: Interner,
 }
 
 /// Each distinct pair of a user and an endpoint, numbered.
@@ -34,15 +34,15 @@ pub(super) struct Pairs {
     pub count: usize,
 }
 
-/// Requests in order of time. Make one with a [`Reader`](super::Reader).
+/// Requests in order of time. Make one with a [`LogReader`](super::LogReader).
 #[derive(Default)]
 pub struct Log {
-    pub(super) entries: Vec<Entry>,
-    pub(super) clients: Names,
-    pub(super) paths: Names,
+    pub(super) entries: Vec<LogEntry>,
+    pub(super) clients: Interner,
+    pub(super) paths: Interner,
     /// Empty where every request costs 1.
     pub(super) costs: Vec<u32>,
-    /// In the order of [`Role::IDENTITIES`].
+    /// In the order of [`FieldRole::IDENTITIES`].
     pub(super) identities: [Column; 3],
     /// Made when a key first needs them.
     pub(super) pairs: OnceLock<Pairs>,
@@ -50,11 +50,11 @@ pub struct Log {
     pub(super) sent: Vec<u32>,
     /// How many requests each path got.
     pub(super) asked: Vec<u32>,
-    pub(super) summary: Summary,
+    pub(super) summary: LogSummary,
 }
 
 impl Log {
-    pub fn summary(&self) -> &Summary {
+    pub fn summary(&self) -> &LogSummary {
         &self.summary
     }
 
@@ -72,8 +72,8 @@ impl Log {
     }
 
     /// Whether any request says who or what plays this role.
-    pub(super) fn has(&self, role: Role) -> bool {
-        match Role::IDENTITIES.iter().position(|&identity| identity == role) {
+    pub(super) fn has(&self, role: FieldRole) -> bool {
+        match FieldRole::IDENTITIES.iter().position(|&identity| identity == role) {
             Some(column) => !self.identities[column].values.is_empty(),
             None => self.summary.has(role),
         }
@@ -88,8 +88,8 @@ impl Log {
             self.sent[entry.client as usize] += 1;
             self.asked[entry.path as usize] += 1;
         }
-        let millis = |entry: Option<&Entry>| entry.map_or(0, |entry| entry.time.0 / 1_000_000);
-        self.summary = Summary {
+        let millis = |entry: Option<&LogEntry>| entry.map_or(0, |entry| entry.time.0 / 1_000_000);
+        self.summary = LogSummary {
             requests: self.entries.len() as u64,
             clients: self.clients.len() as u64,
             first_ms: millis(self.entries.first()),
@@ -120,15 +120,15 @@ impl Log {
     }
 
     /// Up to five clients that together send more than half of the requests.
-    fn dominant_clients(&self) -> Vec<Busy> {
-        if !self.has(Role::Client) {
+    fn dominant_clients(&self) -> Vec<DominantClient> {
+        if !self.has(FieldRole::Client) {
             return Vec::new();
         }
         let mut few = Vec::new();
         let mut carried = 0;
         for client in top(self.sent.iter().copied(), 5) {
             let requests = self.sent[client as usize].into();
-            few.push(Busy { client: self.clients.name(client).into(), requests });
+            few.push(DominantClient { client: self.clients.name(client).into(), requests });
             carried += requests;
             if carried > self.entries.len() as u64 / 2 {
                 return few;

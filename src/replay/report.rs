@@ -2,27 +2,27 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Summary;
+use super::LogSummary;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS), ts(rename = "Replay"))]
-pub struct Report {
+pub struct ReplayReport {
     #[serde(flatten)]
-    pub log: Summary,
+    pub log: LogSummary,
     #[serde(flatten)]
-    pub totals: Totals,
+    pub totals: ReplayTotals,
     pub timeline: Timeline,
     /// The most rejected clients, then the most delayed.
     pub top_clients: Vec<TopClient>,
     /// The most rejected paths, then the most delayed.
-    pub top_paths: Vec<Group>,
+    pub top_paths: Vec<GroupCounts>,
     /// The policy's routes that had requests.
-    pub routes: Vec<Group>,
+    pub routes: Vec<GroupCounts>,
     /// Each limit: the requests that met it, and those that it was the one to delay or refuse.
-    pub limits: Vec<Group>,
+    pub limits: Vec<GroupCounts>,
 }
 
-impl Report {
+impl ReplayReport {
     /// The most clients, and the most paths, that it lists.
     pub const TOP: usize = 10;
 }
@@ -30,7 +30,7 @@ impl Report {
 /// The fields for the spread reading are `None` unless the log is in whole seconds.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS), ts(rename = "ReplayTotals"))]
-pub struct Totals {
+pub struct ReplayTotals {
     pub accepted: u64,
     pub delayed: u64,
     pub rejected: u64,
@@ -47,17 +47,17 @@ pub struct Totals {
 /// The same policy, enforced by one of the algorithms.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
-pub struct Compared {
+pub struct AlgorithmTotals {
     #[cfg_attr(test, ts(type = "Algorithm"))]
     pub algorithm: String,
     #[serde(flatten)]
-    pub totals: Totals,
+    pub totals: ReplayTotals,
 }
 
 /// Some of the requests, and what became of them.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS), ts(rename = "Group"))]
-pub struct Group {
+pub struct GroupCounts {
     pub name: String,
     pub requests: u64,
     pub delayed: u64,
@@ -68,9 +68,9 @@ pub struct Group {
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct TopClient {
     #[serde(flatten)]
-    pub group: Group,
+    pub group: GroupCounts,
     /// In the steps of the whole log's timeline.
-    pub timeline: Series,
+    pub timeline: OutcomeSeries,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -80,13 +80,13 @@ pub struct Timeline {
     pub start_ms: u64,
     pub step_ms: u64,
     #[serde(flatten)]
-    pub series: Series,
+    pub series: OutcomeSeries,
 }
 
 /// Requests in each step of a timeline.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS), ts(rename = "Series"))]
-pub struct Series {
+pub struct OutcomeSeries {
     pub accepted: Vec<u32>,
     pub delayed: Vec<u32>,
     pub rejected: Vec<u32>,
@@ -100,7 +100,7 @@ impl Timeline {
     }
 }
 
-impl Series {
+impl OutcomeSeries {
     /// The first step with the most rejections, or else delays, or else requests.
     pub fn worst_step(&self) -> usize {
         let rank = |&(_, [accepted, delayed, rejected]): &(usize, [u32; 3])| {

@@ -3,10 +3,10 @@
 use std::ops::Range;
 use std::rc::Rc;
 
-use super::reading::Spread;
-use super::{Log, Report, Totals};
+use super::spread::SpreadTimes;
+use super::{Log, ReplayReport, ReplayTotals};
 use crate::limiter::{Invalid, Outcome, Span, Time, Verdict};
-use crate::policy::{Accounts, Enforcer, Policy, Request, Route, Ruling};
+use crate::policy::{Enforcer, LimitStates, Policy, PolicyDecision, Request, Route};
 use crate::report::Tally;
 
 /// Requests in a step: a few milliseconds' worth.
@@ -16,9 +16,9 @@ const STEP: usize = 1 << 16;
 ///
 /// ```
 /// use ratelab::config::read_policy;
-/// use ratelab::replay::{Choice, Log, Replay};
+/// use ratelab::replay::{FieldMapping, Log, Replay};
 ///
-/// let log = Log::read(b"time\n1700000000\n1700000000\n", Choice::default())?;
+/// let log = Log::read(b"time\n1700000000\n1700000000\n", FieldMapping::default())?;
 /// let policy = read_policy("rate_limiter: { default: { rate: 2, burst: 1 } }")?;
 /// let totals = Replay::new(log, policy)?.report().totals;
 /// assert_eq!((totals.rejected, totals.rejected_if_spread), (1, Some(0)));
@@ -29,7 +29,7 @@ pub struct Replay {
     pub(super) policy: Rc<Policy>,
     pub(super) requests: Requests,
     pub(super) stamped: Pass,
-    pub(super) spread: Option<(Pass, Spread)>,
+    pub(super) spread: Option<(Pass, SpreadTimes)>,
 }
 
 /// The log's requests as the policy sees them.
@@ -45,10 +45,10 @@ pub(super) struct Pass {
     enforcer: Enforcer,
     /// Whether it has every bucket of the log, which is faster than keeping only those in use.
     dense: bool,
-    pub results: Results,
+    pub results: PassResults,
 }
 
-pub(super) struct Results {
+pub(super) struct PassResults {
     /// By request, for those decided so far.
     pub outcomes: Vec<Outcome>,
     /// By limit: what it delayed or refused. The count of the accepted means nothing.
@@ -70,13 +70,13 @@ impl Replay {
                 dense.then(|| log.bucket_count(key))
             }),
             dense,
-            results: Results {
+            results: PassResults {
                 outcomes: Vec::with_capacity(log.entries.len()),
                 by_limit: vec![Tally::default(); policy.limits().len()],
                 longest_delay: Span::ZERO,
             },
         };
-        let spread = log.summary.whole_seconds.then(|| (pass(), Spread::default()));
+        let spread = log.summary.whole_seconds.then(|| (pass(), SpreadTimes::default()));
         Ok(Self { stamped: pass(), spread, requests, log, policy })
     }
 
@@ -98,13 +98,13 @@ impl Replay {
     }
 
     /// Runs to the end, and counts.
-    pub fn totals(&mut self) -> Totals {
+    pub fn totals(&mut self) -> ReplayTotals {
         self.finish();
         self.count(&self.stamped.results.by_client(&self.log))
     }
 
     /// Runs to the end, and says who was refused, when and where.
-    pub fn report(&mut self) -> Report {
+    pub fn report(&mut self) -> ReplayReport {
         self.finish();
         self.break_down()
     }
@@ -141,35 +141,36 @@ impl Pass {
                 let (by, mut states) =
                     (route(index).limit(), enforcer.states(now, log.cost(index), buckets(index)).1);
                 let verdict = by.map_or(Verdict::Accepted, |limit| states.admit(limit));
-                Ruling { verdict, by, would_reject: None }
+                PolicyDecision { verdict, by, would_reject: None }
             });
         } else {
             results.add(log, range, time, |index, now| {
                 let (policy, mut states) = enforcer.states(now, log.cost(index), buckets(index));
-                policy.settle(route(index), &mut states)
+                policy.decide(route(index), &mut states)
             });
         }
     }
 }
 
-impl Results {
+impl PassResults {
     #[inline(always)]
     fn add(
         &mut self,
         log: &Log,
         range: Range<usize>,
         mut time: impl FnMut(usize) -> Time,
-        mut admit: impl FnMut(usize, Time) -> Ruling,
+        mut admit: impl FnMut(usize, Time) -> PolicyDecision,
     ) {
         self.outcomes.extend(range.map(|index| {
             let now = time(index);
             // A cost of 0, as for a response of no bytes, takes nothing and so needs nothing.
-            let ruling = if log.cost(index) == 0 { Ruling::ACCEPTED } else { admit(index, now) };
-            Tally::count_by_limit(&mut self.by_limit, &ruling);
-            if let Verdict::Delayed(delay) = ruling.verdict {
+            let decision =
+                if log.cost(index) == 0 { PolicyDecision::ACCEPTED } else { admit(index, now) };
+            Tally::count_by_limit(&mut self.by_limit, &decision);
+            if let Verdict::Delayed(delay) = decision.verdict {
                 self.longest_delay = self.longest_delay.max(delay);
             }
-            ruling.verdict.outcome()
+            decision.verdict.outcome()
         }));
     }
 }
@@ -182,7 +183,7 @@ mod tests {
     use crate::config::read_policy;
     use crate::limiter::ALGORITHMS;
     use crate::policy::Key;
-    use crate::replay::Choice;
+    use crate::replay::FieldMapping;
     use crate::sim::random::Random;
 
     #[test]
@@ -194,7 +195,7 @@ mod tests {
             let [ip, path, user, tenant, key] = std::array::from_fn(|_| name());
             writeln!(text, "{},c{ip},/{path},{user},{tenant},{key}", line / 40).unwrap();
         }
-        let log = Rc::new(Log::read(text.as_bytes(), Choice::default()).unwrap());
+        let log = Rc::new(Log::read(text.as_bytes(), FieldMapping::default()).unwrap());
         for (key, algorithm) in Key::ALL.iter().zip(ALGORITHMS.iter().cycle()) {
             for layers in ["", "{ name: all, key: global, rate: 20, burst: 30 }"] {
                 let limit =

@@ -2,11 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Choice, Role};
+use super::{FieldMapping, FieldRole};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS), ts(rename = "Summary"))]
-pub struct Summary {
+pub struct LogSummary {
     pub requests: u64,
     /// Lines that could not be read.
     pub skipped: u64,
@@ -19,13 +19,13 @@ pub struct Summary {
     /// Whether no time has a fraction, so that there are two readings.
     pub whole_seconds: bool,
     /// The few clients that send most of the requests, as proxies do; usually none.
-    pub dominant_clients: Vec<Busy>,
-    pub files: Vec<Source>,
+    pub dominant_clients: Vec<DominantClient>,
+    pub files: Vec<FileSummary>,
 }
 
-impl Summary {
+impl LogSummary {
     /// Whether any file has a field for this role.
-    pub fn has(&self, role: Role) -> bool {
+    pub fn has(&self, role: FieldRole) -> bool {
         self.files.iter().any(|file| file.used.field(role).is_some())
     }
 }
@@ -33,21 +33,21 @@ impl Summary {
 /// How one file was understood.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
-pub struct Source {
+pub struct FileSummary {
     pub name: String,
     pub format: String,
     /// The line that names a table's columns. Lines above it are taken as its title.
     pub header_line: Option<u64>,
     pub fields: Vec<String>,
     /// The field that plays each role.
-    pub used: Choice,
-    pub first_rows: Vec<Row>,
+    pub used: FieldMapping,
+    pub first_rows: Vec<ParsedRow>,
 }
 
 /// One request as it was understood.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
-pub struct Row {
+pub struct ParsedRow {
     pub line: u64,
     /// ISO 8601, in UTC.
     pub time: String,
@@ -68,7 +68,7 @@ pub struct SkippedLine {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
-pub struct Busy {
+pub struct DominantClient {
     pub client: String,
     pub requests: u64,
 }

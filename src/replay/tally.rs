@@ -1,9 +1,11 @@
 //! A finished replay, counted by time, client, path, route and limit.
 
-use super::log::Entry;
-use super::names::Names;
-use super::run::Results;
-use super::{Group, Log, Replay, Report, Series, Timeline, TopClient, Totals};
+use super::interner::Interner;
+use super::log::LogEntry;
+use super::run::PassResults;
+use super::{
+    GroupCounts, Log, OutcomeSeries, Replay, ReplayReport, ReplayTotals, Timeline, TopClient,
+};
 use crate::limiter::Outcome;
 use crate::report::{Tally, top};
 
@@ -15,23 +17,28 @@ const DAY_MS: u64 = 86_400_000;
 
 /// Ordered as a ranking wants it: by rejections first.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Harm {
+pub(super) struct LimitedCounts {
     pub rejected: u32,
     pub delayed: u32,
 }
 
-impl Results {
-    pub(super) fn by_client(&self, log: &Log) -> Vec<Harm> {
-        self.harm(log, log.clients.len(), |entry| entry.client)
+impl PassResults {
+    pub(super) fn by_client(&self, log: &Log) -> Vec<LimitedCounts> {
+        self.limited(log, log.clients.len(), |entry| entry.client)
     }
 
     /// What each of `count` clients or paths suffered.
-    fn harm(&self, log: &Log, count: usize, of: impl Fn(&Entry) -> u32) -> Vec<Harm> {
-        let mut all = vec![Harm::default(); count];
+    fn limited(
+        &self,
+        log: &Log,
+        count: usize,
+        of: impl Fn(&LogEntry) -> u32,
+    ) -> Vec<LimitedCounts> {
+        let mut all = vec![LimitedCounts::default(); count];
         for (entry, &outcome) in log.entries.iter().zip(&self.outcomes) {
-            let harm = &mut all[of(entry) as usize];
-            harm.delayed += u32::from(outcome == Outcome::Delayed);
-            harm.rejected += u32::from(outcome == Outcome::Rejected);
+            let limited = &mut all[of(entry) as usize];
+            limited.delayed += u32::from(outcome == Outcome::Delayed);
+            limited.rejected += u32::from(outcome == Outcome::Rejected);
         }
         all
     }
@@ -41,24 +48,25 @@ impl Results {
     }
 }
 
-fn group(id: u32, names: &Names, requests: &[u32], harm: &[Harm]) -> Group {
-    let Harm { rejected, delayed } = harm[id as usize];
+fn group(id: u32, names: &Interner, requests: &[u32], limited: &[LimitedCounts]) -> GroupCounts {
+    let LimitedCounts { rejected, delayed } = limited[id as usize];
     let (name, requests) = (names.name(id).into(), requests[id as usize].into());
-    Group { name, requests, delayed: delayed.into(), rejected: rejected.into() }
+    GroupCounts { name, requests, delayed: delayed.into(), rejected: rejected.into() }
 }
 
 impl Replay {
-    pub(super) fn count(&self, by_client: &[Harm]) -> Totals {
-        let ever_rejected = |all: &[Harm]| all.iter().filter(|h| h.rejected > 0).count() as u64;
+    pub(super) fn count(&self, by_client: &[LimitedCounts]) -> ReplayTotals {
+        let ever_rejected =
+            |all: &[LimitedCounts]| all.iter().filter(|h| h.rejected > 0).count() as u64;
         let stamped = &self.stamped.results;
         let spread = self.spread.as_ref().map(|(pass, _)| &pass.results);
         let [_, delayed, rejected] = stamped.total().counts.0;
-        Totals {
+        ReplayTotals {
             accepted: self.log.summary.requests - delayed - rejected,
             delayed,
             rejected,
             would_reject: stamped.total().would_reject,
-            clients_delayed: by_client.iter().filter(|harm| harm.delayed > 0).count() as u64,
+            clients_delayed: by_client.iter().filter(|limited| limited.delayed > 0).count() as u64,
             clients_rejected: ever_rejected(by_client),
             longest_delay_ms: stamped.longest_delay.0 as f64 / 1e6,
             delayed_if_spread: spread.map(|results| results.total().counts[Outcome::Delayed]),
@@ -68,23 +76,23 @@ impl Replay {
         }
     }
 
-    pub(super) fn break_down(&self) -> Report {
+    pub(super) fn break_down(&self) -> ReplayReport {
         let log = &*self.log;
         let by_client = self.stamped.results.by_client(log);
-        let by_path = self.stamped.results.harm(log, log.paths.len(), |entry| entry.path);
-        let clients = top(by_client.iter().copied(), Report::TOP);
+        let by_path = self.stamped.results.limited(log, log.paths.len(), |entry| entry.path);
+        let clients = top(by_client.iter().copied(), ReplayReport::TOP);
         let (timeline, own_timelines) = self.timelines(&clients);
         let top_client = |(id, timeline)| TopClient {
             group: group(id, &log.clients, &log.sent, &by_client),
             timeline,
         };
         let top_path = |id| group(id, &log.paths, &log.asked, &by_path);
-        Report {
+        ReplayReport {
             log: log.summary.clone(),
             totals: self.count(&by_client),
             timeline,
             top_clients: clients.into_iter().zip(own_timelines).map(top_client).collect(),
-            top_paths: top(by_path.iter().copied(), Report::TOP)
+            top_paths: top(by_path.iter().copied(), ReplayReport::TOP)
                 .into_iter()
                 .map(top_path)
                 .collect(),
@@ -94,7 +102,7 @@ impl Replay {
     }
 
     /// The whole log's timeline, and one for each of a few clients.
-    fn timelines(&self, clients: &[u32]) -> (Timeline, Vec<Series>) {
+    fn timelines(&self, clients: &[u32]) -> (Timeline, Vec<OutcomeSeries>) {
         let log = &*self.log;
         let (first, last) = (log.summary.first_ms, log.summary.last_ms);
         let finest = if log.summary.whole_seconds { 1000 } else { 1 };
@@ -103,8 +111,8 @@ impl Replay {
         for (place, &client) in clients.iter().enumerate() {
             rank[client as usize] = place as u8;
         }
-        let mut whole = Series::default();
-        let mut own = vec![Series::default(); clients.len()];
+        let mut whole = OutcomeSeries::default();
+        let mut own = vec![OutcomeSeries::default(); clients.len()];
         let mut start = 0;
         for step in first / step_ms..=last / step_ms {
             let end_ns = (step + 1) * step_ms * 1_000_000;
@@ -124,29 +132,29 @@ impl Replay {
     }
 
     /// The routes that had requests, and last the paths that have no limit of their own.
-    fn routes(&self, by_path: &[Harm]) -> Vec<Group> {
+    fn routes(&self, by_path: &[LimitedCounts]) -> Vec<GroupCounts> {
         let names = self.policy.limits().iter().map(|limit| limit.name.as_str());
-        let empty = |name: &str| Group { name: name.into(), ..Group::default() };
-        let mut routes: Vec<Group> = names.chain(["other paths"]).map(empty).collect();
+        let empty = |name: &str| GroupCounts { name: name.into(), ..GroupCounts::default() };
+        let mut routes: Vec<GroupCounts> = names.chain(["other paths"]).map(empty).collect();
         let other = routes.len() - 1;
-        for (path, (&requests, harm)) in self.log.asked.iter().zip(by_path).enumerate() {
+        for (path, (&requests, limited)) in self.log.asked.iter().zip(by_path).enumerate() {
             let route = &mut routes[self.requests.route(path as u32).limit().unwrap_or(other)];
             route.requests += u64::from(requests);
-            route.delayed += u64::from(harm.delayed);
-            route.rejected += u64::from(harm.rejected);
+            route.delayed += u64::from(limited.delayed);
+            route.rejected += u64::from(limited.rejected);
         }
         routes.retain(|route| route.requests > 0);
         routes
     }
 
-    fn limits(&self) -> Vec<Group> {
+    fn limits(&self) -> Vec<GroupCounts> {
         let paths = self.log.asked.iter().zip(0..);
         let routes = paths.map(|(&requests, path)| (self.requests.route(path), requests.into()));
         let met = self.policy.requests_by_limit(routes);
         let limits = self.policy.limits().iter().zip(met).zip(&self.stamped.results.by_limit);
         let rows = limits.map(|((limit, requests), tally)| {
             let [_, delayed, rejected] = tally.counts.0;
-            Group { name: limit.name.clone(), requests, delayed, rejected }
+            GroupCounts { name: limit.name.clone(), requests, delayed, rejected }
         });
         rows.collect()
     }

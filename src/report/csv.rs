@@ -3,13 +3,13 @@
 use std::borrow::Cow;
 
 /// A table that is written row by row. No cell of it can run as a formula.
-pub struct Sheet(csv::Writer<Vec<u8>>);
+pub struct CsvWriter(csv::Writer<Vec<u8>>);
 
-impl Sheet {
+impl CsvWriter {
     pub fn new<'a>(columns: impl IntoIterator<Item = &'a str>) -> Self {
-        let mut sheet = Self(csv::WriterBuilder::new().flexible(true).from_writer(Vec::new()));
-        sheet.row(columns);
-        sheet
+        let mut csv = Self(csv::WriterBuilder::new().flexible(true).from_writer(Vec::new()));
+        csv.row(columns);
+        csv
     }
 
     pub fn row(&mut self, cells: impl IntoIterator<Item = impl AsRef<str>>) {

@@ -5,9 +5,9 @@ mod csv;
 use std::cmp::Reverse;
 use std::ops::Add;
 
-pub(crate) use self::csv::Sheet;
+pub(crate) use self::csv::CsvWriter;
 use crate::limiter::Counts;
-use crate::policy::Ruling;
+use crate::policy::PolicyDecision;
 
 /// What became of some requests.
 #[derive(Clone, Copy, Default)]
@@ -20,19 +20,19 @@ pub(crate) struct Tally {
 
 impl Tally {
     #[inline]
-    pub fn count(&mut self, ruling: &Ruling, retried: bool) {
-        self.counts[ruling.verdict.outcome()] += 1;
-        self.would_reject += u64::from(ruling.would_reject.is_some());
+    pub fn count(&mut self, decision: &PolicyDecision, retried: bool) {
+        self.counts[decision.verdict.outcome()] += 1;
+        self.would_reject += u64::from(decision.would_reject.is_some());
         self.retries += u64::from(retried);
     }
 
     /// Counts a request under the limit that delayed or refused it, and the one that would have.
     #[inline(always)]
-    pub fn count_by_limit(limits: &mut [Self], ruling: &Ruling) {
-        if let Some(limit) = ruling.by {
-            limits[limit].counts[ruling.verdict.outcome()] += 1;
+    pub fn count_by_limit(limits: &mut [Self], decision: &PolicyDecision) {
+        if let Some(limit) = decision.by {
+            limits[limit].counts[decision.verdict.outcome()] += 1;
         }
-        if let Some(limit) = ruling.would_reject {
+        if let Some(limit) = decision.would_reject {
             limits[limit].would_reject += 1;
         }
     }

@@ -1,6 +1,6 @@
 //! Axes, lines and areas for any chart.
 
-use super::{Anchor, Area, Form, Ink, Layer, Picture, Point, Tone, at};
+use super::{Anchor, Area, Colour, Geometry, Layer, Picture, Point, Tone, at};
 use crate::limiter::number::decimal;
 use crate::limiter::{Outcome, Span};
 use crate::sim::cluster::{Fault, FaultKind};
@@ -34,7 +34,7 @@ impl Chart {
     /// A labelled line that is `share` of the way up.
     pub fn grid_line(&self, picture: &mut Picture, share: f64, text: &str) {
         let y = self.area.y(share).floor() + 0.5;
-        picture.still.line(&[at(self.area.left, y), at(self.area.right, y)], 1.0, Ink::Line);
+        picture.still.line(&[at(self.area.left, y), at(self.area.right, y)], 1.0, Colour::Line);
         picture.label(at(self.area.left - 8.0, y), Anchor::End, Tone::Quiet, text);
     }
 
@@ -64,7 +64,7 @@ impl Chart {
             let top =
                 bottom - (self.area.height() * values[outcome as usize] / self.top).max(least);
             layer
-                .block(Area { top, bottom, ..column }, 0.0, Ink::of(outcome))
+                .block(Area { top, bottom, ..column }, 0.0, Colour::of(outcome))
                 .opacity(opacity[outcome as usize]);
             bottom = top;
         }
@@ -78,14 +78,14 @@ impl Chart {
             FaultKind::Expire => ("expiry", Span::ZERO),
         };
         let band = self.band(fault.at.seconds(), (fault.at + length).seconds());
-        layer.block(band, 0.0, Ink::Muted).opacity(0.16);
+        layer.block(band, 0.0, Colour::Muted).opacity(0.16);
         (name, self.mark_time(layer, fault.at.seconds()))
     }
 
     /// Draws an upright line at a value, and gives its place.
     pub fn mark_time(&self, layer: &mut Layer, value: f64) -> f64 {
         let x = self.band(value, value).left.round();
-        layer.line(&[at(x, self.area.top), at(x, self.area.bottom)], 1.0, Ink::Muted);
+        layer.line(&[at(x, self.area.top), at(x, self.area.bottom)], 1.0, Colour::Muted);
         x
     }
 
@@ -104,11 +104,11 @@ impl Chart {
     }
 
     /// Fills from a line of pixels down to the axis.
-    pub fn fill(&self, layer: &mut Layer, line: &[Point], ink: Ink, opacity: f64) {
+    pub fn fill(&self, layer: &mut Layer, line: &[Point], colour: Colour, opacity: f64) {
         if let (Some(first), Some(last)) = (line.first(), line.last()) {
             let mut outline = line.to_vec();
             outline.extend([at(last.x, self.area.bottom), at(first.x, self.area.bottom)]);
-            layer.add(Form::Path(outline), ink).opacity(opacity);
+            layer.add(Geometry::Path(outline), colour).opacity(opacity);
         }
     }
 }

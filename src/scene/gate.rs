@@ -1,9 +1,11 @@
 //! One lane as a road: requests come from the left, meet the gate, and go on or are turned away.
 
 use super::chart::trace;
-use super::{Anchor, Area, Form, Hit, Ink, Layer, Picture, Point, Tone, at, gauge, scatter, words};
+use super::{
+    Anchor, Area, Colour, Geometry, Hit, Layer, Picture, Point, Tone, at, gauge, scatter, words,
+};
 use crate::limiter::{Gauge, Outcome, Span, Time};
-use crate::playback::gate::{Dot, Flow, GatePlayer, Input, Lane};
+use crate::playback::gate::{Dot, DotSampler, GateInput, GatePlayer, Lane};
 
 /// How long a refused request takes to fall away, in seconds.
 const FALL: f64 = 1.1;
@@ -26,8 +28,8 @@ struct Road {
 /// The picture of `lane` at any size. A hit's id is its request's index.
 pub fn draw(size: Area, player: &GatePlayer, lane: usize) -> Picture {
     let picked = player.picked().map(|picked| picked.index);
-    let moment = player.moment();
-    let lane = &moment.lanes[lane];
+    let state = player.state();
+    let lane = &state.lanes[lane];
     let large = size.height() > 170.0;
     let ends = if large && size.width() > 520.0 { 84.0 } else { 0.0 };
     let drop = if large { size.height() * 0.25 } else { 30.0 };
@@ -43,30 +45,30 @@ pub fn draw(size: Area, player: &GatePlayer, lane: usize) -> Picture {
         } else {
             3.6
         },
-        flight: Flow::FLIGHT.seconds() * if ends > 0.0 { 1.0 } else { 0.65 },
+        flight: DotSampler::FLIGHT.seconds() * if ends > 0.0 { 1.0 } else { 0.65 },
         large,
-        now: moment.now,
+        now: state.now,
     };
     let mut picture =
-        Picture { summary: words::lane_summary(lane, moment.now), ..Picture::default() };
-    road.furnish(&mut picture, ends > 0.0);
+        Picture { summary: words::lane_summary(lane, state.now), ..Picture::default() };
+    road.draw_static(&mut picture, ends > 0.0);
 
-    let state = lane.limiter.gauge(moment.now);
+    let gauge = lane.limiter.gauge(state.now);
     let above = Area::new(
         14.0,
         if large { 10.0 } else { 2.0 },
         size.right - 14.0,
         road.gate.y - road.half_width - road.radius * 2.2,
     );
-    gauge::draw(&mut picture, above, &state, &moment.setup.limit.quota, moment.now);
+    gauge::draw(&mut picture, above, &gauge, &state.setup.limit.quota, state.now);
 
     road.approaching(&mut picture.moving, player);
     road.doors(
         &mut picture.moving,
         lane,
-        matches!(state, Gauge::Level { .. }).then_some(above.bottom - 8.0),
+        matches!(gauge, Gauge::Level { .. }).then_some(above.bottom - 8.0),
     );
-    if !matches!(state, Gauge::Queue { .. }) {
+    if !matches!(gauge, Gauge::Queue { .. }) {
         road.waiting(&mut picture, lane, picked);
     }
     for outcome in Outcome::ALL {
@@ -76,15 +78,15 @@ pub fn draw(size: Area, player: &GatePlayer, lane: usize) -> Picture {
 }
 
 impl Road {
-    fn furnish(&self, picture: &mut Picture, with_ends: bool) {
+    fn draw_static(&self, picture: &mut Picture, with_ends: bool) {
         let road = Area::around(self.gate, self.length, self.half_width);
-        picture.still.block(road, self.half_width, Ink::Surface);
+        picture.still.block(road, self.half_width, Colour::Surface);
         for side in [-1.0, 1.0] {
             let post = at(self.gate.x, self.gate.y + side * (self.half_width + self.radius * 0.7));
             picture.still.block(
                 Area::around(post, self.radius * 1.5, self.radius * 0.7),
                 2.0,
-                Ink::Text,
+                Colour::Text,
             );
         }
         if self.large {
@@ -103,19 +105,19 @@ impl Road {
             (at(road.left - 38.0, self.gate.y), at(road.right + 38.0, self.gate.y));
         for (step, fade) in [(-1.0, 0.45), (1.0, 0.45), (0.0, 1.0)] {
             let head = at(clients.x + step * 15.0, clients.y - 9.0 - step * step * 3.0);
-            picture.still.disc(head, 6.5, Ink::Muted).opacity(fade);
+            picture.still.disc(head, 6.5, Colour::Muted).opacity(fade);
             picture
                 .still
-                .block(Area::around(at(head.x, head.y + 17.0), 10.5, 8.0), 7.0, Ink::Muted)
+                .block(Area::around(at(head.x, head.y + 17.0), 10.5, 8.0), 7.0, Colour::Muted)
                 .opacity(fade);
         }
         for shelf in [-14.0, 0.0, 14.0] {
             picture.still.block(
                 Area::around(at(service.x, service.y + shelf), 22.0, 5.5),
                 3.0,
-                Ink::Muted,
+                Colour::Muted,
             );
-            picture.still.disc(at(service.x + 14.0, service.y + shelf), 1.8, Ink::Paper);
+            picture.still.disc(at(service.x + 14.0, service.y + shelf), 1.8, Colour::Paper);
         }
         for (end, name) in [(clients, "Clients"), (service, "Service")] {
             picture.label(at(end.x, end.y + 36.0), Anchor::Middle, Tone::Strong, name);
@@ -146,11 +148,11 @@ impl Road {
     }
 
     /// Draws dots that each stand for many requests as a stream, thicker for more.
-    fn stream(&self, layer: &mut Layer, dots: &[(f64, u32)], ink: Ink) {
+    fn stream(&self, layer: &mut Layer, dots: &[(f64, u32)], colour: Colour) {
         for run in dots.split(|&(x, weight)| {
             weight == 1 || (x - self.gate.x).abs() > self.length - self.half_width / 2.0
         }) {
-            let bank = |&(x, weight): &(f64, u32), side: f64| {
+            let table = |&(x, weight): &(f64, u32), side: f64| {
                 at(
                     x,
                     self.gate.y
@@ -166,13 +168,13 @@ impl Road {
                     trace(
                         &mut outline,
                         if back {
-                            bank(&run[2 * run.len() - 1 - step], 1.0)
+                            table(&run[2 * run.len() - 1 - step], 1.0)
                         } else {
-                            bank(&run[step], -1.0)
+                            table(&run[step], -1.0)
                         },
                     );
                 }
-                layer.add(Form::Path(outline), ink).opacity(0.22);
+                layer.add(Geometry::Path(outline), colour).opacity(0.22);
             }
         }
     }
@@ -191,13 +193,13 @@ impl Road {
             let point = self.place(dot, -self.distance(dot.at.since(self.now)));
             course.push((point.x, dot.weight));
             if let Some(radius) = self.size_of(dot).filter(|_| self.opacity(point) > 0.0) {
-                layer.disc(point, radius, Ink::Muted).opacity(self.opacity(point));
+                layer.disc(point, radius, Colour::Muted).opacity(self.opacity(point));
             }
         }
-        self.stream(layer, &course, Ink::Muted);
+        self.stream(layer, &course, Colour::Muted);
 
         for (arrives, input) in player.run().pending() {
-            if let Input::Send { count, launched } = *input
+            if let GateInput::Send { count, launched } = *input
                 && launched <= self.now
             {
                 let ahead =
@@ -206,7 +208,7 @@ impl Road {
                     let dot = Dot { index: 0, at: *arrives, weight: 1, crowd: 0, pile };
                     let point =
                         self.place(&dot, -self.distance(Span::ZERO) - ahead * self.length * 0.8);
-                    layer.disc(point, self.radius, Ink::Muted).opacity(self.opacity(point));
+                    layer.disc(point, self.radius, Colour::Muted).opacity(self.opacity(point));
                 }
             }
         }
@@ -232,11 +234,11 @@ impl Road {
                 self.radius * 0.45,
                 reach,
             );
-            layer.block(door, 0.0, if slammed { Ink::Rejected } else { Ink::Text });
+            layer.block(door, 0.0, if slammed { Colour::Rejected } else { Colour::Text });
         }
         if let Some(top) = chute.filter(|_| passed < 0.16) {
             let point = at(self.gate.x, top).towards(self.gate, passed / 0.16);
-            layer.disc(point, self.radius * 0.85, Ink::Token);
+            layer.disc(point, self.radius * 0.85, Colour::Token);
         }
     }
 
@@ -252,7 +254,13 @@ impl Road {
         }
     }
 
-    fn leaving(&self, picture: &mut Picture, flow: &Flow, outcome: Outcome, picked: Option<u64>) {
+    fn leaving(
+        &self,
+        picture: &mut Picture,
+        flow: &DotSampler,
+        outcome: Outcome,
+        picked: Option<u64>,
+    ) {
         let mut course = Vec::new();
         let mut flood = 0;
         for dot in flow.dots() {
@@ -271,7 +279,7 @@ impl Road {
                 self.offer_pick(picture, point, dot.index, picked);
             }
         }
-        self.stream(&mut picture.moving, &course, Ink::of(outcome));
+        self.stream(&mut picture.moving, &course, Colour::of(outcome));
         if flood > 0 {
             let (x, floor) = (self.gate.x - self.radius, self.gate.y + self.drop - 2.0);
             let fan = [
@@ -280,7 +288,7 @@ impl Road {
                 at(x - self.radius * 24.0, floor),
                 at(x - self.radius * 7.0, self.gate.y + self.half_width * 0.6),
             ];
-            picture.moving.polygon(&fan, Ink::Rejected).opacity(f64::from(flood.min(14)) * 0.01);
+            picture.moving.polygon(&fan, Colour::Rejected).opacity(f64::from(flood.min(14)) * 0.01);
         }
     }
 
@@ -296,7 +304,7 @@ impl Road {
     fn offer_pick(&self, picture: &mut Picture, point: Point, index: u64, picked: Option<u64>) {
         picture.hits.push(Hit { area: Area::around(point, 22.0, 22.0), id: index });
         if picked == Some(index) {
-            picture.moving.disc(point, self.radius + 5.0, Ink::Text).stroke(1.5);
+            picture.moving.disc(point, self.radius + 5.0, Colour::Text).stroke(1.5);
         }
     }
 }

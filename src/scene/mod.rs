@@ -11,5 +11,5 @@ pub mod timeline;
 pub mod words;
 
 pub use picture::{
-    Anchor, Area, Form, Hit, Ink, Label, Layer, Picture, Point, Shape, Tone, at, scatter,
+    Anchor, Area, Colour, Geometry, Hit, Label, Layer, Picture, Point, Shape, Tone, at, scatter,
 };

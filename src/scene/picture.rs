@@ -75,7 +75,7 @@ pub fn scatter(index: u32) -> f64 {
 
 /// A colour by its role. The style sheet gives each one for light and dark.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Ink {
+pub enum Colour {
     Accepted,
     Delayed,
     Rejected,
@@ -87,7 +87,7 @@ pub enum Ink {
     Paper,
 }
 
-impl Ink {
+impl Colour {
     pub const ALL: [Self; 9] = [
         Self::Accepted,
         Self::Delayed,
@@ -111,7 +111,7 @@ impl Ink {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Form {
+pub enum Geometry {
     Disc(Point, f64),
     Diamond(Point, f64),
     Cross(Point, f64),
@@ -122,8 +122,8 @@ pub enum Form {
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Shape {
-    pub form: Form,
-    pub ink: Ink,
+    pub form: Geometry,
+    pub colour: Colour,
     pub opacity: f64,
     /// The width of its outline, or 0 if it is filled.
     pub stroke: f64,
@@ -152,34 +152,34 @@ impl Shape {
 pub struct Layer(pub Vec<Shape>);
 
 impl Layer {
-    pub fn add(&mut self, form: Form, ink: Ink) -> &mut Shape {
-        self.0.push_mut(Shape { form, ink, opacity: 1.0, stroke: 0.0, dashed: false })
+    pub fn add(&mut self, form: Geometry, colour: Colour) -> &mut Shape {
+        self.0.push_mut(Shape { form, colour, opacity: 1.0, stroke: 0.0, dashed: false })
     }
 
-    pub fn disc(&mut self, centre: Point, radius: f64, ink: Ink) -> &mut Shape {
-        self.add(Form::Disc(centre, radius.max(0.0)), ink)
+    pub fn disc(&mut self, centre: Point, radius: f64, colour: Colour) -> &mut Shape {
+        self.add(Geometry::Disc(centre, radius.max(0.0)), colour)
     }
 
-    pub fn block(&mut self, area: Area, corner: f64, ink: Ink) -> &mut Shape {
-        self.add(Form::Block(area, corner.max(0.0)), ink)
+    pub fn block(&mut self, area: Area, corner: f64, colour: Colour) -> &mut Shape {
+        self.add(Geometry::Block(area, corner.max(0.0)), colour)
     }
 
-    pub fn polygon(&mut self, points: &[Point], ink: Ink) -> &mut Shape {
-        self.add(Form::Path(points.to_vec()), ink)
+    pub fn polygon(&mut self, points: &[Point], colour: Colour) -> &mut Shape {
+        self.add(Geometry::Path(points.to_vec()), colour)
     }
 
-    pub fn line(&mut self, points: &[Point], width: f64, ink: Ink) -> &mut Shape {
-        self.polygon(points, ink).stroke(width)
+    pub fn line(&mut self, points: &[Point], width: f64, colour: Colour) -> &mut Shape {
+        self.polygon(points, colour).stroke(width)
     }
 
     /// A request in its outcome's own shape and colour: a disc, a diamond or a cross.
     pub fn mark(&mut self, centre: Point, radius: f64, outcome: Outcome) -> &mut Shape {
         let (form, stroke) = match outcome {
-            Outcome::Accepted => (Form::Disc(centre, radius), 0.0),
-            Outcome::Delayed => (Form::Diamond(centre, radius * 1.25), 0.0),
-            Outcome::Rejected => (Form::Cross(centre, radius * 0.75), radius * 0.48),
+            Outcome::Accepted => (Geometry::Disc(centre, radius), 0.0),
+            Outcome::Delayed => (Geometry::Diamond(centre, radius * 1.25), 0.0),
+            Outcome::Rejected => (Geometry::Cross(centre, radius * 0.75), radius * 0.48),
         };
-        self.add(form, Ink::of(outcome)).stroke(stroke)
+        self.add(form, Colour::of(outcome)).stroke(stroke)
     }
 }
 

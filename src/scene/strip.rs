@@ -1,6 +1,6 @@
 //! The algorithms' verdicts on the latest requests, lined up so that disagreements stand out.
 
-use super::{Anchor, Area, Hit, Ink, Picture, Tone, at};
+use super::{Anchor, Area, Colour, Hit, Picture, Tone, at};
 use crate::limiter::Outcome;
 use crate::limiter::number::{counted, grouped};
 use crate::playback::gate::{GatePlayer, PANELS, Panel};
@@ -9,15 +9,15 @@ const PITCH: f64 = 15.0;
 
 /// A hit's id is its request's index times the number of algorithms, plus its row.
 pub fn draw(size: Area, player: &GatePlayer) -> Picture {
-    let (moment, picked) = (player.moment(), player.picked().map(|picked| picked.index));
+    let (state, picked) = (player.state(), player.picked().map(|picked| picked.index));
     let narrow = size.width() < 520.0;
     let grid = Area::new(if narrow { 104.0 } else { 156.0 }, 24.0, size.right, size.bottom);
     let row_height = grid.height() / PANELS.len() as f64;
     let middle = |row: usize| grid.top + row_height * (row as f64 + 0.5);
     let summary = format!(
         "They disagreed on {} of {}",
-        grouped(moment.disputed),
-        counted(moment.sent, "request")
+        grouped(state.disputed),
+        counted(state.sent, "request")
     );
 
     let mut picture = Picture::default();
@@ -39,13 +39,13 @@ pub fn draw(size: Area, player: &GatePlayer) -> Picture {
         );
         picture
             .still
-            .line(&[at(grid.left, middle(row)), at(grid.right, middle(row))], 1.0, Ink::Line)
+            .line(&[at(grid.left, middle(row)), at(grid.right, middle(row))], 1.0, Colour::Line)
             .opacity(0.6);
     }
 
-    let first = moment.sent.saturating_sub(((grid.width() / PITCH) as u64).min(100));
-    for index in first..moment.sent {
-        let verdicts = moment.verdicts(index).unwrap_or_default();
+    let first = state.sent.saturating_sub(((grid.width() / PITCH) as u64).min(100));
+    for index in first..state.sent {
+        let verdicts = state.verdicts(index).unwrap_or_default();
         let x = grid.left + PITCH * ((index - first) as f64 + 0.5);
         let column = Area::new(
             x - PITCH / 2.0 + 0.5,
@@ -56,10 +56,10 @@ pub fn draw(size: Area, player: &GatePlayer) -> Picture {
         let disputed = verdicts.contains(&Outcome::Rejected)
             && verdicts.iter().any(|outcome| *outcome != Outcome::Rejected);
         if disputed {
-            picture.moving.block(column, 0.0, Ink::Muted).opacity(0.16);
+            picture.moving.block(column, 0.0, Colour::Muted).opacity(0.16);
         }
         if picked == Some(index) {
-            picture.moving.block(column, 3.0, Ink::Text).stroke(1.5);
+            picture.moving.block(column, 3.0, Colour::Text).stroke(1.5);
         }
         for (row, &outcome) in verdicts.iter().enumerate() {
             picture.moving.mark(at(x, middle(row)), 4.0, outcome).opacity(if disputed {

@@ -1,34 +1,34 @@
 //! The last minute: tokens above, and offered and passed traffic against the limit below.
 
 use super::chart::{Chart, compact, round_up, rounded, trace};
-use super::{Anchor, Area, Ink, Picture, Tone, at};
+use super::{Anchor, Area, Colour, Picture, Tone, at};
 use crate::limiter::{Span, Time};
-use crate::playback::gate::Run;
+use crate::playback::gate::GateRun;
 
 /// The samples that make one second.
-const PER_SECOND: usize = (Span::SECOND.0 / Run::TICK.0) as usize;
+const PER_SECOND: usize = (Span::SECOND.0 / GateRun::TICK.0) as usize;
 
 /// Seconds on the run's own clock, which for a recording starts where playing does.
-pub fn clock(run: &Run, time: Time) -> f64 {
+pub fn clock(run: &GateRun, time: Time) -> f64 {
     time.since(zero(run)).seconds()
 }
 
-fn zero(run: &Run) -> Time {
-    if run.moment().setup.recording.is_some() { run.opening() } else { Time::ZERO }
+fn zero(run: &GateRun) -> Time {
+    if run.state().setup.recording.is_some() { run.opening() } else { Time::ZERO }
 }
 
 /// The time that the run's own clock calls `seconds`.
-pub fn time_at(run: &Run, seconds: f64) -> Time {
+pub fn time_at(run: &GateRun, seconds: f64) -> Time {
     zero(run) + Span(((seconds * 1e9 + 0.5) as u64).into())
 }
 
 /// The seconds at its two ends. It shows 20 at first, widens to a minute, and then slides.
-pub fn extent(run: &Run) -> [f64; 2] {
-    let from = clock(run, (run.head() - Run::PAST).max(run.opening()));
+pub fn extent(run: &GateRun) -> [f64; 2] {
+    let from = clock(run, (run.head() - GateRun::PAST).max(run.opening()));
     [from, clock(run, run.head()).max(from + 20.0)]
 }
 
-pub fn draw(size: Area, run: &Run) -> Picture {
+pub fn draw(size: Area, run: &GateRun) -> Picture {
     let samples = run.samples();
     // Each rate is over the second before its sample, as the Throughput readout is.
     let rates = |index: usize| {
@@ -64,7 +64,7 @@ pub fn draw(size: Area, run: &Run) -> Picture {
     // Half of an odd number is no help.
     traffic.vertical_axis(&mut picture, if traffic.top == 5.0 { 1 } else { 2 }, "/s");
     traffic.horizontal_axis(&mut picture, &|seconds| rounded(seconds, 0) + " s");
-    picture.still.block(level.area, 3.0, Ink::Surface);
+    picture.still.block(level.area, 3.0, Colour::Surface);
     picture.label(
         at(level.area.left - 8.0, level.area.top + 4.0),
         Anchor::End,
@@ -78,16 +78,16 @@ pub fn draw(size: Area, run: &Run) -> Picture {
         "empty",
     );
     let layer = &mut picture.moving;
-    level.fill(layer, &tokens, Ink::Token, 0.55);
-    traffic.fill(layer, &offered, Ink::Muted, 0.25);
-    traffic.fill(layer, &passed, Ink::Accepted, 0.7);
-    layer.line(&limit, 1.0, Ink::Text).dashed();
+    level.fill(layer, &tokens, Colour::Token, 0.55);
+    traffic.fill(layer, &offered, Colour::Muted, 0.25);
+    traffic.fill(layer, &passed, Colour::Accepted, 0.7);
+    layer.line(&limit, 1.0, Colour::Text).dashed();
 
-    let now = run.moment().now;
+    let now = run.state().now;
     let x = traffic.point(clock(run, now), 0.0).x;
-    layer.line(&[at(x, 4.0), at(x, traffic.area.bottom)], 1.5, Ink::Text);
-    layer.disc(at(x, 41.0), 6.0, Ink::Text);
-    layer.disc(at(x, 41.0), 2.5, Ink::Paper);
+    layer.line(&[at(x, 4.0), at(x, traffic.area.bottom)], 1.5, Colour::Text);
+    layer.disc(at(x, 41.0), 6.0, Colour::Text);
+    layer.disc(at(x, 41.0), 2.5, Colour::Paper);
 
     let [offered, passed, limit] =
         rates(samples.partition_point(|sample| sample.at <= now).saturating_sub(1));

@@ -9,7 +9,7 @@ pub fn title(outcome: Outcome) -> &'static str {
 }
 
 /// What a lane has left to give, as a readout's label.
-pub fn stock_label(lane: &Lane) -> &'static str {
+pub fn remaining_label(lane: &Lane) -> &'static str {
     match lane.limiter.gauge(Time::NEVER) {
         Gauge::Level { .. } | Gauge::Deadline { .. } => "Tokens",
         Gauge::Queue { .. } => "Places",
@@ -19,15 +19,16 @@ pub fn stock_label(lane: &Lane) -> &'static str {
 
 pub fn lane_summary(lane: &Lane, now: Time) -> String {
     let [accepted, delayed, rejected] = lane.counts.0.map(grouped);
-    let (title, label, stock) = (lane.algorithm.title, stock_label(lane), stock(lane, now));
+    let (title, label, remaining) =
+        (lane.algorithm.title, remaining_label(lane), remaining(lane, now));
     format!(
-        "{title}: {accepted} accepted, {delayed} delayed, {rejected} rejected. {label}: {stock}."
+        "{title}: {accepted} accepted, {delayed} delayed, {rejected} rejected. {label}: {remaining}."
     )
 }
 
 /// What is left of the capacity: "7/10".
-pub fn stock(lane: &Lane, now: Time) -> String {
-    format!("{}/{}", grouped(lane.stock(now)), grouped(lane.limiter.capacity()))
+pub fn remaining(lane: &Lane, now: Time) -> String {
+    format!("{}/{}", grouped(lane.remaining(now)), grouped(lane.limiter.capacity()))
 }
 
 /// The delay that a lane added to the requests that it held.

@@ -1,8 +1,8 @@
 //! Clients for a policy that came without any.
 
-use super::{Group, MAX_CLIENTS, MAX_REQUESTS};
+use super::{ClientGroup, MAX_CLIENTS, MAX_REQUESTS};
 use crate::limiter::{Rate, Span};
-use crate::policy::{Key, Limit, Policy, Role};
+use crate::policy::{Key, Limit, LimitRole, Policy};
 
 /// No group goes faster than this merely to use up a large burst.
 const BRISK: Rate = Rate::per_second(2000);
@@ -12,23 +12,26 @@ const LARGEST_CROWD: u64 = 2000;
 
 /// One client for each route that goes over its limit, and a crowd for each layer that does the
 /// same in its own stretch of the run, so that each limit is seen to refuse.
-pub fn default_clients(policy: &Policy, duration: Span) -> Vec<Group> {
+pub fn default_clients(policy: &Policy, duration: Span) -> Vec<ClientGroup> {
     let path_of = |limit: &Limit| {
-        if limit.role == Role::Route { limit.name.clone() } else { OTHER_PATH.into() }
+        if limit.role == LimitRole::Route { limit.name.clone() } else { OTHER_PATH.into() }
     };
     let (layers, routes) = policy.limits().split_at(policy.layers().len());
     // Beside a route for `/`, the default only lends its fields.
     let reached = policy.route(OTHER_PATH) == policy.default_route();
     let routes: Vec<_> =
-        routes.iter().filter(|limit| reached || limit.role == Role::Route).collect();
+        routes.iter().filter(|limit| reached || limit.role == LimitRole::Route).collect();
     let most_requests = MAX_REQUESTS / 2 / policy.limits().len().max(1) as u64;
     let mut groups: Vec<_> = routes
         .iter()
         .map(|limit| {
-            let usual = Group::new(format!("{} client", limit.name), path_of(limit), policy);
+            let usual = ClientGroup::new(format!("{} client", limit.name), path_of(limit), policy);
             let requests = overload(limit, duration).min(most_requests);
             let keeps_rate = requests == usual.expected_requests(duration);
-            Group { rate: if keeps_rate { usual.rate } else { rate(requests, duration) }, ..usual }
+            ClientGroup {
+                rate: if keeps_rate { usual.rate } else { rate(requests, duration) },
+                ..usual
+            }
         })
         .collect();
 
@@ -53,7 +56,7 @@ pub fn default_clients(policy: &Policy, duration: Span) -> Vec<Group> {
         let count = if layer.key == Key::Client { 1 } else { requests.div_ceil(each.max(1)) };
         let count = count.min(LARGEST_CROWD).min(spare_clients as u64).max(1);
         let shared = |field, value: &str| parts.contains(&field).then(|| value.to_owned());
-        groups.push(Group {
+        groups.push(ClientGroup {
             count: count as u32,
             ip: shared(Key::Ip, "203.0.113.7"),
             api_key: shared(Key::ApiKey, "busy-key"),
@@ -62,7 +65,7 @@ pub fn default_clients(policy: &Policy, duration: Span) -> Vec<Group> {
             rate: rate(requests.div_ceil(count), stretch),
             start: Span(stretch.0 * turn),
             requests: Some(requests.div_ceil(count).max(1) as u32),
-            ..Group::new(format!("{} surge", layer.name), path.clone(), policy)
+            ..ClientGroup::new(format!("{} surge", layer.name), path.clone(), policy)
         });
     }
     groups

@@ -1,9 +1,9 @@
 //! What a run counts as it goes.
 
 use super::Scenario;
-use super::quantiles::Lengths;
+use super::quantiles::DurationHistogram;
 use crate::limiter::{Span, Time};
-use crate::policy::{Ruling, Usage};
+use crate::policy::{PolicyDecision, Usage};
 use crate::report::Tally;
 
 const MOST_BINS: u128 = 150;
@@ -24,7 +24,7 @@ pub struct Bin {
 pub struct GroupMetrics {
     pub tally: Tally,
     pub gave_up: u64,
-    pub time_to_success: Lengths,
+    pub time_to_success: DurationHistogram,
 }
 
 #[derive(Clone)]
@@ -38,9 +38,9 @@ pub struct Metrics {
     /// By limit, as the last bin closed.
     pub usage: Vec<Usage>,
     /// Of requests that passed: their wait in a queue and for the store.
-    pub delay: Lengths,
+    pub delay: DurationHistogram,
     /// Of all requests: their wait for the store.
-    pub latency: Lengths,
+    pub latency: DurationHistogram,
 }
 
 impl Metrics {
@@ -49,7 +49,7 @@ impl Metrics {
         let group = GroupMetrics {
             tally: Tally::default(),
             gave_up: 0,
-            time_to_success: Lengths::new(digits),
+            time_to_success: DurationHistogram::new(digits),
         };
         Self {
             bin_width: bin_width(scenario.duration),
@@ -58,16 +58,16 @@ impl Metrics {
             groups: vec![group; scenario.groups.len()],
             limits: vec![Tally::default(); scenario.policy.limits().len()],
             usage: vec![Usage::default(); scenario.policy.limits().len()],
-            delay: Lengths::new(3),
-            latency: Lengths::new(3),
+            delay: DurationHistogram::new(3),
+            latency: DurationHistogram::new(3),
         }
     }
 
     #[inline]
-    pub fn count(&mut self, group: usize, ruling: &Ruling, retried: bool) {
-        self.open.tally.count(ruling, retried);
-        self.groups[group].tally.count(ruling, retried);
-        Tally::count_by_limit(&mut self.limits, ruling);
+    pub fn count(&mut self, group: usize, decision: &PolicyDecision, retried: bool) {
+        self.open.tally.count(decision, retried);
+        self.groups[group].tally.count(decision, retried);
+        Tally::count_by_limit(&mut self.limits, decision);
     }
 
     pub fn total(&self) -> Tally {

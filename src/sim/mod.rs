@@ -14,13 +14,14 @@
 
 pub mod cluster;
 pub mod observer;
+pub mod race;
 pub mod random;
 pub mod report;
 pub mod traffic;
 
-mod agenda;
-mod crowd;
+mod clients;
 mod defaults;
+mod event_queue;
 mod metrics;
 mod quantiles;
 mod retry;
@@ -28,7 +29,7 @@ mod run;
 mod scenario;
 
 pub(crate) use defaults::default_clients;
-pub use report::Report;
+pub use report::SimulationReport;
 pub use retry::Retry;
 pub use run::{Run, simulate};
-pub use scenario::{Group, MAX_CLIENTS, MAX_REQUESTS, Scenario};
+pub use scenario::{ClientGroup, MAX_CLIENTS, MAX_REQUESTS, Scenario};

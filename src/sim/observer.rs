@@ -2,10 +2,12 @@
 
 use std::collections::VecDeque;
 
-use super::cluster::{Clash, Message, Operation, Race, Trouble};
+use super::race::{Race, RaceOutcome, StoreOperation};
 use crate::limiter::{Amount, Outcome, Span, Time};
 use crate::policy::response::EXCEEDED;
-use crate::policy::{Answer, Enforcer, HeaderForm, Policy, Request, Response, Ruling};
+use crate::policy::{
+    Enforcer, HeaderForm, LimitResponse, Policy, PolicyDecision, Request, Response,
+};
 
 /// The date that a run's clock zero stands for in stored records: the start of 2026, UTC.
 pub const START_DATE: Span = Span::from_seconds(1_767_225_600);
@@ -13,17 +15,17 @@ pub const START_DATE: Span = Span::from_seconds(1_767_225_600);
 /// Enough of the store's history to explain a race at 10,000 requests a second.
 const OPERATIONS: usize = 4096;
 /// What a client is told where the fault isn't its own, and no true wait is known.
-const TROUBLE_WAIT: u64 = 1;
+const FAILURE_WAIT: u64 = 1;
 
 /// How much is kept of each outcome, of messages and of races. Sparser traffic is kept whole.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Watch {
+pub struct Sampling {
     /// For each second of the run. As many may also come at once.
     pub per_second: u32,
     pub keep: usize,
 }
 
-impl Default for Watch {
+impl Default for Sampling {
     fn default() -> Self {
         Self { per_second: 100, keep: 400 }
     }
@@ -32,7 +34,7 @@ impl Default for Watch {
 /// One attempt and its answer. [`Run::response`](super::Run::response) and
 /// [`Run::record`](super::Run::record) give its HTTP response and stored record.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Sample {
+pub struct RequestSample {
     /// Attempts are numbered from 1 as they are sent.
     pub id: u64,
     pub sent: Time,
@@ -43,34 +45,68 @@ pub struct Sample {
     /// From 1.
     pub attempt: u32,
     /// Its outcome and delay, and the limit that refused or delayed it.
-    pub ruling: Ruling,
-    pub detail: Detail,
+    pub decision: PolicyDecision,
+    pub detail: DecisionDetail,
     /// When its client tries again.
     pub retry_at: Option<Time>,
 }
 
-/// What is known of a decision beyond its ruling.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Detail {
-    /// From 0.
-    pub node: usize,
-    pub answer: Option<Answer>,
-    /// The tokens in the answering limit's record, and its stamp since the Unix epoch.
-    pub stored: Option<(Amount, Time)>,
-    pub trouble: Option<Trouble>,
+/// Why a request wasn't decided by the store's records.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum StoreFailure {
+    Outage,
+    Conflicts,
 }
 
-impl Detail {
-    pub(super) const NONE: Self = Self { node: 0, answer: None, stored: None, trouble: None };
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum MessageKind {
+    Script,
+    Read,
+    Write,
+    Reply,
+    /// The reply to a write that was turned down.
+    Conflict,
+    /// The reply from a store that is down.
+    Failure,
+}
+
+impl MessageKind {
+    pub fn to_store(self) -> bool {
+        matches!(self, Self::Script | Self::Read | Self::Write)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Message {
+    pub kind: MessageKind,
+    pub node: usize,
+    pub request: u64,
+    pub sent: Time,
+    pub arrives: Time,
+}
+
+/// What is known of a decision beyond its ruling.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct DecisionDetail {
+    /// From 0.
+    pub node: usize,
+    pub answer: Option<LimitResponse>,
+    /// The tokens in the answering limit's record, and its stamp since the Unix epoch.
+    pub stored: Option<(Amount, Time)>,
+    pub failure: Option<StoreFailure>,
+}
+
+impl DecisionDetail {
+    pub(super) const NONE: Self = Self { node: 0, answer: None, stored: None, failure: None };
 
     /// Of the request that `enforcer` has just decided.
     pub(super) fn of(
         enforcer: &mut Enforcer,
         now: Time,
         request: &Request,
-        ruling: &Ruling,
+        decision: &PolicyDecision,
     ) -> Self {
-        let answer = enforcer.explain(now, request, ruling);
+        let answer = enforcer.explain(now, request, decision);
         let stored = answer.and_then(|answer| enforcer.stored(answer.limit, &request.who));
         Self { answer, stored: stored.map(|(tokens, at)| (tokens, at + START_DATE)), ..Self::NONE }
     }
@@ -78,36 +114,41 @@ impl Detail {
     /// The seconds in a refusal's `Retry-After`.
     pub(super) fn retry_after(&self, policy: &Policy) -> Option<u64> {
         match &self.answer {
-            Some(Answer { limit, standing, .. }) => {
-                policy.limits()[*limit].reply.retry_after_seconds(standing.retry_after)
+            Some(LimitResponse { limit, status, .. }) => {
+                policy.limits()[*limit].reply.retry_after_seconds(status.retry_after)
             }
-            None => Some(TROUBLE_WAIT),
+            None => Some(FAILURE_WAIT),
         }
     }
 
-    pub(super) fn response(&self, policy: &Policy, ruling: &Ruling, form: HeaderForm) -> Response {
-        if self.answer.is_some() || ruling.verdict.passes() {
+    pub(super) fn response(
+        &self,
+        policy: &Policy,
+        decision: &PolicyDecision,
+        form: HeaderForm,
+    ) -> Response {
+        if self.answer.is_some() || decision.verdict.passes() {
             return policy.response(self.answer.as_ref(), form);
         }
-        let (status, error, message) = match self.trouble {
-            Some(Trouble::Conflicts) => (429, EXCEEDED, "Too many requests at once."),
+        let (status, error, message) = match self.failure {
+            Some(StoreFailure::Conflicts) => (429, EXCEEDED, "Too many requests at once."),
             _ => (503, "RateLimiterUnavailable", "The rate limiter's store can't be reached."),
         };
-        Response::bare(status).with_error(error, message, Some(TROUBLE_WAIT))
+        Response::bare(status).with_error(error, message, Some(FAILURE_WAIT))
     }
 }
 
 /// Lets through at most so many a second: a GCRA on plain nanoseconds, as it decides nothing.
 #[derive(Clone)]
-struct Recent<T> {
+struct SampleBuffer<T> {
     items: VecDeque<T>,
     keep: usize,
     interval: Span,
     deadline: Time,
 }
 
-impl<T> Recent<T> {
-    fn new(watch: Watch) -> Self {
+impl<T> SampleBuffer<T> {
+    fn new(watch: Sampling) -> Self {
         let interval = Span(Span::SECOND.0 / u128::from(watch.per_second.max(1)));
         Self { items: VecDeque::new(), keep: watch.keep, interval, deadline: Time::ZERO }
     }
@@ -132,28 +173,28 @@ impl<T> Recent<T> {
 /// Each list is oldest first.
 #[derive(Clone)]
 pub struct Observer {
-    requests: [Recent<Sample>; Outcome::ALL.len()],
-    messages: Recent<Message>,
-    races: Recent<Race>,
-    operations: VecDeque<Operation>,
+    requests: [SampleBuffer<RequestSample>; Outcome::ALL.len()],
+    messages: SampleBuffer<Message>,
+    races: SampleBuffer<Race>,
+    operations: VecDeque<StoreOperation>,
 }
 
 impl Observer {
-    pub(super) fn new(watch: Watch) -> Self {
+    pub(super) fn new(watch: Sampling) -> Self {
         Self {
-            requests: Outcome::ALL.map(|_| Recent::new(watch)),
-            messages: Recent::new(Watch { keep: watch.keep.saturating_mul(4), ..watch }),
-            races: Recent::new(watch),
+            requests: Outcome::ALL.map(|_| SampleBuffer::new(watch)),
+            messages: SampleBuffer::new(Sampling { keep: watch.keep.saturating_mul(4), ..watch }),
+            races: SampleBuffer::new(watch),
             operations: VecDeque::new(),
         }
     }
 
-    pub fn requests(&self, outcome: Outcome) -> &VecDeque<Sample> {
+    pub fn requests(&self, outcome: Outcome) -> &VecDeque<RequestSample> {
         &self.requests[outcome as usize].items
     }
 
     /// The sampled request with this id, while it is kept.
-    pub fn request(&self, id: u64) -> Option<&Sample> {
+    pub fn request(&self, id: u64) -> Option<&RequestSample> {
         self.requests.iter().flat_map(|recent| &recent.items).find(|sample| sample.id == id)
     }
 
@@ -171,8 +212,8 @@ impl Observer {
         self.requests[outcome as usize].wants(now)
     }
 
-    pub(super) fn keep(&mut self, sample: Sample) {
-        let recent = &mut self.requests[sample.ruling.verdict.outcome() as usize];
+    pub(super) fn keep(&mut self, sample: RequestSample) {
+        let recent = &mut self.requests[sample.decision.verdict.outcome() as usize];
         recent.spend(sample.at);
         recent.push(sample);
     }
@@ -190,7 +231,7 @@ impl Observer {
         self.messages.push(message);
     }
 
-    pub(super) fn keep_operation(&mut self, operation: Operation) {
+    pub(super) fn keep_operation(&mut self, operation: StoreOperation) {
         if self.operations.len() == OPERATIONS {
             self.operations.pop_front();
         }
@@ -198,10 +239,10 @@ impl Observer {
     }
 
     /// Keeps the race that the last operation ended.
-    pub(super) fn keep_race(&mut self, now: Time, clash: Clash) {
+    pub(super) fn keep_race(&mut self, now: Time, outcome: RaceOutcome) {
         if self.races.wants(now) {
             self.races.spend(now);
-            if let Some(race) = Race::ending(&self.operations, clash) {
+            if let Some(race) = Race::ending(&self.operations, outcome) {
                 self.races.push(race);
             }
         }

@@ -16,14 +16,14 @@ pub struct Percentiles {
 
 /// Most lengths are zero, so those aren't recorded: they are what the total leaves over.
 #[derive(Clone)]
-pub struct Lengths {
+pub struct DurationHistogram {
     /// The significant digits that are kept.
     digits: u8,
     micros: Option<Box<Histogram<u32>>>,
     longest: Span,
 }
 
-impl Lengths {
+impl DurationHistogram {
     pub fn new(digits: u8) -> Self {
         Self { digits, micros: None, longest: Span::ZERO }
     }

@@ -6,14 +6,14 @@ use serde_json::{Map, Value};
 use super::cluster::Incidents;
 pub use super::quantiles::Percentiles;
 use crate::limiter::number::{counted, grouped, percent};
-use crate::policy::Role;
-use crate::report::Sheet;
+use crate::policy::LimitRole;
+use crate::report::CsvWriter;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS), ts(rename = "Simulation"))]
-pub struct Report {
+pub struct SimulationReport {
     #[serde(flatten)]
-    pub totals: Totals,
+    pub totals: RunTotals,
     /// What happened, in a plain sentence or two.
     pub summary: String,
     pub duration_s: f64,
@@ -38,7 +38,7 @@ pub struct Report {
 /// `sent` is the sum of the three outcomes, and includes `retries`.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS), ts(rename = "RunTotals"))]
-pub struct Totals {
+pub struct RunTotals {
     pub sent: u64,
     pub accepted: u64,
     pub delayed: u64,
@@ -58,7 +58,7 @@ pub struct GroupReport {
     pub path: String,
     pub retry: String,
     #[serde(flatten)]
-    pub totals: Totals,
+    pub totals: RunTotals,
     /// First attempts. Each has succeeded, has been given up, or still waits for a retry.
     pub requests: u64,
     pub succeeded: u64,
@@ -73,7 +73,7 @@ pub struct GroupReport {
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct LimitReport {
     pub name: String,
-    pub role: Role,
+    pub role: LimitRole,
     pub in_words: String,
     /// The requests that it applies to.
     pub sent: u64,
@@ -100,7 +100,7 @@ pub struct BinReport {
     /// When it starts.
     pub at_s: f64,
     #[serde(flatten)]
-    pub totals: Totals,
+    pub totals: RunTotals,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub ideal_passed: Option<u64>,
     pub live_buckets: u64,
@@ -136,14 +136,14 @@ pub(super) fn share(part: u64, whole: u64) -> Option<f64> {
     (whole > 0).then(|| part as f64 / whole as f64)
 }
 
-impl Totals {
+impl RunTotals {
     /// Accepted or delayed.
     pub fn passed(&self) -> u64 {
         self.accepted + self.delayed
     }
 }
 
-impl Report {
+impl SimulationReport {
     pub fn json(&self) -> String {
         serde_json::to_string_pretty(self).unwrap_or_default()
     }
@@ -158,19 +158,19 @@ impl Report {
                 columns.push(name);
             }
         }
-        let mut sheet = Sheet::new(columns.iter().copied());
+        let mut csv = CsvWriter::new(columns.iter().copied());
         for row in &rows {
-            sheet.row(columns.iter().map(|&column| match row.get(column) {
+            csv.row(columns.iter().map(|&column| match row.get(column) {
                 None | Some(Value::Null) => String::new(),
                 Some(Value::String(text)) => text.clone(),
                 Some(number) => number.to_string(),
             }));
         }
-        sheet.finish()
+        csv.finish()
     }
 
     pub(super) fn in_words(&self) -> String {
-        let Totals { sent, delayed, rejected, would_reject, .. } = self.totals;
+        let RunTotals { sent, delayed, rejected, would_reject, .. } = self.totals;
         if sent == 0 {
             return "No requests were sent.".into();
         }

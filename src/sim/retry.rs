@@ -2,7 +2,7 @@
 
 use super::random::Random;
 use crate::limiter::{Rate, Span, keywords};
-use crate::policy::{Answer, Standing};
+use crate::policy::{LimitResponse, LimitStatus};
 
 keywords! {
     /// What a client does when it is refused, or to avoid that.
@@ -53,8 +53,8 @@ impl Retry {
 }
 
 /// How long a paced client leaves before its next request, where tokens come at `rate`.
-pub(super) fn pace(answer: &Answer, rate: Rate, cost: u64) -> Span {
-    let Standing { capacity, remaining, .. } = answer.standing;
+pub(super) fn pace(answer: &LimitResponse, rate: Rate, cost: u64) -> Span {
+    let LimitStatus { capacity, remaining, .. } = answer.status;
     let spacing = match remaining {
         0 => answer.more_after,
         _ if 2 * remaining < capacity => {

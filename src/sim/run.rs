@@ -9,13 +9,13 @@ use std::rc::Rc;
 
 use slab::Slab;
 
-use super::agenda::Agenda;
-use super::cluster::{Fault, FaultKind, Fleet, Flight, StoreKind};
-use super::crowd::{Attempt, Crowd};
+use super::clients::{Attempt, ClientPool};
+use super::cluster::{ClusterState, Fault, FaultKind, PendingRequest, StoreKind};
+use super::event_queue::EventQueue;
 use super::metrics::Metrics;
-use super::observer::{Observer, Watch};
+use super::observer::{Observer, Sampling};
 use super::random::Random;
-use super::{Report, Retry, Scenario};
+use super::{Retry, Scenario, SimulationReport};
 use crate::limiter::{Invalid, Time};
 use crate::policy::{Enforcer, Usage};
 
@@ -24,7 +24,7 @@ const RETRY_STREAM: u64 = 1 << 32;
 const CLUSTER_STREAM: u64 = RETRY_STREAM + 1;
 
 /// Runs a scenario to its end.
-pub fn simulate(scenario: Scenario) -> Result<Report, Invalid> {
+pub fn simulate(scenario: Scenario) -> Result<SimulationReport, Invalid> {
     let mut run = Run::new(scenario);
     run.advance_to(Time::NEVER)?;
     Ok(run.report())
@@ -42,13 +42,13 @@ pub struct Run {
     sent: u64,
     /// What `sent` will be when the run's limits are next checked.
     next_check: u64,
-    agenda: Agenda,
-    crowd: Crowd,
-    site: Site,
+    queue: EventQueue,
+    pool: ClientPool,
+    deployment: Deployment,
     retries: Slab<Attempt>,
     /// By client: the numbers of the retries that are due, but wait for its own copy of the bucket.
     held: BTreeMap<u32, VecDeque<usize>>,
-    flights: Slab<Flight>,
+    pending_requests: Slab<PendingRequest>,
     jitter: Random,
     /// In order of time.
     faults: Vec<Fault>,
@@ -59,21 +59,21 @@ pub struct Run {
 
 /// Where requests are decided.
 #[derive(Clone)]
-enum Site {
+enum Deployment {
     Alone(Enforcer),
-    Cluster(Box<Fleet>),
+    Cluster(Box<ClusterState>),
 }
 
 impl Run {
     pub fn new(scenario: impl Into<Rc<Scenario>>) -> Self {
         let scenario: Rc<Scenario> = scenario.into();
         let Scenario { policy, duration, seed, .. } = &*scenario;
-        let crowd = Crowd::new(&scenario);
-        let (site, mut faults) = match &scenario.cluster {
-            None => (Site::Alone(Enforcer::new(policy.clone())), Vec::new()),
+        let pool = ClientPool::new(&scenario);
+        let (deployment, mut faults) = match &scenario.cluster {
+            None => (Deployment::Alone(Enforcer::new(policy.clone())), Vec::new()),
             Some(cluster) => {
-                let fleet = Fleet::new(cluster, policy, Random::new(*seed, CLUSTER_STREAM));
-                (Site::Cluster(Box::new(fleet)), cluster.faults.clone())
+                let state = ClusterState::new(cluster, policy, Random::new(*seed, CLUSTER_STREAM));
+                (Deployment::Cluster(Box::new(state)), cluster.faults.clone())
             }
         };
         faults.sort_by_key(|fault| fault.at);
@@ -84,12 +84,12 @@ impl Run {
             failure: None,
             sent: 0,
             next_check: 0,
-            agenda: agenda_for(&scenario),
-            crowd,
-            site,
+            queue: queue_for(&scenario),
+            pool,
+            deployment,
             retries: Slab::new(),
             held: BTreeMap::new(),
-            flights: Slab::new(),
+            pending_requests: Slab::new(),
             jitter: Random::new(*seed, RETRY_STREAM),
             faults,
             faults_done: 0,
@@ -97,15 +97,15 @@ impl Run {
             observer: None,
             scenario,
         };
-        for client in 0..run.crowd.clients.len() as u32 {
-            run.expect(client, Time::ZERO);
+        for client in 0..run.pool.clients.len() as u32 {
+            run.schedule_send(client, Time::ZERO);
         }
         run
     }
 
     /// Keeps what a picture needs from here on. Watching changes nothing that happens.
     #[must_use]
-    pub fn watched(mut self, watch: Watch) -> Self {
+    pub fn watched(mut self, watch: Sampling) -> Self {
         self.observer = Some(Box::new(Observer::new(watch)));
         self
     }
@@ -136,7 +136,7 @@ impl Run {
                 if events == 0 {
                     return Ok(false);
                 }
-                let Some((at, event)) = self.agenda.pop_before(horizon) else { break };
+                let Some((at, event)) = self.queue.pop_before(horizon) else { break };
                 events -= 1;
                 self.now = at.min(stop);
                 self.handle(at, event);
@@ -146,7 +146,7 @@ impl Run {
             if self.finished || stop == bin_end {
                 self.close_bin();
             } else if stop == fault {
-                self.strike();
+                self.apply_next_fault();
             } else {
                 break;
             }
@@ -156,15 +156,15 @@ impl Run {
 
     /// Makes a fault happen now, as if the scenario had scheduled it. It needs a cluster.
     pub fn fire(&mut self, kind: FaultKind) {
-        if !self.finished && matches!(self.site, Site::Cluster(_)) {
+        if !self.finished && matches!(self.deployment, Deployment::Cluster(_)) {
             self.faults.insert(self.faults_done, Fault { at: self.now, kind });
-            self.strike();
+            self.apply_next_fault();
         }
     }
 
-    fn strike(&mut self) {
-        if let Site::Cluster(fleet) = &mut self.site {
-            fleet.suffer(self.faults[self.faults_done]);
+    fn apply_next_fault(&mut self) {
+        if let Deployment::Cluster(cluster) = &mut self.deployment {
+            cluster.apply_fault(self.faults[self.faults_done]);
         }
         self.faults_done += 1;
     }
@@ -176,18 +176,18 @@ impl Run {
 
     /// Drops full buckets, and gives what is left, by limit.
     fn sweep(&mut self) -> Vec<Usage> {
-        match &mut self.site {
-            Site::Alone(enforcer) => {
+        match &mut self.deployment {
+            Deployment::Alone(enforcer) => {
                 enforcer.sweep(self.now);
                 enforcer.usage().collect()
             }
-            Site::Cluster(fleet) => fleet.sweep(self.now),
+            Deployment::Cluster(cluster) => cluster.sweep(self.now),
         }
     }
 }
 
 /// The estimates change only how fast it is.
-fn agenda_for(scenario: &Scenario) -> Agenda {
+fn queue_for(scenario: &Scenario) -> EventQueue {
     let (mut pending, mut attempts) = (0.0, 0.0);
     for group in &scenario.groups {
         let requests = group.expected_requests(scenario.duration) as f64;
@@ -204,5 +204,5 @@ fn agenda_for(scenario: &Scenario) -> Agenda {
         Some(StoreKind::Naive | StoreKind::Cas) => 5.0,
     };
     let [pending, events] = [pending, attempts].map(|count| count * events_each);
-    Agenda::new(pending as usize, events as u64, scenario.duration)
+    EventQueue::new(pending as usize, events as u64, scenario.duration)
 }

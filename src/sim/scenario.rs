@@ -16,7 +16,7 @@ pub const MAX_REQUESTS: u64 = 1_000_000_000;
 pub struct Scenario {
     pub policy: Rc<Policy>,
     /// Clients are numbered from 0 through the groups in order.
-    pub groups: Vec<Group>,
+    pub groups: Vec<ClientGroup>,
     /// Whether the file named no clients, so that `groups` were made for it.
     pub clients_are_default: bool,
     /// Without one, a single node decides at once.
@@ -28,7 +28,7 @@ pub struct Scenario {
 /// Clients that behave alike. An identity that is set is shared by all of them; one that is left
 /// out differs for each.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Group {
+pub struct ClientGroup {
     pub name: String,
     pub count: u32,
     pub ip: Option<String>,
@@ -48,7 +48,7 @@ pub struct Group {
     pub requests: Option<u32>,
 }
 
-impl Group {
+impl ClientGroup {
     /// One client that sends to `path` at random, half as fast again as its limit allows.
     pub fn new(name: String, path: String, policy: &Policy) -> Self {
         let rate = own_limit(policy, &path).map_or(Rate::per_second(1), Limit::rate);

@@ -9,7 +9,7 @@ use web_sys::HtmlElement;
 
 use super::address::{Address, sync_address};
 use super::browser::{find, keep, listen, prefers_reduced_motion};
-use super::gate::{AlgorithmTable, Comparison, Console, Session, Widget, link};
+use super::gate::{AlgorithmTable, Comparison, Console, GateSession, Widget, link};
 
 /// Milliseconds that the gate has to start moving, before what is below it is built.
 const HEAD_START: u32 = 150;
@@ -17,8 +17,8 @@ const HEAD_START: u32 = 150;
 /// Runs the gate page until what it returns is dropped.
 pub fn mount() -> impl Any {
     let embedded = Address::current().get("embed").is_some();
-    mount_to(vacate(if embedded { "#embedded" } else { "#console" }), move || {
-        let session = Session::new(!prefers_reduced_motion());
+    mount_to(clear_placeholder(if embedded { "#embedded" } else { "#console" }), move || {
+        let session = GateSession::new(!prefers_reduced_motion());
         follow_address(session);
         let page = find(if embedded { "#embedded" } else { "#gate-page" }).unwrap_throw();
         keep(session.frames.watch(&page, Box::new(|_| {})));
@@ -32,7 +32,7 @@ pub fn mount() -> impl Any {
             return view! { <Widget session compare=Signal::stored(compare) /> }.into_any();
         }
         let owner = Owner::current().unwrap_throw();
-        let [comparison, table] = ["#comparison", "#algorithms"].map(vacate);
+        let [comparison, table] = ["#comparison", "#algorithms"].map(clear_placeholder);
         keep(Timeout::new(HEAD_START, move || {
             owner.with(|| {
                 keep(mount_to(comparison, move || view! { <Comparison session /> }));
@@ -44,23 +44,23 @@ pub fn mount() -> impl Any {
 }
 
 /// Removes what stood in for a part while it loaded.
-fn vacate(selector: &str) -> HtmlElement {
+fn clear_placeholder(selector: &str) -> HtmlElement {
     let place = find(selector).unwrap_throw();
     place.set_text_content(None);
     place
 }
 
 /// Starts the run that the address describes, and keeps the address at its settings.
-fn follow_address(session: Session) {
+fn follow_address(session: GateSession) {
     let written = move || link::address(&session.settings.read().fields);
     let follow = move |address: &Address, returning: bool| {
         if returning && address.query.is_empty() {
             // The navigation's plain link comes back to the run that was left.
             return untrack(written).show();
         }
-        let (fields, strays) = link::fields(address);
+        let (fields, unknown) = link::fields(address);
         session.start(fields, None);
-        session.complain(strays);
+        session.show_faults(unknown);
         if address.get("paused").is_some() {
             session.act(&|player| player.set_playing(false));
         }

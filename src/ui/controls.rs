@@ -61,7 +61,7 @@ pub fn Button(
 
 /// A button that opens and closes one of a few drawers.
 #[component]
-pub fn Handle(
+pub fn DrawerButton(
     label: Signal<String>,
     /// The number of the drawer that is open.
     open: RwSignal<Option<usize>>,
@@ -102,17 +102,17 @@ pub fn Alert(message: Signal<String>) -> impl IntoView {
 
 /// The round numbers that a slider steps through: 1 to 10, then ten steps to each power of ten.
 #[derive(Clone, Copy)]
-pub struct Ladder {
+pub struct SliderScale {
     /// The highest rung is ten to this power.
     pub decades: u32,
 }
 
-impl Ladder {
+impl SliderScale {
     fn top(self) -> u32 {
         self.decades * 10 - 1
     }
 
-    fn rung(step: u32) -> u64 {
+    fn value_at(step: u32) -> u64 {
         match (step / 10).checked_sub(1) {
             None => u64::from(step) + 1,
             Some(decade) => {
@@ -132,12 +132,12 @@ impl Ladder {
 
     fn step_of(self, text: &str) -> u32 {
         let (count, _) = Self::split(text);
-        (0..self.top()).find(|&step| Self::rung(step) >= count).unwrap_or(self.top())
+        (0..self.top()).find(|&step| Self::value_at(step) >= count).unwrap_or(self.top())
     }
 
     /// `text` with its count at another step, in the same unit.
     fn moved(text: &str, step: u32) -> String {
-        format!("{}{}", Self::rung(step), Self::split(text).1)
+        format!("{}{}", Self::value_at(step), Self::split(text).1)
     }
 }
 
@@ -151,14 +151,14 @@ pub fn FieldInput(
     #[prop(default = Signal::derive(|| false))] invalid: Signal<bool>,
     #[prop(optional)] placeholder: &'static str,
 ) -> impl IntoView {
-    let ladder = match kind {
+    let scale = match kind {
         InputKind::Choice(options) => {
             return view! { <Select label options value on_change /> }.into_any();
         }
-        InputKind::Number(decades) => Some(Ladder { decades }),
+        InputKind::Number(decades) => Some(SliderScale { decades }),
         InputKind::Text | InputKind::List => None,
     };
-    view! { <NumberField label value invalid ladder placeholder on_change /> }.into_any()
+    view! { <NumberField label value invalid scale placeholder on_change /> }.into_any()
 }
 
 /// A number, rate or duration that can be typed, and dragged too if it has a ladder.
@@ -171,23 +171,23 @@ pub fn NumberField(
     /// Whether a message about it is showing.
     #[prop(optional)]
     invalid: Option<Signal<bool>>,
-    #[prop(optional_no_strip)] ladder: Option<Ladder>,
+    #[prop(optional_no_strip)] scale: Option<SliderScale>,
     #[prop(optional)] placeholder: &'static str,
 ) -> impl IntoView {
     let typing = Debounce::default();
     let (entering, on_enter, on_pause) = (typing.clone(), on_change.clone(), on_change.clone());
-    let slider = ladder.map(|ladder| {
+    let slider = scale.map(|scale| {
         let drag = move |event: web_sys::Event| {
             let step = event_target_value(&event).parse().unwrap_or(0);
-            on_change(Ladder::moved(&value.get_untracked(), step));
+            on_change(SliderScale::moved(&value.get_untracked(), step));
         };
         view! {
             <input
                 type="range"
                 aria-label=format!("Drag: {label}")
                 aria-valuetext=value
-                max=ladder.top().to_string()
-                prop:value=live(move || ladder.step_of(&value.get()).to_string())
+                max=scale.top().to_string()
+                prop:value=live(move || scale.step_of(&value.get()).to_string())
                 on:input=drag
             />
         }

@@ -11,7 +11,7 @@ use web_sys::{HtmlElement, KeyboardEvent, ShadowRoot};
 use super::browser::{
     adopt_styles, find, keep, listen, prefers_reduced_motion, watch_page_attributes,
 };
-use super::gate::{Session, Widget};
+use super::gate::{GateSession, Widget};
 use crate::limiter::number::{MAX_COUNT, parse_whole};
 use crate::limiter::{Invalid, choose};
 use crate::playback::Player;
@@ -23,20 +23,20 @@ const LIGHT_HOST: &str =
     "body[data-md-color-scheme],:is(html,body)[data-theme=light],html:is(.light,.rust),.VPContent";
 
 /// One element's run and view. Dropping it releases all that it holds.
-pub struct Embedded {
-    inside: Inside,
+pub struct ElementView {
+    inside: ElementState,
     _view: Box<dyn Any>,
 }
 
 #[derive(Clone)]
-struct Inside {
+struct ElementState {
     host: HtmlElement,
     frame: HtmlElement,
-    session: Session,
+    session: GateSession,
     compare: RwSignal<bool>,
 }
 
-impl Embedded {
+impl ElementView {
     /// Shows the element `host` in `frame`, which is in its shadow root.
     pub fn new(host: HtmlElement, frame: HtmlElement) -> Self {
         let sheets = frame.get_root_node().unchecked_into::<ShadowRoot>().adopted_style_sheets();
@@ -47,9 +47,10 @@ impl Embedded {
         let made = Rc::new(Cell::new(None));
         let slot = made.clone();
         let view = mount_to(frame.clone(), move || {
-            let session = Session::new(!host.has_attribute("paused") && !prefers_reduced_motion());
+            let session =
+                GateSession::new(!host.has_attribute("paused") && !prefers_reduced_motion());
             let compare = RwSignal::new(false);
-            let inside = Inside { host, frame, session, compare };
+            let inside = ElementState { host, frame, session, compare };
             inside.start();
             slot.set(Some(inside));
             view! { <Widget session compare=compare.into() /> }
@@ -58,7 +59,7 @@ impl Embedded {
     }
 
     pub fn attribute_changed(&self, name: &str) {
-        let Inside { host, session, .. } = &self.inside;
+        let ElementState { host, session, .. } = &self.inside;
         if name == "paused" {
             self.set_playing(!host.has_attribute(name));
         } else if let Ok(field) = GateSpec::id(name) {
@@ -85,14 +86,14 @@ impl Embedded {
     /// Accepted, delayed, rejected, tokens and throughput.
     pub fn stats(&self) -> [u64; 5] {
         self.inside.session.peek(|player| {
-            let moment = player.moment();
-            let [accepted, delayed, rejected] = moment.gate().counts.0;
-            [accepted, delayed, rejected, moment.gate().stock(moment.now), moment.throughput()]
+            let state = player.state();
+            let [accepted, delayed, rejected] = state.gate().counts.0;
+            [accepted, delayed, rejected, state.gate().remaining(state.now), state.throughput()]
         })
     }
 }
 
-impl Inside {
+impl ElementState {
     fn start(&self) {
         let mut fields = GateSpec::default();
         for id in GateSpec::ids() {
@@ -135,6 +136,6 @@ impl Inside {
         if compare != self.compare.get_untracked() {
             self.compare.set(compare);
         }
-        self.session.complain(faults);
+        self.session.show_faults(faults);
     }
 }

@@ -10,15 +10,15 @@ use super::browser::{Subscription, callback, listen, watch_visibility};
 use crate::limiter::Span;
 
 /// Milliseconds between updates of text and of calm pictures. Nobody reads faster.
-const BEAT: f64 = 195.0;
+const TEXT_INTERVAL: f64 = 195.0;
 /// Milliseconds between updates of the words for pictures that are out of view.
-const SLOW_BEAT: f64 = 1000.0;
+const SUMMARY_INTERVAL: f64 = 1000.0;
 /// The most time that one frame stands for, in milliseconds.
 const LONGEST_FRAME: f64 = 250.0;
 
 /// What one step of a simulation came to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Progress {
+pub enum FrameStatus {
     /// No more frames are needed until [`Frames::wake`].
     Resting,
     Moving,
@@ -28,7 +28,7 @@ pub enum Progress {
 
 /// What a frame brings up to date. Each includes those before it.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
-pub(super) enum Due {
+pub(super) enum RedrawLevel {
     Shapes,
     Text,
     Charts,
@@ -37,7 +37,7 @@ pub(super) enum Due {
 
 /// Something that frames keep up to date.
 pub(super) trait Drawable {
-    fn show(&self, due: Due);
+    fn show(&self, due: RedrawLevel);
 }
 
 /// Drives one simulation and the [`Stage`](super::Stage)s that show it.
@@ -47,33 +47,33 @@ pub struct Frames {
 }
 
 struct Loop {
-    step: RefCell<Box<dyn FnMut(Span) -> Progress>>,
-    beat: ArcTrigger,
+    step: RefCell<Box<dyn FnMut(Span) -> FrameStatus>>,
+    text_update: ArcTrigger,
     surfaces: RefCell<Vec<Weak<dyn Drawable>>>,
     /// A token for each watched element that is in the viewport.
     in_view: Rc<()>,
     request: Cell<Option<i32>>,
     last_frame: Cell<Option<f64>>,
-    last_beat: Cell<f64>,
-    last_slow_beat: Cell<f64>,
+    last_text: Cell<f64>,
+    last_summary: Cell<f64>,
     on_frame: Closure<dyn Fn(JsValue)>,
     _on_visibility: Subscription,
 }
 
 impl Frames {
     /// `step` moves the simulation on by the real time since the last frame.
-    pub fn new(step: Box<dyn FnMut(Span) -> Progress>) -> Self {
+    pub fn new(step: Box<dyn FnMut(Span) -> FrameStatus>) -> Self {
         let inner = Rc::new_cyclic(|this: &Weak<Loop>| {
             let (framed, shown) = (this.clone(), this.clone());
             Loop {
                 step: RefCell::new(step),
-                beat: ArcTrigger::new(),
+                text_update: ArcTrigger::new(),
                 surfaces: RefCell::default(),
                 in_view: Rc::new(()),
                 request: Cell::new(None),
                 last_frame: Cell::new(None),
-                last_beat: Cell::new(f64::MIN),
-                last_slow_beat: Cell::new(f64::MIN),
+                last_text: Cell::new(f64::MIN),
+                last_summary: Cell::new(f64::MIN),
                 on_frame: callback(Box::new(move |now| {
                     if let Some(this) = framed.upgrade() {
                         this.frame(now.unchecked_into_f64());
@@ -92,21 +92,21 @@ impl Frames {
 
     /// Frames for pictures that change only when they are woken.
     pub fn resting() -> Self {
-        Self::new(Box::new(|_| Progress::Resting))
+        Self::new(Box::new(|_| FrameStatus::Resting))
     }
 
     /// Shows a change that was made to the simulation, and goes on for as long as it moves.
     pub fn wake(self) {
         if let Some(inner) = self.inner.try_get_value() {
             inner.wake();
-            inner.beat.notify();
+            inner.text_update.notify();
         }
     }
 
     /// Makes the calling view or effect follow the simulation, a few times a second.
     pub fn track(self) {
         if let Some(inner) = self.inner.try_get_value() {
-            inner.beat.track();
+            inner.text_update.track();
         }
     }
 
@@ -134,7 +134,7 @@ impl Frames {
 
 impl Loop {
     fn wake(&self) {
-        self.last_beat.set(f64::MIN);
+        self.last_text.set(f64::MIN);
         self.request_frame();
     }
 
@@ -150,7 +150,7 @@ impl Loop {
         let seen = Rc::strong_count(&self.in_view) > 1 && !document().hidden();
         let millis = self.last_frame.take().map_or(0.0, |last| (now - last).min(LONGEST_FRAME));
         let progress = self.step.borrow_mut()(Span(((millis * 1e6) as u64).into()));
-        let goes_on = seen && progress != Progress::Resting;
+        let goes_on = seen && progress != FrameStatus::Resting;
         let strikes = |last: &Cell<f64>, every: f64| {
             let due = !goes_on || now - last.get() >= every;
             if due {
@@ -158,17 +158,17 @@ impl Loop {
             }
             due
         };
-        let due = match strikes(&self.last_beat, BEAT) {
-            true if strikes(&self.last_slow_beat, SLOW_BEAT) => Due::Everything,
-            true => Due::Charts,
-            false if progress == Progress::Eventful => Due::Text,
-            false => Due::Shapes,
+        let due = match strikes(&self.last_text, TEXT_INTERVAL) {
+            true if strikes(&self.last_summary, SUMMARY_INTERVAL) => RedrawLevel::Everything,
+            true => RedrawLevel::Charts,
+            false if progress == FrameStatus::Eventful => RedrawLevel::Text,
+            false => RedrawLevel::Shapes,
         };
         for surface in self.surfaces.borrow().iter().filter_map(Weak::upgrade) {
             surface.show(due);
         }
-        if due >= Due::Text {
-            self.beat.notify();
+        if due >= RedrawLevel::Text {
+            self.text_update.notify();
         }
         if goes_on {
             self.last_frame.set(Some(now));

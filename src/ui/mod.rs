@@ -20,5 +20,5 @@ mod table;
 mod upload;
 mod worker;
 
-use frames::{Frames, Progress};
+use frames::{FrameStatus, Frames};
 use stage::Stage;

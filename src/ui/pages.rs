@@ -7,7 +7,7 @@ use super::address::navigated;
 use super::browser::adopt_styles;
 use super::guide::GuidePage;
 use super::lab::LabPage;
-use super::replay::{Desk, ReplayPage};
+use super::replay::{ReplayPage, ReplayState};
 
 const STYLES: [&str; 3] = [
     include_str!("../../styles/lab.css"),
@@ -28,11 +28,11 @@ pub fn mount(parent: HtmlElement) -> impl std::any::Any {
 fn Pages() -> impl IntoView {
     let address = navigated();
     let page = Memo::new(move |_| address.read().page().to_owned());
-    let desk = Desk::default();
+    let state = ReplayState::default();
     move || match page.get().as_str() {
         "guide" => GuidePage().into_any(),
         "lab" => LabPage().into_any(),
-        "replay" => view! { <ReplayPage desk /> }.into_any(),
+        "replay" => view! { <ReplayPage state /> }.into_any(),
         _ => ().into_any(),
     }
 }

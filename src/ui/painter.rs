@@ -7,7 +7,7 @@ use wasm_bindgen::prelude::*;
 use web_sys::{CanvasRenderingContext2d, HtmlCanvasElement, HtmlElement};
 use web_sys::{ImageBitmapRenderingContext, OffscreenCanvas};
 
-use crate::scene::{Area, Form, Ink, Label, Layer, Picture, Point, at};
+use crate::scene::{Area, Colour, Geometry, Label, Layer, Picture, Point, at};
 
 pub(super) struct Painter {
     host: HtmlElement,
@@ -51,9 +51,9 @@ impl Painter {
         // Leptos reuses the host when it shows one stage in place of another.
         host.set_text_content(None);
         let mut swatches = Vec::new();
-        for ink in Ink::ALL {
+        for colour in Colour::ALL {
             let swatch = swatches.push_mut(append(host, "i"));
-            _ = swatch.style().set_property("color", &format!("var(--{})", ink.id()));
+            _ = swatch.style().set_property("color", &format!("var(--{})", colour.id()));
         }
         Self {
             host: host.clone(),
@@ -170,14 +170,14 @@ impl Painter {
             if opacity.replace(shape.opacity) != Some(shape.opacity) {
                 context.set_global_alpha(shape.opacity);
             }
-            let colour = &self.colours[shape.ink as usize];
+            let colour = &self.colours[shape.colour as usize];
             if shape.stroke == 0.0 {
-                if fill.replace(shape.ink) != Some(shape.ink) {
+                if fill.replace(shape.colour) != Some(shape.colour) {
                     context.set_fill_style_str(colour);
                 }
                 match shape.form {
                     // A plain rectangle is several times cheaper than a path.
-                    Form::Block(area, 0.0) => {
+                    Geometry::Block(area, 0.0) => {
                         context.fill_rect(area.left, area.top, area.width(), area.height())
                     }
                     ref form => {
@@ -187,7 +187,7 @@ impl Painter {
                 }
                 continue;
             }
-            if stroke.replace(shape.ink) != Some(shape.ink) {
+            if stroke.replace(shape.colour) != Some(shape.colour) {
                 context.set_stroke_style_str(colour);
             }
             if width.replace(shape.stroke) != Some(shape.stroke) {
@@ -205,7 +205,7 @@ impl Painter {
     }
 }
 
-fn outline(context: &CanvasRenderingContext2d, form: &Form) {
+fn outline(context: &CanvasRenderingContext2d, form: &Geometry) {
     let through = |points: &[Point]| {
         for point in points {
             context.line_to(point.x, point.y);
@@ -213,17 +213,17 @@ fn outline(context: &CanvasRenderingContext2d, form: &Form) {
     };
     context.begin_path();
     match *form {
-        Form::Disc(Point { x, y }, radius) => _ = context.arc(x, y, radius, 0.0, TAU),
-        Form::Diamond(Point { x, y }, reach) => {
+        Geometry::Disc(Point { x, y }, radius) => _ = context.arc(x, y, radius, 0.0, TAU),
+        Geometry::Diamond(Point { x, y }, reach) => {
             through(&[at(x, y - reach), at(x + reach, y), at(x, y + reach), at(x - reach, y)]);
         }
-        Form::Cross(Point { x, y }, reach) => {
+        Geometry::Cross(Point { x, y }, reach) => {
             for slope in [reach, -reach] {
                 context.move_to(x - reach, y - slope);
                 context.line_to(x + reach, y + slope);
             }
         }
-        Form::Block(area, corner) => {
+        Geometry::Block(area, corner) => {
             _ = context.round_rect_with_f64(
                 area.left,
                 area.top,
@@ -232,6 +232,6 @@ fn outline(context: &CanvasRenderingContext2d, form: &Form) {
                 corner,
             );
         }
-        Form::Path(ref points) => through(points),
+        Geometry::Path(ref points) => through(points),
     }
 }

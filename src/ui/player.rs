@@ -6,7 +6,7 @@ use std::rc::Rc;
 use leptos::prelude::*;
 
 use super::controls::{Button, fixed, live};
-use super::{Frames, Progress};
+use super::{FrameStatus, Frames};
 use crate::limiter::Span;
 use crate::playback::{Playable, Player};
 use crate::scene::{Area, Picture};
@@ -27,7 +27,7 @@ impl<P> Copy for LivePlayer<P> {}
 
 impl<P: Playable> LivePlayer<P> {
     /// `step` does a frame's work.
-    pub fn new(player: Player<P>, step: fn(&mut Player<P>, Span) -> Progress) -> Self {
+    pub fn new(player: Player<P>, step: fn(&mut Player<P>, Span) -> FrameStatus) -> Self {
         let player = Rc::new(RefCell::new(player));
         let driven = player.clone();
         let frames = Frames::new(Box::new(move |elapsed| step(&mut driven.borrow_mut(), elapsed)));

@@ -9,7 +9,7 @@ use web_sys::{Element, HtmlElement, MouseEvent};
 
 use super::Frames;
 use super::browser::{keep, listen, watch_size};
-use super::frames::{Drawable, Due};
+use super::frames::{Drawable, RedrawLevel};
 use super::painter::Painter;
 use crate::scene::{Area, Picture, at};
 
@@ -46,15 +46,17 @@ struct Surface {
 }
 
 impl Drawable for Surface {
-    fn show(&self, due: Due) {
+    fn show(&self, due: RedrawLevel) {
         let mut painter = self.painter.borrow_mut();
         let size = painter.size();
         if size.width() == 0.0 {
             return;
         }
-        if self.visible.get() && due >= if self.calm { Due::Charts } else { Due::Shapes } {
-            painter.paint((self.draw)(size), due >= Due::Text);
-        } else if due == Due::Everything {
+        if self.visible.get()
+            && due >= if self.calm { RedrawLevel::Charts } else { RedrawLevel::Shapes }
+        {
+            painter.paint((self.draw)(size), due >= RedrawLevel::Text);
+        } else if due == RedrawLevel::Everything {
             // A screen reader can be anywhere on the page.
             painter.describe(&(self.draw)(size).summary);
         }

@@ -7,7 +7,7 @@ pub use nginx::{Addresses, nginx};
 pub use redis::redis_lua;
 
 use crate::limiter::{Family, Rate, Span, Time};
-use crate::policy::{Limit, Role};
+use crate::policy::{Limit, LimitRole};
 
 const LINE_WIDTH: usize = 96;
 
@@ -58,9 +58,9 @@ fn label(limit: &Limit) -> String {
     let name: String = limit.name.chars().take(80).collect();
     let cut = if name.len() < limit.name.len() { "…" } else { "" };
     match limit.role {
-        Role::Layer => format!("Layer {name:?}{cut}"),
-        Role::Route => format!("Route {name:?}{cut}"),
-        Role::Default => "The default limit".into(),
+        LimitRole::Layer => format!("Layer {name:?}{cut}"),
+        LimitRole::Route => format!("Route {name:?}{cut}"),
+        LimitRole::Default => "The default limit".into(),
     }
 }
 

@@ -6,7 +6,7 @@ use std::net::{Ipv4Addr, SocketAddr};
 use super::{Bucket, Export, label, preamble, wrapped};
 use crate::limiter::Span;
 use crate::limiter::number::grouped;
-use crate::policy::{Key, Limit, Policy, Reply, Role, Route, Standing};
+use crate::policy::{Key, Limit, LimitRole, LimitStatus, Policy, ResponseSettings, Route};
 
 /// Before 1.23.4, nginx keeps a location's length in one byte.
 const LONGEST_PATH: usize = 254;
@@ -196,7 +196,7 @@ impl Writer<'_> {
     fn locations(&mut self) -> String {
         let policy = self.policy;
         let mut places = BTreeMap::from([(("/".to_owned(), ""), policy.route("/"))]);
-        for limit in policy.limits().iter().filter(|limit| limit.role == Role::Route) {
+        for limit in policy.limits().iter().filter(|limit| limit.role == LimitRole::Route) {
             let path = &limit.name;
             if path.len() > LONGEST_PATH {
                 let problem = format!("is left out: its path is over {LONGEST_PATH} bytes long.");
@@ -245,7 +245,7 @@ impl Writer<'_> {
             let wait = enforced.iter().map(|&limit| limits[limit].rate().time_for(1)).max();
             let page = self.page(&limits[last], wait.unwrap_or_default());
             let status = Some(page.status).filter(|status| !OWN_STATUSES.contains(status));
-            let status = status.unwrap_or(Reply::default().status);
+            let status = status.unwrap_or(ResponseSettings::default().status);
             let number = self.pages.iter().position(|known| *known == page).unwrap_or_else(|| {
                 self.pages.push(page);
                 self.pages.len() - 1
@@ -265,7 +265,7 @@ impl Writer<'_> {
     }
 
     fn page(&mut self, limit: &Limit, wait: Span) -> Page {
-        let standing = Standing {
+        let status = LimitStatus {
             refused: true,
             capacity: 0,
             remaining: 0,
@@ -279,7 +279,8 @@ impl Writer<'_> {
                 "has a body that is too long for nginx's return, and sends the usual one.";
             self.caveats.push(format!("{} {problem}", label(limit)));
         }
-        let usual = || Reply { body: None, ..reply.clone() }.response(&standing, Vec::new());
+        let usual =
+            || ResponseSettings { body: None, ..reply.clone() }.response(&status, Vec::new());
         Page {
             status: reply.status,
             retry_after: reply.retry_after_seconds(Some(wait)).unwrap_or_default(),

@@ -1,7 +1,7 @@
 //! A policy as one atomic Redis script.
 
 use super::{Bucket, Export, label, preamble, wrapped};
-use crate::policy::{Key, Limit, Policy, Role};
+use crate::policy::{Key, Limit, LimitRole, Policy};
 
 const SCRIPT: &str = include_str!("token_bucket.lua");
 /// Lua's numbers are doubles, which hold whole numbers exactly up to here.
@@ -76,7 +76,7 @@ fn key_usage(limit: &Limit, number: usize) -> String {
             key.parts().iter().map(|part| format!("<{}>", part.id())).collect::<Vec<_>>().join(":")
         }
     };
-    let scope = if limit.role == Role::Default { ", for any other path" } else { "" };
+    let scope = if limit.role == LimitRole::Default { ", for any other path" } else { "" };
     format!("--   ratelab:{number}:{value}  {}{scope}\n", label(limit))
 }
 

@@ -1,5 +1,5 @@
 use crate::guide::prose::say;
-use crate::guide::{Essay, Figure, Lesson, Plot, Trial, View};
+use crate::guide::{Figure, Lesson, LessonContent, Plot, Trial, View};
 use crate::limiter::Span;
 
 pub const LESSON: Lesson = Lesson {
@@ -20,7 +20,7 @@ duration: 9s
     )
 }
 
-fn write() -> Essay {
+fn write() -> LessonContent {
     let choices =
         [("A large bucket", 100, 1), ("A small bucket", 10, 1), ("Costly requests", 100, 5)];
     let trials = choices.map(|(label, burst, cost)| {
@@ -64,5 +64,5 @@ fn write() -> Essay {
     ];
     let plot = Plot::against(rate);
     let figure = Figure::new(View::Gate, "Passed in the last second", plot, trials);
-    Essay { before, figure, after }
+    LessonContent { before, figure, after }
 }

@@ -1,5 +1,5 @@
 use crate::guide::prose::say;
-use crate::guide::{Essay, Figure, Lesson, Plot, Trial, View};
+use crate::guide::{Figure, Lesson, LessonContent, Plot, Trial, View};
 use crate::limiter::Span;
 
 pub const LESSON: Lesson = Lesson {
@@ -34,7 +34,7 @@ fn verdict(trial: &Trial) -> String {
     }
 }
 
-fn write() -> Essay {
+fn write() -> LessonContent {
     let trials = [
         ("One node’s clock is slow", SKEW, "clock: node"),
         ("Use the store’s clock", SKEW, "clock: store"),
@@ -79,5 +79,5 @@ fn write() -> Essay {
     ];
     let plot = Plot::against(stored.quota(0).rate);
     let figure = Figure::new(View::Lab, "Passed in the last second", plot, trials);
-    Essay { before, figure, after }
+    LessonContent { before, figure, after }
 }

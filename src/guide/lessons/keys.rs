@@ -1,5 +1,5 @@
 use crate::guide::prose::say;
-use crate::guide::{Essay, Figure, Lesson, Plot, Trial, View};
+use crate::guide::{Figure, Lesson, LessonContent, Plot, Trial, View};
 
 pub const LESSON: Lesson =
     Lesson { slug: "keys", topic: "Choosing a key", question: "Who shares a bucket?", write };
@@ -26,7 +26,7 @@ fn verdict(trial: &Trial) -> String {
     format!("{innocent} innocent requests rejected")
 }
 
-fn write() -> Essay {
+fn write() -> LessonContent {
     let trials = [
         ("One bucket for all", "global"),
         ("One for each address", "ip"),
@@ -70,5 +70,5 @@ fn write() -> Essay {
         ),
     ];
     let figure = Figure::new(View::Lab, "Whose requests pass", Plot::Groups, trials);
-    Essay { before, figure, after }
+    LessonContent { before, figure, after }
 }

@@ -1,5 +1,5 @@
 use crate::guide::prose::say;
-use crate::guide::{Essay, Figure, Lesson, Plot, Trial, View};
+use crate::guide::{Figure, Lesson, LessonContent, Plot, Trial, View};
 
 pub const LESSON: Lesson = Lesson {
     slug: "layers",
@@ -38,7 +38,7 @@ fn verdict(trial: &Trial) -> String {
     format!("{bystanders} bystanders’ requests rejected")
 }
 
-fn write() -> Essay {
+fn write() -> LessonContent {
     let trials =
         [("A global limit", 1), ("Add one for each tenant", 2), ("Add one for each user", 3)]
             .map(|(label, layers)| Trial::new(label, scenario(layers)).judged(verdict));
@@ -77,5 +77,5 @@ fn write() -> Essay {
         ),
     ];
     let figure = Figure::new(View::Lab, "Whose requests pass", Plot::Groups, trials);
-    Essay { before, figure, after }
+    LessonContent { before, figure, after }
 }

@@ -1,5 +1,5 @@
 use crate::guide::prose::{Block, about_millis, percent, say};
-use crate::guide::{Essay, Figure, Lesson, Plot, Trial, View};
+use crate::guide::{Figure, Lesson, LessonContent, Plot, Trial, View};
 use crate::limiter::{ALGORITHMS, Algorithm, Span};
 
 pub const LESSON: Lesson = Lesson {
@@ -81,7 +81,7 @@ const ADVICE: [&str; 5] = [
     "Take the *fixed window* if the allowance really does follow the clock, as a daily quota does.",
 ];
 
-fn write() -> Essay {
+fn write() -> LessonContent {
     let trials = [
         ("A small burst", "burst: 10"),
         ("Room for a page", "burst: 40"),
@@ -120,5 +120,5 @@ fn write() -> Essay {
     after.extend(comparison());
     after.push(Block::List(ADVICE.map(String::from).into()));
     let figure = Figure::new(View::Lab, "Whose requests pass", Plot::Groups, trials);
-    Essay { before, figure, after }
+    LessonContent { before, figure, after }
 }

@@ -1,5 +1,5 @@
 use crate::guide::prose::{Block, about_millis, say};
-use crate::guide::{Essay, Figure, Lesson, Plot, Trial, View};
+use crate::guide::{Figure, Lesson, LessonContent, Plot, Trial, View};
 
 pub const LESSON: Lesson = Lesson {
     slug: "several-nodes",
@@ -25,7 +25,7 @@ fn verdict(trial: &Trial) -> String {
     format!("{} pass, longest wait {wait}", trial.passed())
 }
 
-fn write() -> Essay {
+fn write() -> LessonContent {
     let trials = [
         ("A bucket on each node", "local"),
         ("Shared: read, then write", "naive"),
@@ -78,5 +78,5 @@ fn write() -> Essay {
     ];
     let plot = Plot::against(local.quota(0).rate);
     let figure = Figure::new(View::Lab, "Passed in the last second", plot, trials);
-    Essay { before, figure, after }
+    LessonContent { before, figure, after }
 }

@@ -1,7 +1,7 @@
 use crate::guide::prose::say;
-use crate::guide::{Essay, Figure, Lesson, Plot, Trial, View};
+use crate::guide::{Figure, Lesson, LessonContent, Plot, Trial, View};
 use crate::limiter::{Outcome, Rate, Span};
-use crate::sim::cluster::Trouble;
+use crate::sim::observer::StoreFailure;
 
 pub const LESSON: Lesson = Lesson {
     slug: "store-outage",
@@ -31,7 +31,7 @@ duration: 10s
 
 /// How many of a group's requests found the store down, and came to this outcome.
 fn during(trial: &Trial, group: usize, outcome: Outcome) -> usize {
-    let met = trial.samples(outcome).filter(|it| it.detail.trouble == Some(Trouble::Outage));
+    let met = trial.samples(outcome).filter(|it| it.detail.failure == Some(StoreFailure::Outage));
     met.filter(|sample| sample.group == group).count()
 }
 
@@ -40,7 +40,7 @@ fn verdict(trial: &Trial) -> String {
     format!("Script gets {script}, visitors lose {}", during(trial, VISITORS, Outcome::Rejected))
 }
 
-fn write() -> Essay {
+fn write() -> LessonContent {
     let trials = [("Fail open", "open"), ("Fail closed", "closed"), ("Limit locally", "local")]
         .map(|(label, on_outage)| Trial::new(label, scenario(on_outage)).judged(verdict));
     let [open, closed, local] = &trials;
@@ -76,5 +76,5 @@ fn write() -> Essay {
         each_second(open.quota(0).rate) + u64::from(visitors.count) * each_second(visitors.rate);
     let plot = Plot::passed(Span::SECOND, "The usual load", usual);
     let figure = Figure::new(View::Lab, "Passed in the last second", plot, trials);
-    Essay { before, figure, after }
+    LessonContent { before, figure, after }
 }

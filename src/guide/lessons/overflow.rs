@@ -1,5 +1,5 @@
 use crate::guide::prose::{about_millis, say};
-use crate::guide::{Essay, Figure, Lesson, Plot, Trial, View};
+use crate::guide::{Figure, Lesson, LessonContent, Plot, Trial, View};
 use crate::limiter::Span;
 
 pub const LESSON: Lesson = Lesson {
@@ -29,7 +29,7 @@ fn verdict(trial: &Trial) -> String {
     }
 }
 
-fn write() -> Essay {
+fn write() -> LessonContent {
     let trials = [
         ("All at once", AT_ONCE, ""),
         ("Spread out", 10, ""),
@@ -72,5 +72,5 @@ fn write() -> Essay {
         ),
     ];
     let figure = Figure::new(View::Gate, "Requests so far", Plot::TOTALS, trials);
-    Essay { before, figure, after }
+    LessonContent { before, figure, after }
 }

@@ -1,5 +1,5 @@
 use crate::guide::prose::say;
-use crate::guide::{Essay, Figure, Lesson, Plot, Trial, View};
+use crate::guide::{Figure, Lesson, LessonContent, Plot, Trial, View};
 
 pub const LESSON: Lesson = Lesson {
     slug: "rate-and-window",
@@ -19,7 +19,7 @@ duration: 60s
     )
 }
 
-fn write() -> Essay {
+fn write() -> LessonContent {
     let trials = ["rate: 5, window: 60", "rate: 5/min", "rate: 1/2min"].map(|limit| {
         Trial::new(limit, scenario(limit))
             .judged(|trial| format!("{} of {} pass in a minute", trial.passed(), trial.sent()))
@@ -55,5 +55,5 @@ fn write() -> Essay {
         even = strict.passed(),
     )];
     let figure = Figure::new(View::Gate, "Requests so far", Plot::TOTALS, trials);
-    Essay { before, figure: Figure { speed: 4, ..figure }, after }
+    LessonContent { before, figure: Figure { speed: 4, ..figure }, after }
 }

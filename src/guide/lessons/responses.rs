@@ -1,5 +1,5 @@
 use crate::guide::prose::{Block, about, say};
-use crate::guide::{Essay, Figure, Lesson, Plot, Trial, View};
+use crate::guide::{Figure, Lesson, LessonContent, Plot, Trial, View};
 use crate::limiter::Outcome;
 use crate::policy::HeaderForm;
 
@@ -28,7 +28,7 @@ fn verdict(trial: &Trial) -> String {
     format!("{} of {wanted} done, {} rejections", trial.passed(), trial.rejected())
 }
 
-fn write() -> Essay {
+fn write() -> LessonContent {
     let trials = [
         ("Wait as told", "retry-after", ""),
         ("Told to wait 0 s", "retry-after", ROUNDED_DOWN),
@@ -39,7 +39,7 @@ fn write() -> Essay {
     let refusal = obedient.samples(Outcome::Rejected).next().expect("the client is too fast");
     let [usual, draft] =
         [HeaderForm::XRateLimit, HeaderForm::Ietf].map(|form| obedient.run.response(refusal, form));
-    let standing = refusal.detail.answer.expect("a limit refused it").standing;
+    let status = refusal.detail.answer.expect("a limit refused it").status;
     let before = vec![
         say!(
             "`{status} Too Many Requests` means “not yet”, and `Retry-After` says how long to \
@@ -54,7 +54,7 @@ fn write() -> Essay {
             "The header holds a date or whole seconds, so a server must round up. The first true \
              wait here is {wait}. Round that down to zero, and the same obedient client comes \
              straight back, is rejected *{rejected} times*, and gives up on {lost} requests.",
-            wait = standing.retry_after.unwrap_or_default(),
+            wait = status.retry_after.unwrap_or_default(),
             rejected = misled.rejected(),
             lost = misled.group(0).gave_up,
         ),
@@ -83,5 +83,5 @@ fn write() -> Essay {
         ),
     ];
     let figure = Figure::new(View::Responses, "Attempts so far", Plot::TOTALS, trials);
-    Essay { before, figure, after }
+    LessonContent { before, figure, after }
 }

@@ -1,5 +1,5 @@
 use crate::guide::prose::{about, say};
-use crate::guide::{Essay, Figure, Lesson, Plot, Series, Trial, View};
+use crate::guide::{Figure, Lesson, LessonContent, Plot, TimeSeries, Trial, View};
 use crate::limiter::Span;
 
 pub const LESSON: Lesson = Lesson {
@@ -33,7 +33,7 @@ fn verdict(trial: &Trial) -> String {
     format!("{} of {workers} done, in {} attempts", trial.passed(), trial.sent())
 }
 
-fn write() -> Essay {
+fn write() -> LessonContent {
     let trials = [
         ("All wait the same", "retry-after"),
         ("Back off", "backoff"),
@@ -73,7 +73,7 @@ fn write() -> Essay {
         sent = eager.sent(),
         done = eager.passed(),
     )];
-    let plot = Plot::Time(Series { within: Some(MOMENT), rejections: true, bound: None });
+    let plot = Plot::Time(TimeSeries { within: Some(MOMENT), rejections: true, bound: None });
     let figure = Figure::new(View::Gate, &format!("Attempts in the last {MOMENT}"), plot, trials);
-    Essay { before, figure, after }
+    LessonContent { before, figure, after }
 }

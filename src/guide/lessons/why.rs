@@ -1,5 +1,5 @@
 use crate::guide::prose::{about_millis, say};
-use crate::guide::{Essay, Figure, Lesson, Plot, Trial, View};
+use crate::guide::{Figure, Lesson, LessonContent, Plot, Trial, View};
 use crate::limiter::number::grouped;
 
 pub const LESSON: Lesson =
@@ -23,7 +23,7 @@ duration: 12s
     )
 }
 
-fn write() -> Essay {
+fn write() -> LessonContent {
     let trials =
         [("No limit", ""), ("A limit for each client", EACH_CLIENT)].map(|(label, limit)| {
             Trial::new(label, scenario(limit))
@@ -66,5 +66,5 @@ fn write() -> Essay {
         ),
     ];
     let figure = Figure::new(View::Lab, "Whose requests are served", Plot::Groups, trials);
-    Essay { before, figure, after }
+    LessonContent { before, figure, after }
 }

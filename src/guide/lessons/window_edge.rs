@@ -1,5 +1,5 @@
 use crate::guide::prose::{about, percent, say};
-use crate::guide::{Essay, Figure, Lesson, Plot, Trial, View};
+use crate::guide::{Figure, Lesson, LessonContent, Plot, Trial, View};
 use crate::limiter::number::grouped;
 use crate::limiter::{Algorithm, Limiter, Quota, Time, fixed_window, sliding_counter, sliding_log};
 
@@ -35,7 +35,7 @@ fn bytes(algorithm: &Algorithm, quota: Quota, limit: u64) -> String {
     grouped(limiter.bytes() as u64)
 }
 
-fn write() -> Essay {
+fn write() -> LessonContent {
     let trials = [
         ("Fixed window", &fixed_window::ALGORITHM),
         ("Sliding log", &sliding_log::ALGORITHM),
@@ -83,5 +83,5 @@ fn write() -> Essay {
     ];
     let plot = Plot::passed(window, "The limit", limit);
     let figure = Figure::new(View::Gate, &format!("Passed in the last {window}"), plot, trials);
-    Essay { before, figure, after }
+    LessonContent { before, figure, after }
 }

@@ -2,8 +2,10 @@
 
 use std::collections::VecDeque;
 
-use super::Flow;
-use crate::limiter::{Algorithm, Counts, Limiter, Outcome, Quota, Span, Time, Trail, Verdict};
+use super::DotSampler;
+use crate::limiter::{
+    Algorithm, Counts, Limiter, Outcome, Quota, Span, Time, TimestampLog, Verdict,
+};
 
 #[derive(Clone)]
 pub struct Lane {
@@ -17,16 +19,16 @@ pub struct Lane {
     /// The most that went on in any one period of the meter.
     pub peak: u64,
     /// The dots of each outcome, stamped when they leave the gate.
-    pub flows: [Flow; 3],
+    pub flows: [DotSampler; 3],
     meter: Meter,
-    recent: Trail,
-    waiting: VecDeque<Waiting>,
-    shut: Shut,
+    recent: TimestampLog,
+    waiting: VecDeque<DelayedRequest>,
+    cached: RejectionCache,
 }
 
 /// Where a rejection changes nothing, its retry time answers for a whole flood of requests like it.
 #[derive(Clone, Copy, Default)]
-struct Shut {
+struct RejectionCache {
     until: Time,
     cost: u64,
     /// Rejections in a row.
@@ -43,7 +45,7 @@ pub(super) enum Meter {
 }
 
 #[derive(Clone, Copy)]
-struct Waiting {
+struct DelayedRequest {
     index: u64,
     until: Time,
     cost: u64,
@@ -61,9 +63,9 @@ impl Lane {
             peak: 0,
             flows: Default::default(),
             meter,
-            recent: Trail::default(),
+            recent: TimestampLog::default(),
             waiting: VecDeque::new(),
-            shut: Shut::default(),
+            cached: RejectionCache::default(),
         }
     }
 
@@ -76,7 +78,7 @@ impl Lane {
         now: Time,
     ) {
         self.release(now);
-        self.shut = Shut::default();
+        self.cached = RejectionCache::default();
         if algorithm == self.algorithm {
             self.limiter.retune(quota, now);
         } else {
@@ -89,8 +91,8 @@ impl Lane {
 
     #[inline(always)]
     pub(super) fn offer(&mut self, index: u64, at: Time, cost: u64) -> Outcome {
-        let shut = at.0 < self.shut.until.0 && cost == self.shut.cost;
-        let outcome = if shut { Outcome::Rejected } else { self.decide(index, at, cost) };
+        let cached = at.0 < self.cached.until.0 && cost == self.cached.cost;
+        let outcome = if cached { Outcome::Rejected } else { self.decide(index, at, cost) };
         self.counts[outcome] += 1;
         if matches!(outcome, Outcome::Rejected) {
             self.flows[Outcome::Rejected as usize].note(index, at);
@@ -100,7 +102,7 @@ impl Lane {
 
     fn decide(&mut self, index: u64, at: Time, cost: u64) -> Outcome {
         let verdict = self.limiter.admit(at, cost);
-        self.shut.streak = if verdict.passes() { 0 } else { self.shut.streak.wrapping_add(1) };
+        self.cached.streak = if verdict.passes() { 0 } else { self.cached.streak.wrapping_add(1) };
         match verdict {
             Verdict::Accepted => {
                 self.release(at);
@@ -108,20 +110,20 @@ impl Lane {
             }
             Verdict::Delayed(delay) => {
                 self.release(at);
-                self.hold(Waiting { index, until: at + delay, cost }, delay);
+                self.hold(DelayedRequest { index, until: at + delay, cost }, delay);
             }
             // A retry time costs several verdicts to find.
-            Verdict::Rejected if self.shut.streak == 4 && !self.limiter.charges_rejected() => {
+            Verdict::Rejected if self.cached.streak == 4 && !self.limiter.charges_rejected() => {
                 let until =
                     self.limiter.retry_after(at, cost).map_or(Time::NEVER, |wait| at + wait);
-                self.shut = Shut { until, cost, streak: 0 };
+                self.cached = RejectionCache { until, cost, streak: 0 };
             }
             Verdict::Rejected => {}
         }
         verdict.outcome()
     }
 
-    fn hold(&mut self, request: Waiting, delay: Span) {
+    fn hold(&mut self, request: DelayedRequest, delay: Span) {
         self.total_delay.0 = self.total_delay.0.saturating_add(delay.0);
         self.longest_delay = self.longest_delay.max(delay);
         match self.waiting.back() {
@@ -137,7 +139,7 @@ impl Lane {
     /// Lets go of the requests whose wait is over.
     #[inline(always)]
     pub(super) fn release(&mut self, now: Time) {
-        while let Some(&Waiting { index, until, cost }) = self.waiting.front()
+        while let Some(&DelayedRequest { index, until, cost }) = self.waiting.front()
             && until <= now
         {
             self.waiting.pop_front();
@@ -168,14 +170,14 @@ impl Lane {
     }
 
     /// Whole units left, of the limiter's capacity.
-    pub fn stock(&self, now: Time) -> u64 {
+    pub fn remaining(&self, now: Time) -> u64 {
         // A leaky bucket's place for the request being served is not one of its queue's.
         self.limiter.available(now).whole().min(self.limiter.capacity())
     }
 
     pub(super) fn bytes(&self) -> usize {
         self.limiter.bytes()
-            + self.recent.stamps() * Trail::ENTRY_BYTES
-            + self.waiting.len() * size_of::<Waiting>()
+            + self.recent.stamps() * TimestampLog::ENTRY_BYTES
+            + self.waiting.len() * size_of::<DelayedRequest>()
     }
 }

@@ -1,21 +1,21 @@
 //! The run behind the gate and the comparison: one stream of requests through every algorithm.
 
-mod fields;
-mod flow;
+mod dots;
 mod lane;
-mod moment;
 mod panels;
-mod player;
+mod playback;
 mod run;
 mod setup;
 mod source;
+mod spec;
+mod state;
 
-pub use fields::{GateSpec, Reading};
-pub use flow::{Dot, Flow};
+pub use dots::{Dot, DotSampler};
 pub use lane::Lane;
-pub use moment::{Explanation, Input, Moment};
 pub use panels::{PANELS, Panel};
-pub use player::{GatePlayback, GatePlayer};
-pub use run::{Run, Sample};
-pub use setup::Setup;
+pub use playback::{GatePlayback, GatePlayer};
+pub use run::{GateRun, TimelineSample};
+pub use setup::GateSetup;
 pub use source::{Arrival, Recording};
+pub use spec::{GateSpec, ParsedSpec};
+pub use state::{Explanation, GateInput, GateState};

@@ -2,12 +2,12 @@
 
 use std::collections::VecDeque;
 
-use super::{Explanation, Input, Moment, Setup};
+use super::{Explanation, GateInput, GateSetup, GateState};
 use crate::limiter::{Span, Time};
 
 /// The gate's totals at one tick.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Sample {
+pub struct TimelineSample {
     pub at: Time,
     pub sent: u64,
     pub served: u64,
@@ -22,37 +22,37 @@ const CHECKPOINT_BYTES: usize = 96 << 20;
 /// A run whose logs and queues outgrow this stops.
 const MOST_BYTES: usize = 320 << 20;
 
-pub struct Run {
-    moment: Moment,
+pub struct GateRun {
+    state: GateState,
     /// Where the clock started.
     opening: Time,
     /// The furthest that the run has been.
     head: Time,
-    inputs: Vec<(Time, Input)>,
+    inputs: Vec<(Time, GateInput)>,
     /// How many inputs were dropped from the front, being older than every checkpoint.
     forgotten: usize,
-    checkpoints: VecDeque<Moment>,
-    samples: VecDeque<Sample>,
+    checkpoints: VecDeque<GateState>,
+    samples: VecDeque<TimelineSample>,
 }
 
-impl Run {
+impl GateRun {
     /// The time between samples.
     pub const TICK: Span = Span::from_millis(100);
     /// How far back a run can be rewound.
     pub const PAST: Span = Span::from_seconds(60);
 
-    pub fn new(setup: Setup) -> Self {
-        let moment = Moment::new(setup);
-        let now = moment.now;
+    pub fn new(setup: GateSetup) -> Self {
+        let state = GateState::new(setup);
+        let now = state.now;
         let (inputs, checkpoints, samples) = Default::default();
         let mut run =
-            Self { moment, opening: now, head: now, inputs, forgotten: 0, checkpoints, samples };
+            Self { state, opening: now, head: now, inputs, forgotten: 0, checkpoints, samples };
         run.record();
         run
     }
 
-    pub fn moment(&self) -> &Moment {
-        &self.moment
+    pub fn state(&self) -> &GateState {
+        &self.state
     }
 
     pub fn opening(&self) -> Time {
@@ -69,39 +69,39 @@ impl Run {
     }
 
     /// A sample for each tick of the last minute, and of the second before it.
-    pub fn samples(&self) -> &VecDeque<Sample> {
+    pub fn samples(&self) -> &VecDeque<TimelineSample> {
         &self.samples
     }
 
     /// The inputs that are still to take effect.
-    pub fn pending(&self) -> &[(Time, Input)] {
-        self.inputs_after(&self.moment)
+    pub fn pending(&self) -> &[(Time, GateInput)] {
+        self.inputs_after(&self.state)
     }
 
-    fn inputs_after(&self, moment: &Moment) -> &[(Time, Input)] {
-        &self.inputs[moment.applied - self.forgotten..]
+    fn inputs_after(&self, state: &GateState) -> &[(Time, GateInput)] {
+        &self.inputs[state.applied - self.forgotten..]
     }
 
     /// Whether the run holds so many timestamps that it goes no further.
     pub fn is_exhausted(&self) -> bool {
-        self.moment.bytes() > MOST_BYTES
+        self.state.bytes() > MOST_BYTES
     }
 
     /// The memory that grows with what the run keeps.
     pub fn bytes(&self) -> usize {
-        let moments = self.checkpoints.iter().chain([&self.moment]);
-        moments.map(|moment| size_of::<Moment>() + moment.bytes()).sum::<usize>()
-            + self.samples.len() * size_of::<Sample>()
-            + self.inputs.len() * size_of::<(Time, Input)>()
+        let moments = self.checkpoints.iter().chain([&self.state]);
+        moments.map(|state| size_of::<GateState>() + state.bytes()).sum::<usize>()
+            + self.samples.len() * size_of::<TimelineSample>()
+            + self.inputs.len() * size_of::<(Time, GateInput)>()
     }
 
     /// Schedules an input at `at`, or now if that is later. After a rewind, this starts another
     /// future: the one that had been played is forgotten.
-    pub fn schedule(&mut self, at: Time, input: Input) {
-        let now = self.moment.now;
+    pub fn schedule(&mut self, at: Time, input: GateInput) {
+        let now = self.state.now;
         if now < self.head {
             self.head = now;
-            self.inputs.truncate(self.moment.applied - self.forgotten);
+            self.inputs.truncate(self.state.applied - self.forgotten);
             while self.checkpoints.back().is_some_and(|checkpoint| checkpoint.now > now) {
                 self.checkpoints.pop_back();
             }
@@ -119,16 +119,16 @@ impl Run {
     pub fn seek(&mut self, to: Time, mut budget: u64) -> bool {
         let to = to.max(self.tail());
         if let Some(nearest) = self.checkpoints.iter().rfind(|checkpoint| checkpoint.now <= to)
-            && (to < self.moment.now || nearest.now > self.moment.now)
+            && (to < self.state.now || nearest.now > self.state.now)
         {
-            self.moment = nearest.clone();
+            self.state = nearest.clone();
         }
         loop {
             let tick = self.samples.back().map_or(self.opening, |sample| sample.at) + Self::TICK;
-            let pending = &self.inputs[self.moment.applied - self.forgotten..];
+            let pending = &self.inputs[self.state.applied - self.forgotten..];
             let arrived =
-                !self.is_exhausted() && self.moment.advance(to.min(tick), pending, &mut budget);
-            self.head = self.head.max(self.moment.now);
+                !self.is_exhausted() && self.state.advance(to.min(tick), pending, &mut budget);
+            self.head = self.head.max(self.state.now);
             if !arrived || to < tick || tick == Time::NEVER {
                 return arrived;
             }
@@ -137,16 +137,16 @@ impl Run {
     }
 
     fn record(&mut self) {
-        let (moment, now) = (&self.moment, self.moment.now);
-        let gate = moment.gate();
-        self.samples.push_back(Sample {
+        let (state, now) = (&self.state, self.state.now);
+        let gate = state.gate();
+        self.samples.push_back(TimelineSample {
             at: now,
-            sent: moment.sent,
+            sent: state.sent,
             served: gate.served,
             level: (gate.limiter.available(now).approximate()
                 / gate.limiter.capacity().max(1) as f64)
                 .clamp(0.0, 1.0),
-            limit: moment.setup.limit.quota.rate.hertz() / moment.setup.cost as f64,
+            limit: state.setup.limit.quota.rate.hertz() / state.setup.cost as f64,
         });
         if self
             .samples
@@ -157,11 +157,11 @@ impl Run {
         }
 
         let spacing =
-            Span::from_seconds((moment.bytes() / (CHECKPOINT_BYTES / 60)).clamp(1, 20) as u64);
+            Span::from_seconds((state.bytes() / (CHECKPOINT_BYTES / 60)).clamp(1, 20) as u64);
         if self.checkpoints.back().is_some_and(|last| now.since(last.now) < spacing) {
             return;
         }
-        self.checkpoints.push_back(moment.clone());
+        self.checkpoints.push_back(state.clone());
         while self
             .checkpoints
             .get(1)
@@ -181,10 +181,10 @@ impl Run {
 
     /// Plays a request again from a checkpoint to find why a lane decided it so.
     pub fn explain(&self, index: u64, lane: usize) -> Option<Explanation> {
-        let mut moment =
+        let mut state =
             self.checkpoints.iter().rfind(|checkpoint| checkpoint.sent <= index)?.clone();
-        let (pending, mut budget) = (self.inputs_after(&moment), index - moment.sent);
-        let passed_head = moment.advance(self.head, pending, &mut budget);
-        (!passed_head).then(|| moment.explain_next(lane))
+        let (pending, mut budget) = (self.inputs_after(&state), index - state.sent);
+        let passed_head = state.advance(self.head, pending, &mut budget);
+        (!passed_head).then(|| state.explain_next(lane))
     }
 }

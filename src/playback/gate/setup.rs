@@ -7,7 +7,7 @@ use crate::policy::{Limit, LimitField};
 use crate::sim::traffic::{Pattern, Traffic};
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Setup {
+pub struct GateSetup {
     pub limit: Limit,
     pub cost: u64,
     pub pattern: Pattern,
@@ -20,7 +20,7 @@ pub struct Setup {
     pub(super) traffic: Traffic,
 }
 
-impl Setup {
+impl GateSetup {
     pub fn read(spec: &GateSpec) -> Result<Self, Invalid> {
         fn field<T>(
             spec: &GateSpec,

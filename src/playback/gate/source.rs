@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use super::{GateSpec, Setup};
+use super::{GateSetup, GateSpec};
 use crate::limiter::{Span, Time};
 use crate::policy::{Limit, LimitSpec};
-use crate::replay::Stretch;
+use crate::replay::LogExcerpt;
 use crate::sim::random::Random;
 use crate::sim::traffic::{Pattern, Sender};
 
@@ -28,23 +28,23 @@ impl Recording {
     const LEAD: Span = Span::from_millis(3500);
 
     /// The settings and the requests with which the gate plays part of a log, given its limit.
-    pub fn of_stretch(stretch: &Stretch, limit: &Limit) -> (GateSpec, Self) {
+    pub fn of_excerpt(excerpt: &LogExcerpt, limit: &Limit) -> (GateSpec, Self) {
         let mut spec = GateSpec::default();
         spec.limit = LimitSpec::of(limit, &LimitSpec::default());
-        let arrivals = stretch.requests().map(|(at, cost)| Arrival { at, cost }).collect();
-        (spec, Self { arrivals, start: stretch.moment() - Self::LEAD })
+        let arrivals = excerpt.requests().map(|(at, cost)| Arrival { at, cost }).collect();
+        (spec, Self { arrivals, start: excerpt.moment() - Self::LEAD })
     }
 }
 
 /// A place in a setup's stream of requests.
 #[derive(Clone, Debug)]
-pub(super) struct Source {
+pub(super) struct ArrivalSource {
     sender: Sender,
     recorded: usize,
 }
 
-impl Source {
-    pub fn new(setup: &Setup, start: Time) -> Self {
+impl ArrivalSource {
+    pub fn new(setup: &GateSetup, start: Time) -> Self {
         // A clump waits a moment, so that it is seen coming.
         let clumps = matches!(setup.pattern, Pattern::Bursts | Pattern::PageLoad);
         let lead = Span::from_millis(if clumps { 700 } else { 0 });
@@ -53,7 +53,7 @@ impl Source {
 
     /// The next request, which is at [`Time::NEVER`] if there is none.
     #[inline(always)]
-    pub fn peek(&self, setup: &Setup) -> Arrival {
+    pub fn peek(&self, setup: &GateSetup) -> Arrival {
         match &setup.recording {
             None => Arrival { at: self.sender.next, cost: setup.cost },
             Some(recording) => *recording
@@ -64,7 +64,7 @@ impl Source {
     }
 
     #[inline(always)]
-    pub fn advance(&mut self, setup: &Setup) {
+    pub fn advance(&mut self, setup: &GateSetup) {
         match setup.recording {
             None => setup.traffic.advance(&mut self.sender),
             Some(_) => self.recorded += 1,

@@ -29,7 +29,7 @@ const HOST: usize = 4;
 const STATUS: usize = 5;
 const MOST_FIELDS: usize = 64;
 
-pub struct Access {
+pub struct AccessFormat {
     pub fields: Vec<String>,
     /// Whether lines start with a virtual host.
     hosted: bool,
@@ -39,7 +39,7 @@ pub struct Access {
     wanted: usize,
 }
 
-impl Access {
+impl AccessFormat {
     /// The layout of these lines, and how many of them have it.
     pub fn recognize(sample: &[&str]) -> (Self, usize) {
         let lines: Vec<Parts> = sample.iter().filter_map(|line| Parts::of(line).ok()).collect();

@@ -9,13 +9,13 @@ use crate::limiter::{Invalid, keywords};
 
 keywords! {
     /// What a field of a log is read as.
-    Role {
+    FieldRole {
         Time = "time", Client = "client", Path = "path", Cost = "cost",
         User = "user", Tenant = "tenant", ApiKey = "api_key",
     }
 }
 
-impl Role {
+impl FieldRole {
     /// What a policy can key on, besides the client and the path.
     pub const IDENTITIES: [Self; 3] = [Self::User, Self::Tenant, Self::ApiKey];
 
@@ -86,7 +86,7 @@ pub(super) fn find(name: &str, fields: &[String]) -> Option<usize> {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(try_from = "Map<String, Value>")]
 #[cfg_attr(test, derive(ts_rs::TS), ts(rename = "Fields", optional_fields = nullable))]
-pub struct Choice {
+pub struct FieldMapping {
     pub time: Option<String>,
     pub client: Option<String>,
     pub path: Option<String>,
@@ -98,22 +98,22 @@ pub struct Choice {
     pub dates: Option<DateOrder>,
 }
 
-impl Choice {
+impl FieldMapping {
     /// The name that is given for a role.
-    pub fn field(&self, role: Role) -> Option<&str> {
+    pub fn field(&self, role: FieldRole) -> Option<&str> {
         let Self { time, client, path, cost, user, tenant, api_key, .. } = self;
         [time, client, path, cost, user, tenant, api_key][role as usize].as_deref()
     }
 
     /// Gives a role a name, or leaves it to the reader.
-    pub fn set(&mut self, role: Role, field: Option<String>) {
+    pub fn set(&mut self, role: FieldRole, field: Option<String>) {
         let Self { time, client, path, cost, user, tenant, api_key, .. } = self;
         *[time, client, path, cost, user, tenant, api_key][role as usize] = field;
     }
 }
 
 /// Reads options as a program writes them, and names the one at fault.
-impl TryFrom<Map<String, Value>> for Choice {
+impl TryFrom<Map<String, Value>> for FieldMapping {
     type Error = Invalid;
 
     fn try_from(options: Map<String, Value>) -> Result<Self, Invalid> {

@@ -2,12 +2,12 @@
 
 use std::mem::take;
 
+use super::builder::{LogBuilder, ParsedRequest};
 use super::cells::{Cells, Split};
-use super::layout::{Layout, Refusal};
-use super::store::{Request, Store};
-use super::{Choice, EXPECTED, MAX_LINE, Role};
+use super::layout::{FileLayout, LineError};
+use super::{EXPECTED, FieldMapping, FieldRole, MAX_LINE};
 use crate::limiter::Invalid;
-use crate::replay::{Row, Source};
+use crate::replay::{FileSummary, ParsedRow};
 
 /// The layout is told from this many lines, or from as many as make a megabyte.
 const SAMPLE_LINES: usize = 300;
@@ -15,10 +15,10 @@ const ROWS_SHOWN: usize = 5;
 /// A quoted cell that runs over more lines than this is taken for a stray quote.
 const LINES_IN_A_CELL: usize = 50;
 
-pub struct File {
-    choice: Choice,
-    source: Source,
-    layout: Option<Layout>,
+pub struct FileReader {
+    choice: FieldMapping,
+    source: FileSummary,
+    layout: Option<FileLayout>,
     /// Lines that can't be read yet: the sample, and later those of an open quote.
     held: Vec<(u64, String)>,
     held_bytes: usize,
@@ -26,11 +26,11 @@ pub struct File {
     first_skipped: Option<(u64, String)>,
 }
 
-impl File {
-    pub fn new(name: &str, choice: Choice) -> Self {
+impl FileReader {
+    pub fn new(name: &str, choice: FieldMapping) -> Self {
         Self {
             choice,
-            source: Source { name: name.into(), ..Source::default() },
+            source: FileSummary { name: name.into(), ..FileSummary::default() },
             layout: None,
             held: Vec::new(),
             held_bytes: 0,
@@ -48,7 +48,7 @@ impl File {
     }
 
     #[inline]
-    pub fn line(&mut self, number: u64, line: &str, store: &mut Store) -> Result<(), Invalid> {
+    pub fn line(&mut self, number: u64, line: &str, store: &mut LogBuilder) -> Result<(), Invalid> {
         // Files that were joined end to end keep their byte-order marks.
         let line = line.trim_prefix('\u{feff}');
         if line.trim_ascii_start().is_empty() {
@@ -68,7 +68,7 @@ impl File {
         }
     }
 
-    pub fn finish(&mut self, store: &mut Store) -> Result<(), Invalid> {
+    pub fn finish(&mut self, store: &mut LogBuilder) -> Result<(), Invalid> {
         if self.layout.is_none() && !self.held.is_empty() {
             self.settle(store)?;
         }
@@ -98,16 +98,16 @@ impl File {
     }
 
     /// Works out the layout from the lines held so far, then reads them.
-    fn settle(&mut self, store: &mut Store) -> Result<(), Invalid> {
+    fn settle(&mut self, store: &mut LogBuilder) -> Result<(), Invalid> {
         let held = self.take_held();
         let sample: Vec<&str> = held.iter().map(|(_, line)| line.as_str()).collect();
-        let layout = Layout::new(&sample, &self.choice)?;
+        let layout = FileLayout::new(&sample, &self.choice)?;
         let (source, format) = (&mut self.source, &layout.format);
         let header = format.header();
         source.format = format.title().into();
         source.header_line = header.map(|at| held[at].0);
         source.fields = format.fields().iter().filter(|name| !name.is_empty()).cloned().collect();
-        for role in Role::ALL {
+        for role in FieldRole::ALL {
             source.used.set(role, layout.field_name(role).map(String::from));
         }
         self.layout = Some(layout);
@@ -129,7 +129,7 @@ impl File {
     }
 
     /// Reads the held lines as one row, if the last of them closed its quote.
-    fn try_to_close(&mut self, store: &mut Store) -> Result<(), Invalid> {
+    fn try_to_close(&mut self, store: &mut LogBuilder) -> Result<(), Invalid> {
         // Two stray quotes would make one cell of all the requests between them.
         let bare: Vec<String> = self.held.iter().map(|(_, line)| line.replace('"', "")).collect();
         if bare.iter().filter(|line| self.is_request(line)).nth(1).is_some() {
@@ -140,14 +140,14 @@ impl File {
         match self.read(number, &joined, store) {
             Ok(Split::Open) => {}
             Ok(_) => drop(self.take_held()),
-            Err(Refusal::Line(_)) => self.release(store)?,
-            Err(Refusal::Log(error)) => return Err(error),
+            Err(LineError::Line(_)) => self.release(store)?,
+            Err(LineError::Log(error)) => return Err(error),
         }
         Ok(())
     }
 
     /// The open quote was a stray one, so each held line is read by itself.
-    fn release(&mut self, store: &mut Store) -> Result<(), Invalid> {
+    fn release(&mut self, store: &mut LogBuilder) -> Result<(), Invalid> {
         let held = self.take_held();
         for (index, (number, line)) in held.iter().enumerate() {
             self.read_or_skip(*number, line, index > 0 && index + 1 == held.len(), store)?;
@@ -161,14 +161,14 @@ impl File {
         number: u64,
         line: &str,
         may_go_on: bool,
-        store: &mut Store,
+        store: &mut LogBuilder,
     ) -> Result<(), Invalid> {
         match self.read(number, line, store) {
             Ok(Split::Open) if may_go_on => self.hold(number, line),
             Ok(Split::Open) => self.skip(number, line, "A quote is never closed".into(), store),
             Ok(_) => {}
-            Err(Refusal::Line(reason)) => self.skip(number, line, reason, store),
-            Err(Refusal::Log(mut error)) => {
+            Err(LineError::Line(reason)) => self.skip(number, line, reason, store),
+            Err(LineError::Log(mut error)) => {
                 error.message = format!("line {number}: {}", error.message);
                 return Err(error);
             }
@@ -176,22 +176,27 @@ impl File {
         Ok(())
     }
 
-    fn skip(&mut self, number: u64, line: &str, reason: String, store: &mut Store) {
+    fn skip(&mut self, number: u64, line: &str, reason: String, store: &mut LogBuilder) {
         store.skip(&self.source.name, number, line, &reason);
         self.first_skipped.get_or_insert((number, reason));
     }
 
     #[inline]
-    fn read(&mut self, number: u64, line: &str, store: &mut Store) -> Result<Split, Refusal> {
+    fn read(
+        &mut self,
+        number: u64,
+        line: &str,
+        store: &mut LogBuilder,
+    ) -> Result<Split, LineError> {
         let Some(layout) = &mut self.layout else { return Ok(Split::Filler) };
         let record = layout.format.record(line);
         match layout.format.split(&record, &mut self.cells) {
             Split::Row => {}
-            Split::Bad(reason) => return Err(Refusal::Line(reason.into())),
+            Split::Bad(reason) => return Err(LineError::Line(reason.into())),
             other => return Ok(other),
         }
         let request = layout.request(&record, &self.cells)?;
-        store.add(&request).map_err(Refusal::Log)?;
+        store.add(&request).map_err(LineError::Log)?;
         if self.source.first_rows.len() < ROWS_SHOWN {
             self.source.first_rows.push(row(number, &request));
         }
@@ -199,8 +204,8 @@ impl File {
     }
 }
 
-fn row(line: u64, request: &Request) -> Row {
+fn row(line: u64, request: &ParsedRequest) -> ParsedRow {
     let time = jiff::Timestamp::from_nanosecond(request.time.0.into()).unwrap_or_default();
-    let Request { client, path, cost, .. } = *request;
-    Row { line, time: time.to_string(), client: client.into(), path: path.into(), cost }
+    let ParsedRequest { client, path, cost, .. } = *request;
+    ParsedRow { line, time: time.to_string(), client: client.into(), path: path.into(), cost }
 }

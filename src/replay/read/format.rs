@@ -2,30 +2,30 @@
 
 use std::borrow::Cow;
 
-use super::access::Access;
+use super::access::AccessFormat;
 use super::cells::{Cells, Split};
-use super::json::Json;
-use super::table::Table;
+use super::json::JsonFormat;
+use super::table::TableFormat;
 
 pub enum Format {
-    Access(Access),
-    Json(Json),
-    Table(Table),
+    Access(AccessFormat),
+    Json(JsonFormat),
+    Table(TableFormat),
 }
 
 impl Format {
     pub fn recognize(sample: &[&str]) -> Self {
         let whole: Vec<Cow<str>> = sample.iter().map(|line| unwrapped(line)).collect();
         let whole: Vec<&str> = whole.iter().map(|line| &**line).collect();
-        let (json, objects) = Json::recognize(&whole);
-        let (access, requests) = Access::recognize(&whole);
+        let (json, objects) = JsonFormat::recognize(&whole);
+        let (access, requests) = AccessFormat::recognize(&whole);
         if objects > 0 && objects >= requests {
             return Self::Json(json);
         }
         if requests == sample.len() {
             return Self::Access(access);
         }
-        let table = Table::recognize(sample);
+        let table = TableFormat::recognize(sample);
         if requests > 0 && !table.is_certain() { Self::Access(access) } else { Self::Table(table) }
     }
 

@@ -13,7 +13,7 @@ use crate::replay::bytes::{find_any, same};
 const MOST_FIELDS: usize = 400;
 
 #[derive(Default)]
-pub struct Json {
+pub struct JsonFormat {
     pub fields: Vec<String>,
     keys: Vec<Key>,
 }
@@ -25,7 +25,7 @@ struct Key {
     inner: Vec<Key>,
 }
 
-impl Json {
+impl JsonFormat {
     /// The fields of these lines, and how many of them are objects.
     pub fn recognize(sample: &[&str]) -> (Self, usize) {
         let mut json = Self::default();
@@ -86,7 +86,7 @@ impl Json {
         }
         cells.reset(self.fields.len());
         let mut parser = serde_json::Deserializer::from_str(line.trim_suffix(','));
-        let read = parser.deserialize_map(Pick { keys: &self.keys, line, cells });
+        let read = parser.deserialize_map(FieldVisitor { keys: &self.keys, line, cells });
         match read.and_then(|()| parser.end()) {
             Ok(()) => Split::Row,
             Err(_) => Split::Bad("It is not one whole JSON object"),
@@ -95,13 +95,13 @@ impl Json {
 }
 
 /// Notes the values under `keys`, and passes over the rest.
-struct Pick<'a> {
+struct FieldVisitor<'a> {
     keys: &'a [Key],
     line: &'a str,
     cells: &'a mut Cells,
 }
 
-impl Pick<'_> {
+impl FieldVisitor<'_> {
     fn note(&mut self, key: &Key, field: usize, raw: &str) {
         let Self { line, cells, .. } = self;
         match raw.as_bytes() {
@@ -120,7 +120,7 @@ impl Pick<'_> {
                 }
             }
             [b'{', ..] => {
-                let inner = Pick { keys: &key.inner, line, cells };
+                let inner = FieldVisitor { keys: &key.inner, line, cells };
                 let _ = inner.deserialize(&mut serde_json::Deserializer::from_str(raw));
             }
             b"null" => {}
@@ -129,7 +129,7 @@ impl Pick<'_> {
     }
 }
 
-impl<'de> DeserializeSeed<'de> for Pick<'_> {
+impl<'de> DeserializeSeed<'de> for FieldVisitor<'_> {
     type Value = ();
 
     fn deserialize<D: Deserializer<'de>>(self, parser: D) -> Result<(), D::Error> {
@@ -146,7 +146,7 @@ macro_rules! pass_over {
     };
 }
 
-impl<'de> Visitor<'de> for Pick<'_> {
+impl<'de> Visitor<'de> for FieldVisitor<'_> {
     type Value = ();
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -154,13 +154,17 @@ impl<'de> Visitor<'de> for Pick<'_> {
     }
 
     fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<(), A::Error> {
-        while let Some(key) = map.next_key_seed(Find(self.keys))? {
+        while let Some(key) = map.next_key_seed(KeySeed(self.keys))? {
             match key {
                 Some(key @ &Key { field: Some(field), .. }) => {
                     self.note(key, field, map.next_value::<&RawValue>()?.get());
                 }
                 Some(Key { inner, .. }) => {
-                    map.next_value_seed(Pick { keys: inner, line: self.line, cells: self.cells })?;
+                    map.next_value_seed(FieldVisitor {
+                        keys: inner,
+                        line: self.line,
+                        cells: self.cells,
+                    })?;
                 }
                 None => drop(map.next_value::<IgnoredAny>()?),
             }
@@ -177,9 +181,9 @@ impl<'de> Visitor<'de> for Pick<'_> {
 }
 
 /// Looks a key up without copying it.
-struct Find<'a>(&'a [Key]);
+struct KeySeed<'a>(&'a [Key]);
 
-impl<'de, 'a> DeserializeSeed<'de> for Find<'a> {
+impl<'de, 'a> DeserializeSeed<'de> for KeySeed<'a> {
     type Value = Option<&'a Key>;
 
     fn deserialize<D: Deserializer<'de>>(self, parser: D) -> Result<Self::Value, D::Error> {
@@ -187,7 +191,7 @@ impl<'de, 'a> DeserializeSeed<'de> for Find<'a> {
     }
 }
 
-impl<'a> Visitor<'_> for Find<'a> {
+impl<'a> Visitor<'_> for KeySeed<'a> {
     type Value = Option<&'a Key>;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -13,8 +13,8 @@ use crate::limiter::Invalid;
 pub const MAX_LINE: usize = 1 << 20;
 const GZIP_FIRST_BYTE: u8 = 0x1f;
 
-pub trait Each: FnMut(u64, &str) -> Result<(), Invalid> {}
-impl<F: FnMut(u64, &str) -> Result<(), Invalid>> Each for F {}
+pub trait LineHandler: FnMut(u64, &str) -> Result<(), Invalid> {}
+impl<F: FnMut(u64, &str) -> Result<(), Invalid>> LineHandler for F {}
 
 #[derive(Default)]
 pub struct Lines {
@@ -24,7 +24,7 @@ pub struct Lines {
 }
 
 impl Lines {
-    pub fn push(&mut self, mut bytes: &[u8], each: &mut impl Each) -> Result<(), Invalid> {
+    pub fn push(&mut self, mut bytes: &[u8], each: &mut impl LineHandler) -> Result<(), Invalid> {
         if !std::mem::replace(&mut self.started, true) && bytes.first() == Some(&GZIP_FIRST_BYTE) {
             self.gzip = Some(MultiGzDecoder::new(Vec::new()));
         }
@@ -39,7 +39,7 @@ impl Lines {
         Ok(())
     }
 
-    pub fn finish(mut self, each: &mut impl Each) -> Result<(), Invalid> {
+    pub fn finish(mut self, each: &mut impl LineHandler) -> Result<(), Invalid> {
         let rest = self.gzip.map(MultiGzDecoder::finish).transpose();
         let rest = rest.map_err(|_| self.text.damaged())?;
         self.text.push(&rest.unwrap_or_default(), true, each)
@@ -63,7 +63,12 @@ impl Default for Text {
 }
 
 impl Text {
-    fn push(&mut self, bytes: &[u8], last: bool, each: &mut impl Each) -> Result<(), Invalid> {
+    fn push(
+        &mut self,
+        bytes: &[u8],
+        last: bool,
+        each: &mut impl LineHandler,
+    ) -> Result<(), Invalid> {
         let searched = self.pending.len();
         self.pending.reserve(self.decoder.max_utf8_buffer_length(bytes.len()).unwrap_or(0) + 1);
         let _ = self.decoder.decode_to_string(bytes, &mut self.pending, last);

@@ -1,8 +1,8 @@
 //! Bytes in, a [`Log`] out. Nothing here waits or seeks: the caller pushes each file in pieces.
 
 mod access;
+mod builder;
 mod cells;
-mod clock;
 mod fields;
 mod file;
 mod format;
@@ -10,17 +10,17 @@ mod json;
 mod layout;
 mod lines;
 mod stamp;
-mod store;
 mod table;
+mod time_parser;
 mod values;
 
-pub use fields::{Choice, Role};
+pub use fields::{FieldMapping, FieldRole};
 pub use lines::MAX_LINE;
 pub use stamp::DateOrder;
 
-use self::file::File;
+use self::builder::LogBuilder;
+use self::file::FileReader;
 use self::lines::Lines;
-use self::store::Store;
 use super::Log;
 use crate::limiter::Invalid;
 use crate::policy::{Key, Policy};
@@ -31,9 +31,9 @@ const EXPECTED: &str = "Expected an access log in common or combined format, JSO
 /// Reads any number of files into one log.
 ///
 /// ```
-/// use ratelab::replay::{Choice, Reader};
+/// use ratelab::replay::{FieldMapping, LogReader};
 ///
-/// let mut reader = Reader::new(Choice::default(), 0);
+/// let mut reader = LogReader::new(FieldMapping::default(), 0);
 /// reader.open("day.csv")?;
 /// reader.push(b"time,ip\n2025-01-29T10:00:00Z,192.0.2.1\n2025-01-")?;
 /// reader.push(b"29T10:00:01Z,192.0.2.7\n")?;
@@ -41,17 +41,17 @@ const EXPECTED: &str = "Expected an access log in common or combined format, JSO
 /// # Ok::<(), ratelab::limiter::Invalid>(())
 /// ```
 #[derive(Default)]
-pub struct Reader {
-    choice: Choice,
-    store: Store,
-    current: Option<(Lines, File)>,
+pub struct LogReader {
+    choice: FieldMapping,
+    store: LogBuilder,
+    current: Option<(Lines, FileReader)>,
     bytes_read: u64,
     bytes_expected: u64,
 }
 
-impl Reader {
+impl LogReader {
     /// `bytes_expected` is the size of all the files, or 0. Knowing it saves memory.
-    pub fn new(choice: Choice, bytes_expected: u64) -> Self {
+    pub fn new(choice: FieldMapping, bytes_expected: u64) -> Self {
         Self { choice, bytes_expected, ..Self::default() }
     }
 
@@ -65,7 +65,7 @@ impl Reader {
     /// Ends the file before, and starts another. Its name, which may be empty, is for messages.
     pub fn open(&mut self, name: &str) -> Result<(), Invalid> {
         self.close()?;
-        self.current = Some((Lines::default(), File::new(name, self.choice.clone())));
+        self.current = Some((Lines::default(), FileReader::new(name, self.choice.clone())));
         Ok(())
     }
 
@@ -73,7 +73,7 @@ impl Reader {
     pub fn push(&mut self, bytes: &[u8]) -> Result<(), Invalid> {
         let Self { current, store, choice, .. } = self;
         let (lines, file) =
-            current.get_or_insert_with(|| (Lines::default(), File::new("", choice.clone())));
+            current.get_or_insert_with(|| (Lines::default(), FileReader::new("", choice.clone())));
         for piece in bytes.chunks(1 << 16) {
             lines
                 .push(piece, &mut |number, line| file.line(number, line, store))
@@ -106,8 +106,8 @@ impl Reader {
 
 impl Log {
     /// Reads one file that is already in memory.
-    pub fn read(bytes: &[u8], choice: Choice) -> Result<Self, Invalid> {
-        let mut reader = Reader::new(choice, bytes.len() as u64);
+    pub fn read(bytes: &[u8], choice: FieldMapping) -> Result<Self, Invalid> {
+        let mut reader = LogReader::new(choice, bytes.len() as u64);
         reader.push(bytes)?;
         reader.finish()
     }

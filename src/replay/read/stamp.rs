@@ -11,14 +11,14 @@ keywords! {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Stamp {
+pub struct ParsedTime {
     pub time: Time,
     /// It was written to the minute, or rounded further still.
     pub coarse: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Fault {
+pub enum TimestampError {
     Unreadable,
     /// A date such as 01/02/2025, with no order to read it in.
     Ambiguous,
@@ -43,12 +43,18 @@ const LATEST: u64 = 7_258_118_400_000_000_000;
 
 /// A bare number counts units of 10^`unit` ns if that is given. If not, it is since the Unix
 /// epoch, in the seconds, milliseconds, microseconds or nanoseconds that its size suggests.
-pub fn read(text: &str, order: Option<DateOrder>, unit: Option<u32>) -> Result<Stamp, Fault> {
+pub fn read(
+    text: &str,
+    order: Option<DateOrder>,
+    unit: Option<u32>,
+) -> Result<ParsedTime, TimestampError> {
     let stamp = match number(Cursor(text.as_bytes()), unit) {
         Some(stamp) => stamp,
-        None => Written::read(Cursor(text.as_bytes())).ok_or(Fault::Unreadable)?.stamp(order)?,
+        None => DateParts::read(Cursor(text.as_bytes()))
+            .ok_or(TimestampError::Unreadable)?
+            .stamp(order)?,
     };
-    if stamp.time.0 < LATEST { Ok(stamp) } else { Err(Fault::Unreadable) }
+    if stamp.time.0 < LATEST { Ok(stamp) } else { Err(TimestampError::Unreadable) }
 }
 
 struct Cursor<'a>(&'a [u8]);
@@ -84,7 +90,7 @@ fn value(digits: &[u8]) -> i32 {
     digits.iter().take(9).fold(0, |sum, digit| sum * 10 + i32::from(digit - b'0'))
 }
 
-fn number(mut text: Cursor, unit: Option<u32>) -> Option<Stamp> {
+fn number(mut text: Cursor, unit: Option<u32>) -> Option<ParsedTime> {
     let whole = Some(text.digits()).filter(|whole| !whole.is_empty() && whole.len() <= 19)?;
     let fraction = text.digits_after(b".,").unwrap_or_default();
     let exponent = match text.0 {
@@ -104,12 +110,12 @@ fn number(mut text: Cursor, unit: Option<u32>) -> Option<Stamp> {
     let shift = unit as i32 + exponent - fraction.len() as i32;
     let scale = 10u64.checked_pow(shift.unsigned_abs())?;
     let nanos = if shift < 0 { digits / scale } else { digits.checked_mul(scale)? };
-    Some(Stamp { time: Time(nanos), coarse: shift > 9 && nanos > 0 })
+    Some(ParsedTime { time: Time(nanos), coarse: shift > 9 && nanos > 0 })
 }
 
 /// The parts of a calendar time, before it is known which number is which.
 #[derive(Default)]
-struct Written {
+struct DateParts {
     numbers: [i32; 3],
     count: usize,
     year_first: bool,
@@ -124,7 +130,7 @@ struct Written {
     offset: Option<i32>,
 }
 
-impl Written {
+impl DateParts {
     fn read(mut text: Cursor) -> Option<Self> {
         let mut written = Self::default();
         written.read_date_and_clock(&mut text)?;
@@ -221,7 +227,7 @@ impl Written {
         Some(())
     }
 
-    fn stamp(&self, order: Option<DateOrder>) -> Result<Stamp, Fault> {
+    fn stamp(&self, order: Option<DateOrder>) -> Result<ParsedTime, TimestampError> {
         let [first, second, third] = self.numbers;
         let (year, month, day) = match (self.month_name, self.count, order) {
             (Some(month), 2, _) if self.year_first => (first, month, second),
@@ -230,12 +236,12 @@ impl Written {
             (None, 3, Some(DateOrder::MonthFirst)) => (third, first, second),
             (None, 3, Some(DateOrder::DayFirst)) => (third, second, first),
             (None, 3, None) if self.dotted => (third, second, first),
-            (None, 3, None) => return Err(Fault::Ambiguous),
-            _ => return Err(Fault::Unreadable),
+            (None, 3, None) => return Err(TimestampError::Ambiguous),
+            _ => return Err(TimestampError::Unreadable),
         };
         let year = if year < 100 { year + 2000 } else { year };
-        let time = self.instant(year, month, day).ok_or(Fault::Unreadable)?;
-        Ok(Stamp { time, coarse: self.second.is_none() })
+        let time = self.instant(year, month, day).ok_or(TimestampError::Unreadable)?;
+        Ok(ParsedTime { time, coarse: self.second.is_none() })
     }
 
     fn instant(&self, year: i32, month: i32, day: i32) -> Option<Time> {

@@ -6,7 +6,7 @@ use csv_core::{ReadRecordResult, ReaderBuilder};
 use memchr::memchr;
 
 use super::cells::{Cells, Split};
-use super::fields::{Role, plain};
+use super::fields::{FieldRole, plain};
 use super::stamp::{self, DateOrder};
 use crate::replay::bytes::find_any;
 
@@ -16,7 +16,7 @@ const SEPARATORS: [u8; 4] = *b",|;\t";
 const W3C_HEADER: &str = "#Fields:";
 const LONGEST_TITLE: usize = 50;
 
-pub struct Table {
+pub struct TableFormat {
     pub fields: Vec<String>,
     /// The header's place in the sample.
     pub header: Option<usize>,
@@ -24,10 +24,10 @@ pub struct Table {
     columns: usize,
     /// Columns of dates and of times of day, which are joined as one more field.
     date_and_time: Option<(usize, usize)>,
-    cutter: Cutter,
+    cutter: CellSplitter,
 }
 
-impl Table {
+impl TableFormat {
     pub fn recognize(sample: &[&str]) -> Self {
         let w3c = sample.iter().take(LONGEST_TITLE).position(|line| line.starts_with(W3C_HEADER));
         let separator = match w3c {
@@ -35,7 +35,7 @@ impl Table {
             Some(_) => b' ',
             None => find_separator(sample),
         };
-        let mut cutter = Cutter::new(separator);
+        let mut cutter = CellSplitter::new(separator);
         let rows = cutter.rows(sample);
 
         let header = w3c.or_else(|| find_header(&rows));
@@ -67,7 +67,7 @@ impl Table {
 
     /// Whether there are columns, and a header that names one of them as the time.
     pub fn is_certain(&self) -> bool {
-        self.columns > 1 && self.fields.iter().any(|name| Role::Time.rank(name).is_some())
+        self.columns > 1 && self.fields.iter().any(|name| FieldRole::Time.rank(name).is_some())
     }
 
     pub fn split(&mut self, line: &str, cells: &mut Cells) -> Split {
@@ -105,7 +105,7 @@ impl Table {
 fn find_separator(sample: &[&str]) -> u8 {
     let used = |separator: &u8| sample.iter().any(|line| line.as_bytes().contains(separator));
     let fits = SEPARATORS.into_iter().filter(used).filter_map(|separator| {
-        let (width, agreeing) = usual_width(&Cutter::new(separator).rows(sample));
+        let (width, agreeing) = usual_width(&CellSplitter::new(separator).rows(sample));
         (width > 1 && agreeing * 3 > sample.len()).then_some((agreeing, separator))
     });
     fits.max_by_key(|&(agreeing, _)| agreeing).map_or(b',', |(_, separator)| separator)
@@ -122,7 +122,7 @@ fn usual_width(rows: &[Vec<String>]) -> (usize, usize) {
 /// The row of words that names the most roles, or else the fullest one above the data.
 fn find_header(rows: &[Vec<String>]) -> Option<usize> {
     let is_value = |cell: &String| stamp::read(cell, Some(DateOrder::DayFirst), None).is_ok();
-    let is_named = |cell: &&String| Role::ALL.iter().any(|role| role.rank(cell).is_some());
+    let is_named = |cell: &&String| FieldRole::ALL.iter().any(|role| role.rank(cell).is_some());
     let (width, _) = usual_width(rows);
     let first_data = rows.iter().position(|row| row.len() == width && row.iter().any(is_value));
     let candidates = rows.iter().enumerate().take(LONGEST_TITLE).filter_map(|(at, row)| {
@@ -135,14 +135,14 @@ fn find_header(rows: &[Vec<String>]) -> Option<usize> {
     candidates.max().map(|(.., Reverse(at))| at)
 }
 
-struct Cutter {
+struct CellSplitter {
     separator: u8,
     parser: Box<csv_core::Reader>,
     text: Vec<u8>,
     ends: Vec<usize>,
 }
 
-impl Cutter {
+impl CellSplitter {
     fn new(separator: u8) -> Self {
         let parser = Box::new(ReaderBuilder::new().delimiter(separator).build());
         Self { separator, parser, text: Vec::new(), ends: Vec::new() }

@@ -1,12 +1,12 @@
 //! Each kind of limiter state, drawn as its mechanism.
 
+mod containers;
 mod plots;
-mod vessels;
 
 use super::{Anchor, Area, Picture, Tone, at};
 use crate::limiter::{Gauge, Quota, Time};
+use containers::{bucket, queue};
 use plots::{counter, deadline, timestamps, two_counters};
-use vessels::{bucket, queue};
 
 /// Tokens and places up to this many are drawn one by one.
 const COUNTABLE: u64 = 42;

@@ -4,19 +4,19 @@ use super::COUNTABLE;
 use crate::limiter::Quota;
 use crate::limiter::number::grouped;
 use crate::scene::chart::rounded;
-use crate::scene::{Anchor, Area, Ink, Picture, Tone, at};
+use crate::scene::{Anchor, Area, Colour, Picture, Tone, at};
 
-fn upright(picture: &mut Picture, plot: Area, share: f64, ink: Ink) {
+fn upright(picture: &mut Picture, plot: Area, share: f64, colour: Colour) {
     picture.moving.line(
         &[at(plot.x(share), plot.top - 2.0), at(plot.x(share), plot.bottom + 2.0)],
         2.0,
-        ink,
+        colour,
     );
 }
 
 /// The ground of a plot, with a word under each end.
 fn ground(picture: &mut Picture, plot: Area, left: &str, right: &str) {
-    picture.still.block(plot, 3.0, Ink::Surface);
+    picture.still.block(plot, 3.0, Colour::Surface);
     picture.label(at(plot.left, plot.bottom + 10.0), Anchor::Start, Tone::Quiet, left);
     picture.label(at(plot.right, plot.bottom + 10.0), Anchor::End, Tone::Quiet, right);
 }
@@ -25,7 +25,7 @@ fn boundary(picture: &mut Picture, plot: Area, share: f64) {
     picture.still.line(
         &[at(plot.x(share), plot.top - 3.0), at(plot.x(share), plot.bottom + 3.0)],
         2.0,
-        Ink::Muted,
+        Colour::Muted,
     );
 }
 
@@ -41,14 +41,14 @@ fn bar(
     let top = plot.y((count as f64 / limit as f64).min(1.0));
     picture
         .moving
-        .block(Area::new(plot.x(from), top, plot.x(to), plot.bottom), 0.0, Ink::Accepted)
+        .block(Area::new(plot.x(from), top, plot.x(to), plot.bottom), 0.0, Colour::Accepted)
         .opacity(opacity);
 }
 
 fn limit_line(picture: &mut Picture, plot: Area) {
     picture
         .still
-        .line(&[at(plot.left, plot.top), at(plot.right, plot.top)], 1.0, Ink::Rejected)
+        .line(&[at(plot.left, plot.top), at(plot.right, plot.top)], 1.0, Colour::Rejected)
         .dashed();
 }
 
@@ -65,7 +65,7 @@ pub(super) fn counter(
     boundary(picture, plot, 1.0);
     bar(picture, plot, [0.0, elapsed], count, limit, 0.8);
     bar(picture, plot, [elapsed, 1.0], count, limit, 0.25);
-    upright(picture, plot, elapsed, Ink::Text);
+    upright(picture, plot, elapsed, Colour::Text);
     format!("{} of {} in this window", grouped(count), grouped(limit))
 }
 
@@ -88,7 +88,7 @@ pub(super) fn two_counters(
         .block(
             Area::new(plot.x(from), plot.top - 2.0, plot.x(to), plot.bottom + 2.0),
             3.0,
-            Ink::Text,
+            Colour::Text,
         )
         .stroke(1.5);
     let sum = previous as f64 * (1.0 - elapsed) + current as f64;
@@ -111,16 +111,16 @@ pub(super) fn timestamps(
 ) -> String {
     let window = Area { left: plot.x(0.15), ..plot };
     ground(picture, window, &format!("{} ago", quota.window), "now");
-    picture.still.block(window, 3.0, Ink::Accepted).opacity(0.1);
+    picture.still.block(window, 3.0, Colour::Accepted).opacity(0.1);
     boundary(picture, window, 0.0);
     boundary(picture, window, 1.0);
     for &age in ages.iter().filter(|age| **age < 1.17) {
         let x = window.x(1.0 - age);
-        let (ink, opacity) =
-            if age < 1.0 { (Ink::Accepted, 1.0) } else { (Ink::Muted, (1.17 - age) * 5.0) };
+        let (colour, opacity) =
+            if age < 1.0 { (Colour::Accepted, 1.0) } else { (Colour::Muted, (1.17 - age) * 5.0) };
         picture
             .moving
-            .block(Area::new(x - 1.25, window.y(0.82), x + 1.25, window.y(0.18)), 0.0, ink)
+            .block(Area::new(x - 1.25, window.y(0.82), x + 1.25, window.y(0.18)), 0.0, colour)
             .opacity(opacity);
     }
     format!("{} of {} in the window", grouped(used), grouped(limit))
@@ -137,16 +137,16 @@ pub(super) fn deadline(
     ground(picture, track, "now", &format!("at most {}", quota.rate.time_for(tolerance)));
     for notch in (1..tolerance).take_while(|_| tolerance <= COUNTABLE) {
         let x = track.x(notch as f64 / tolerance as f64);
-        picture.still.line(&[at(x, track.top), at(x, track.bottom)], 1.0, Ink::Line);
+        picture.still.line(&[at(x, track.top), at(x, track.bottom)], 1.0, Colour::Line);
     }
     boundary(picture, track, 0.0);
     picture
         .still
-        .line(&[at(plot.right, plot.top), at(plot.right, plot.bottom + 3.0)], 1.0, Ink::Rejected)
+        .line(&[at(plot.right, plot.top), at(plot.right, plot.bottom + 3.0)], 1.0, Colour::Rejected)
         .dashed();
     let share = ahead / tolerance as f64;
     bar(picture, track, [0.0, share], 1, 1, 0.55);
-    upright(picture, plot, share, Ink::Text);
+    upright(picture, plot, share, Colour::Text);
     let (x, flag) = (plot.x(share), plot.height().min(50.0) * 0.2);
     picture.moving.polygon(
         &[
@@ -154,7 +154,7 @@ pub(super) fn deadline(
             at(x - 2.2 * flag, plot.top - 2.0 + flag),
             at(x, plot.top - 2.0 + 2.0 * flag),
         ],
-        Ink::Text,
+        Colour::Text,
     );
     let lead = ahead / quota.rate.hertz();
     format!(

@@ -1,9 +1,9 @@
 //! What is drawn on a card: its frame and words, a crowd, or buckets. Areas are on the screen.
 
-use super::cast::Level;
+use super::topology::FillLevel;
 use super::words::cut;
 use crate::limiter::Outcome;
-use crate::scene::{Anchor, Area, Ink, Layer, Picture, Point, Tone, at};
+use crate::scene::{Anchor, Area, Colour, Layer, Picture, Point, Tone, at};
 
 pub(super) const CORNER: f64 = 10.0;
 /// About how wide a letter of a label is.
@@ -12,8 +12,8 @@ const LETTER: f64 = 6.7;
 const COUNTABLE: u64 = 30;
 
 pub(super) fn frame(picture: &mut Picture, card: Area, dashed: bool) {
-    picture.still.block(card, CORNER, Ink::Paper);
-    let outline = picture.still.block(card, CORNER, Ink::Muted).stroke(1.0).opacity(0.6);
+    picture.still.block(card, CORNER, Colour::Paper);
+    let outline = picture.still.block(card, CORNER, Colour::Muted).stroke(1.0).opacity(0.6);
     outline.dashed = dashed;
 }
 
@@ -101,7 +101,7 @@ pub(super) fn crowd(card: Area, members: usize) -> Grid {
 }
 
 /// One bucket as its tokens, or several as a level each.
-pub(super) fn buckets(picture: &mut Picture, body: Area, levels: &[Level]) {
+pub(super) fn buckets(picture: &mut Picture, body: Area, levels: &[FillLevel]) {
     if body.height() < 4.0 {
         return;
     }
@@ -121,42 +121,42 @@ pub(super) fn buckets(picture: &mut Picture, body: Area, levels: &[Level]) {
     let first = (body.x(0.5) - pitch * levels.len() as f64 / 2.0).round();
     for (index, level) in levels.iter().enumerate() {
         let left = first + pitch * index as f64;
-        let vessel = Area { left: left + 1.0, right: left + pitch - 1.0, ..body };
-        picture.still.block(vessel, 2.0, Ink::Line);
-        fill(&mut picture.moving, vessel, *level);
+        let container = Area { left: left + 1.0, right: left + pitch - 1.0, ..body };
+        picture.still.block(container, 2.0, Colour::Line);
+        fill(&mut picture.moving, container, *level);
     }
 }
 
 /// Fills a vessel from its bottom.
-pub(super) fn fill(layer: &mut Layer, vessel: Area, level: Level) {
-    layer.block(Area { top: vessel.y(level.share()), ..vessel }, 2.0, level.ink);
+pub(super) fn fill(layer: &mut Layer, container: Area, level: FillLevel) {
+    layer.block(Area { top: container.y(level.share()), ..container }, 2.0, level.colour);
 }
 
 /// A level that fills from the left.
-pub(super) fn bar(picture: &mut Picture, track: Area, level: Level) {
-    picture.still.block(track, 3.0, Ink::Line);
-    picture.moving.block(Area { right: track.x(level.share()), ..track }, 3.0, level.ink);
+pub(super) fn bar(picture: &mut Picture, track: Area, level: FillLevel) {
+    picture.still.block(track, 3.0, Colour::Line);
+    picture.moving.block(Area { right: track.x(level.share()), ..track }, 3.0, level.colour);
 }
 
-fn tokens(picture: &mut Picture, grid: Grid, level: Level) {
+fn tokens(picture: &mut Picture, grid: Grid, level: FillLevel) {
     let radius = grid.pitch * 0.4;
     for token in 0..grid.count {
         // A bucket fills from its bottom.
         let centre = grid.centre(token / grid.columns * grid.columns);
         let centre =
             at(grid.centre(token).x, grid.centre(grid.count - 1).y - centre.y + grid.first.y);
-        if level.ink == Ink::Delayed {
-            picture.still.disc(centre, 1.5, Ink::Muted).opacity(0.5);
+        if level.colour == Colour::Delayed {
+            picture.still.disc(centre, 1.5, Colour::Muted).opacity(0.5);
             if (token as f64) < level.amount {
                 picture.moving.mark(centre, radius * 0.85, Outcome::Delayed);
             }
             continue;
         }
-        picture.still.disc(centre, radius, level.ink).stroke(1.0).opacity(0.4);
+        picture.still.disc(centre, radius, level.colour).stroke(1.0).opacity(0.4);
         let filled = (level.amount - token as f64).min(1.0);
         if filled > 0.0 {
             let opacity = if filled < 1.0 { 0.4 } else { 1.0 };
-            picture.moving.disc(centre, radius * filled.sqrt(), level.ink).opacity(opacity);
+            picture.moving.disc(centre, radius * filled.sqrt(), level.colour).opacity(opacity);
         }
     }
 }

@@ -1,12 +1,12 @@
 //! A run's timeline, as charts.
 
-use super::Cast;
+use super::Topology;
 use super::words::bytes;
 use crate::limiter::number::{counted, grouped, percent};
 use crate::scene::chart::{Chart, compact, round_up};
-use crate::scene::{Anchor, Area, Ink, Picture, Tone, at};
-use crate::sim::report::{BinReport, Totals};
-use crate::sim::{Report, Run, Scenario};
+use crate::scene::{Anchor, Area, Colour, Picture, Tone, at};
+use crate::sim::report::{BinReport, RunTotals};
+use crate::sim::{Run, Scenario, SimulationReport};
 
 /// More faults than this would hide the chart.
 const MOST_FAULTS: usize = 100;
@@ -25,11 +25,11 @@ pub enum ChartKind {
 }
 
 /// Where one line can stand for a policy: the requests a second that it allows, and its name.
-fn limit_line(run: &Run, cast: &Cast) -> Option<(f64, String)> {
+fn limit_line(run: &Run, topology: &Topology) -> Option<(f64, String)> {
     let Scenario { policy, groups, cluster: None, .. } = run.scenario() else { return None };
     let ([limit], cost) = (policy.limits(), groups.first()?.cost) else { return None };
-    let unlimited = cast.stations().any(|station| station.limit.is_none());
-    let buckets: u64 = cast.stations().map(|station| station.buckets).sum();
+    let unlimited = topology.limit_cards().any(|limit_card| limit_card.limit.is_none());
+    let buckets: u64 = topology.limit_cards().map(|limit_card| limit_card.buckets).sum();
     let name = match buckets {
         _ if unlimited || groups.iter().any(|group| group.cost != cost) => return None,
         1 => "the limit".into(),
@@ -39,10 +39,16 @@ fn limit_line(run: &Run, cast: &Cast) -> Option<(f64, String)> {
 }
 
 /// `report` is of `run` so far, or of the whole of it.
-pub fn draw(size: Area, kind: ChartKind, report: &Report, run: &Run, cast: &Cast) -> Picture {
+pub fn draw(
+    size: Area,
+    kind: ChartKind,
+    report: &SimulationReport,
+    run: &Run,
+    topology: &Topology,
+) -> Picture {
     let mut plot = Plot::new(size, report);
     match kind {
-        ChartKind::Traffic => plot.traffic(limit_line(run, cast)),
+        ChartKind::Traffic => plot.traffic(limit_line(run, topology)),
         ChartKind::Rejections => plot.rejections(),
         ChartKind::Buckets => plot.buckets(),
     }
@@ -53,11 +59,11 @@ pub fn draw(size: Area, kind: ChartKind, report: &Report, run: &Run, cast: &Cast
 struct Plot<'a> {
     picture: Picture,
     chart: Chart,
-    report: &'a Report,
+    report: &'a SimulationReport,
 }
 
 impl<'a> Plot<'a> {
-    fn new(size: Area, report: &'a Report) -> Self {
+    fn new(size: Area, report: &'a SimulationReport) -> Self {
         let area = Area::new(50.0, 16.0, size.right - 2.0, size.bottom - 22.0);
         let chart = Chart { area, from: 0.0, to: report.duration_s, top: 1.0 };
         Self { picture: Picture::default(), chart, report }
@@ -71,18 +77,18 @@ impl<'a> Plot<'a> {
     }
 
     /// Fills under a line of steps, each of which is a start, an end and a value.
-    fn area(&mut self, ink: Ink, steps: impl Iterator<Item = [f64; 3]>) {
+    fn area(&mut self, colour: Colour, steps: impl Iterator<Item = [f64; 3]>) {
         let step = |[from, to, value]: [f64; 3]| {
             [from, to.min(self.report.elapsed_s)].map(|time| self.chart.point(time, value))
         };
         let line: Vec<_> = steps.flat_map(step).collect();
-        self.chart.fill(&mut self.picture.moving, &line, ink, 0.18);
-        self.picture.moving.line(&line, 1.5, ink);
+        self.chart.fill(&mut self.picture.moving, &line, colour, 0.18);
+        self.picture.moving.line(&line, 1.5, colour);
     }
 
     /// They are a few pixels wide, and where the run is long enough they are whole seconds.
     fn bars(&self) -> Vec<Bar> {
-        let Report { bin_s, duration_s, .. } = self.report;
+        let SimulationReport { bin_s, duration_s, .. } = self.report;
         let least = (duration_s * 4.0 / self.chart.area.width().max(100.0))
             .max((duration_s / 24.0).min(1.0));
         bars(self.report, (round_up(least) / bin_s - 1e-9).ceil().max(1.0) as usize)
@@ -103,7 +109,7 @@ impl<'a> Plot<'a> {
         }
         for bar in bars.iter().filter(|bar| bar.retries > 0.0) {
             layer
-                .disc(chart.point(bar.from.midpoint(bar.to), bar.retries), 2.5, Ink::Text)
+                .disc(chart.point(bar.from.midpoint(bar.to), bar.retries), 2.5, Colour::Text)
                 .stroke(1.25);
         }
         let ends = |bar: &Bar| {
@@ -111,11 +117,11 @@ impl<'a> Plot<'a> {
         };
         let ideal: Vec<_> = bars.iter().filter_map(ends).flatten().collect();
         if !ideal.is_empty() {
-            layer.line(&ideal, 3.5, Ink::Paper);
-            layer.line(&ideal, 1.5, Ink::Text);
+            layer.line(&ideal, 3.5, Colour::Paper);
+            layer.line(&ideal, 1.5, Colour::Text);
         } else if let Some((rate, name)) = limit {
             let line = chart.across(rate);
-            layer.line(&line, 1.0, Ink::Text).dashed();
+            layer.line(&line, 1.0, Colour::Text).dashed();
             self.picture.label(at(line[1].x, line[1].y - 9.0), Anchor::End, Tone::Strong, &name);
         }
         self.picture.summary = format!(
@@ -129,7 +135,7 @@ impl<'a> Plot<'a> {
         self.scale(100.0, "%");
         let bars = self.bars();
         let share = |bar: &Bar| bar.rejected as f64 / bar.sent.max(1) as f64;
-        self.area(Ink::Rejected, bars.iter().map(|bar| [bar.from, bar.to, share(bar) * 100.0]));
+        self.area(Colour::Rejected, bars.iter().map(|bar| [bar.from, bar.to, share(bar) * 100.0]));
         let worst = bars.iter().max_by(|a, b| share(a).total_cmp(&share(b)));
         self.picture.summary = format!(
             "The rejection rate over time: {} in all, and {} at its highest.",
@@ -139,11 +145,11 @@ impl<'a> Plot<'a> {
     }
 
     fn buckets(&mut self) {
-        let Report { live_buckets, peak_buckets, peak_bucket_bytes, .. } = *self.report;
+        let SimulationReport { live_buckets, peak_buckets, peak_bucket_bytes, .. } = *self.report;
         self.scale(peak_buckets.max(4) as f64, "");
-        let Report { timeline, bin_s, .. } = self.report;
+        let SimulationReport { timeline, bin_s, .. } = self.report;
         let step = |bin: &BinReport| [bin.at_s, bin.at_s + bin_s, bin.live_buckets as f64];
-        self.area(Ink::Token, timeline.iter().map(step));
+        self.area(Colour::Token, timeline.iter().map(step));
         self.picture.summary = format!(
             "Live buckets over time: {} now, and at most {} in {}.",
             grouped(live_buckets),
@@ -196,8 +202,8 @@ struct Bar {
 }
 
 /// A bar for each `merged` bins. The last fills up as the run goes through it.
-fn bars(report: &Report, merged: usize) -> Vec<Bar> {
-    let counts = |totals: &Totals, ideal: Option<u64>| {
+fn bars(report: &SimulationReport, merged: usize) -> Vec<Bar> {
+    let counts = |totals: &RunTotals, ideal: Option<u64>| {
         [totals.accepted, totals.delayed, totals.rejected, totals.retries, ideal.unwrap_or(0)]
     };
     let bar = |index: usize, counts: [u64; 5]| {

@@ -1,19 +1,19 @@
 //! What every part of a scenario's picture is drawn from, and what a press on it can land on.
 
-use super::Cast;
+use super::Topology;
 use super::layout::{Layout, on_road};
 use crate::playback::scenario::ScenarioPlayback;
 use crate::scene::{Area, Point};
 use crate::sim::Run;
 
-pub(super) struct Scene<'a> {
+pub(super) struct DrawContext<'a> {
     pub playback: &'a ScenarioPlayback,
     pub run: &'a Run,
-    pub cast: &'a Cast,
+    pub topology: &'a Topology,
     pub layout: Layout,
 }
 
-impl Scene<'_> {
+impl DrawContext<'_> {
     /// The line of the road between two cards, on the screen.
     pub fn road(&self, from: Area, to: Area) -> Vec<Point> {
         let point = |step| self.layout.turn(on_road(from, to, f64::from(step) / 16.0));
@@ -23,13 +23,13 @@ impl Scene<'_> {
 
 /// What a press on the picture can land on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Target {
+pub enum PressTarget {
     Request(u64),
     Node(usize),
     Store,
 }
 
-impl Target {
+impl PressTarget {
     pub fn id(self) -> u64 {
         match self {
             Self::Store => 0,

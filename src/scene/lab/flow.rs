@@ -2,31 +2,36 @@
 
 use std::ops::Range;
 
-use super::cast::Station;
-use super::context::Scene;
+use super::context::DrawContext;
 use super::layout::{Layout, card};
+use super::topology::LimitCard;
 use super::words::short;
-use super::{Cast, cards, cluster, requests, words};
+use super::{Topology, cards, cluster, requests, words};
 use crate::limiter::number::{counted, percent};
 use crate::limiter::{Family, Outcome};
 use crate::playback::scenario::ScenarioPlayback;
 use crate::policy::Limit;
-use crate::scene::{Area, Ink, Picture, Tone};
+use crate::scene::{Area, Colour, Picture, Tone};
 
-pub fn draw(size: Area, playback: &ScenarioPlayback, cast: &Cast) -> Picture {
-    let scene = Scene { playback, run: playback.run(), cast, layout: Layout::new(size, cast) };
-    let mut picture = Picture { summary: words::flow(scene.run, cast), ..Picture::default() };
+pub fn draw(size: Area, playback: &ScenarioPlayback, topology: &Topology) -> Picture {
+    let scene = DrawContext {
+        playback,
+        run: playback.run(),
+        topology,
+        layout: Layout::new(size, topology),
+    };
+    let mut picture = Picture { summary: words::flow(scene.run, topology), ..Picture::default() };
     scene.roads(&mut picture);
     scene.groups(&mut picture);
     cluster::draw(&scene, &mut picture);
-    scene.limits(&mut picture, &scene.layout.layers, &cast.layers, "layer");
-    scene.limits(&mut picture, &scene.layout.routes, &cast.routes, "route");
+    scene.limits(&mut picture, &scene.layout.layers, &topology.layers, "layer");
+    scene.limits(&mut picture, &scene.layout.routes, &topology.routes, "route");
     scene.service(&mut picture);
     requests::draw(&scene, &mut picture);
     picture
 }
 
-impl Scene<'_> {
+impl DrawContext<'_> {
     /// Each card on the screen, with the numbers of those of `count` items that it stands for.
     fn cards(&self, cards: &[Area], count: usize) -> Vec<(Area, Range<usize>)> {
         let items = |index| index..if index + 1 == cards.len() { count } else { index + 1 };
@@ -37,14 +42,14 @@ impl Scene<'_> {
     fn roads(&self, picture: &mut Picture) {
         let Layout { groups, nodes, routes, .. } = &self.layout;
         let (mut kinds, mut legs) = (Vec::new(), Vec::new());
-        for (group, &route) in self.cast.route_of.iter().enumerate() {
+        for (group, &route) in self.topology.route_of.iter().enumerate() {
             let kind = (card(groups, group), card(routes, route));
             if kinds.contains(&kind) {
                 continue;
             }
             kinds.push(kind);
             for node in 0..nodes.len().max(1) {
-                for leg in self.layout.way(self.cast, group, node).windows(2) {
+                for leg in self.layout.way(self.topology, group, node).windows(2) {
                     if !legs.contains(&(leg[0], leg[1])) {
                         legs.push((leg[0], leg[1]));
                     }
@@ -52,7 +57,7 @@ impl Scene<'_> {
             }
         }
         for (from, to) in legs {
-            picture.still.line(&self.road(from, to), 22.0, Ink::Surface);
+            picture.still.line(&self.road(from, to), 22.0, Colour::Surface);
         }
     }
 
@@ -70,7 +75,7 @@ impl Scene<'_> {
                 0 => String::new(),
                 _ => percent(passed, sent, 0) + " pass",
             };
-            picture.still.block(card, cards::CORNER, Ink::Surface);
+            picture.still.block(card, cards::CORNER, Colour::Surface);
             cards::caption(
                 picture,
                 card,
@@ -81,24 +86,24 @@ impl Scene<'_> {
             for member in 0..crowd.count {
                 picture
                     .still
-                    .disc(crowd.centre(member), crowd.pitch * 0.34, Ink::Muted)
+                    .disc(crowd.centre(member), crowd.pitch * 0.34, Colour::Muted)
                     .opacity(0.45);
             }
         }
     }
 
-    fn limits(&self, picture: &mut Picture, cards: &[Area], stations: &[Station], noun: &str) {
-        for (card, items) in self.cards(cards, stations.len()) {
-            let stations = &stations[items];
-            let limits = stations.iter().filter_map(|station| station.limit);
+    fn limits(&self, picture: &mut Picture, cards: &[Area], limit_cards: &[LimitCard], noun: &str) {
+        for (card, items) in self.cards(cards, limit_cards.len()) {
+            let limit_cards = &limit_cards[items];
+            let limits = limit_cards.iter().filter_map(|limit_card| limit_card.limit);
             let rejected =
                 limits.map(|limit| self.run.limit_counts(limit)[Outcome::Rejected]).sum();
             let foot = format!("{} rejected", short(rejected));
             let foot = (if rejected > 0 { Tone::Rejected } else { Tone::Quiet }, foot.as_str());
-            match stations {
-                [station @ Station { limit: Some(limit), .. }] => {
+            match limit_cards {
+                [limit_card @ LimitCard { limit: Some(limit), .. }] => {
                     let limit = &self.run.scenario().policy.limits()[*limit];
-                    self.limit(picture, card, station, limit, foot);
+                    self.limit(picture, card, limit_card, limit, foot);
                 }
                 [_] => {
                     cards::frame(picture, card, true);
@@ -106,7 +111,7 @@ impl Scene<'_> {
                 }
                 _ => {
                     cards::frame(picture, card, false);
-                    let title = format!("{} more", stations.len());
+                    let title = format!("{} more", limit_cards.len());
                     cards::caption(picture, card, [&title, &format!("{noun}s")], foot);
                 }
             }
@@ -117,7 +122,7 @@ impl Scene<'_> {
         &self,
         picture: &mut Picture,
         card: Area,
-        station: &Station,
+        limit_card: &LimitCard,
         limit: &Limit,
         foot: (Tone, &str),
     ) {
@@ -125,19 +130,19 @@ impl Scene<'_> {
             Family::Bucket => limit.rate().to_string(),
             Family::Window => format!("{} in {}", short(limit.quota.limit), limit.quota.window),
         };
-        if station.buckets * self.cast.copies() as u64 > 1 {
+        if limit_card.buckets * self.topology.copies() as u64 > 1 {
             allowance += " each";
         }
         let foot = if limit.enforce { foot } else { (Tone::Quiet, "dry run") };
         cards::frame(picture, card, !limit.enforce);
         let body = cards::caption(picture, card, [&limit.name, &allowance], foot);
-        let levels = (0..self.cast.copies()).flat_map(|node| station.levels(self.run, node));
+        let levels = (0..self.topology.copies()).flat_map(|node| limit_card.levels(self.run, node));
         cards::buckets(picture, body, &levels.take(32).collect::<Vec<_>>());
     }
 
     fn service(&self, picture: &mut Picture) {
         let card = self.layout.turn_area(self.layout.service);
-        picture.still.block(card, cards::CORNER, Ink::Accepted).opacity(0.14);
+        picture.still.block(card, cards::CORNER, Colour::Accepted).opacity(0.14);
         cards::write(picture, card, card.y(0.5), Tone::Strong, "service");
     }
 }

@@ -3,8 +3,8 @@
 //! Requests flow from left to right where there is room, and else from top to bottom. Everything is
 //! placed as if they flowed to the right, and [`Layout::turn`] then gives its place on the screen.
 
-use super::Cast;
-use super::cast::MOST_CARDS;
+use super::Topology;
+use super::topology::MOST_CARDS;
 use crate::scene::{Area, Point, at};
 
 const MOST_LAYERS: usize = 5;
@@ -24,7 +24,7 @@ struct Sizes {
     service: f64,
     gap: f64,
     /// The weight of the gap that messages to the store cross.
-    errands: f64,
+    message_gap: f64,
     least_across: f64,
     most_across: f64,
     store_across: f64,
@@ -38,7 +38,7 @@ const RIGHTWARD: Sizes = Sizes {
     route: 108.0,
     service: 58.0,
     gap: 26.0,
-    errands: 3.6,
+    message_gap: 3.6,
     least_across: 42.0,
     most_across: 128.0,
     store_across: 60.0,
@@ -52,7 +52,7 @@ const DOWNWARD: Sizes = Sizes {
     route: 96.0,
     service: 48.0,
     gap: 44.0,
-    errands: 1.8,
+    message_gap: 1.8,
     least_across: 68.0,
     most_across: 168.0,
     store_across: 112.0,
@@ -60,25 +60,25 @@ const DOWNWARD: Sizes = Sizes {
 
 /// The size that a scenario's picture asks for.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Room {
+pub struct PictureSize {
     /// With less than this, it flows downward.
     pub width: f64,
     pub height: f64,
     pub downward_height: f64,
 }
 
-impl Room {
-    pub fn of(cast: &Cast) -> Self {
-        let rows = cast.groups.max(cast.routes.len()).min(MOST_CARDS);
+impl PictureSize {
+    pub fn of(topology: &Topology) -> Self {
+        let rows = topology.groups.max(topology.routes.len()).min(MOST_CARDS);
         let cards = [176.0, 256.0, 328.0, 360.0][rows.clamp(1, 4) - 1];
-        let cluster = match cast.nodes {
+        let cluster = match topology.nodes {
             0 => 0.0,
-            1..FEW_NODES if !cast.has_store => 232.0,
+            1..FEW_NODES if !topology.has_store => 232.0,
             _ => 288.0,
         };
         let height = f64::max(cards, cluster);
         let least = |sizes: &Sizes| {
-            let stages = stages(cast, sizes);
+            let stages = stages(topology, sizes);
             stages.iter().map(|(length, gap)| length + gap * sizes.gap).sum::<f64>() + 2.0 * MARGIN
         };
         Self {
@@ -90,15 +90,15 @@ impl Room {
 }
 
 /// Each stage's length, and the weight of the gap after it.
-fn stages(cast: &Cast, sizes: &Sizes) -> Vec<(f64, f64)> {
-    let mut stages = vec![(sizes.group, if cast.nodes > 0 { 0.9 } else { 1.5 })];
-    if cast.nodes > 0 {
-        let errands = if cast.has_store { sizes.errands } else { 1.6 };
-        let rack = if cast.nodes > FEW_NODES { 32.0 } else { 0.0 };
-        stages.extend([(sizes.balancer, 1.1), (sizes.node + rack, errands)]);
+fn stages(topology: &Topology, sizes: &Sizes) -> Vec<(f64, f64)> {
+    let mut stages = vec![(sizes.group, if topology.nodes > 0 { 0.9 } else { 1.5 })];
+    if topology.nodes > 0 {
+        let message_gap = if topology.has_store { sizes.message_gap } else { 1.6 };
+        let rack = if topology.nodes > FEW_NODES { 32.0 } else { 0.0 };
+        stages.extend([(sizes.balancer, 1.1), (sizes.node + rack, message_gap)]);
     }
-    stages.extend(cast.layers.iter().take(MOST_LAYERS).map(|_| (sizes.layer, 0.85)));
-    stages.extend(cast.routes.first().map(|_| (sizes.route, 1.3)));
+    stages.extend(topology.layers.iter().take(MOST_LAYERS).map(|_| (sizes.layer, 0.85)));
+    stages.extend(topology.routes.first().map(|_| (sizes.route, 1.3)));
     stages.push((sizes.service, 0.0));
     stages
 }
@@ -116,33 +116,33 @@ pub(super) struct Layout {
 }
 
 impl Layout {
-    pub fn new(size: Area, cast: &Cast) -> Self {
-        let downward = size.width() < Room::of(cast).width;
+    pub fn new(size: Area, topology: &Topology) -> Self {
+        let downward = size.width() < PictureSize::of(topology).width;
         let (sizes, length, breadth) = match downward {
             true => (&DOWNWARD, size.height(), size.width()),
             false => (&RIGHTWARD, size.width(), size.height()),
         };
-        let mut bands = bands(&stages(cast, sizes), sizes.gap, length, breadth).into_iter();
+        let mut bands = bands(&stages(topology, sizes), sizes.gap, length, breadth).into_iter();
         let mut next = || bands.next().unwrap_or_default();
         // The store lies below the main road, which moves up to make room.
-        let lift = if cast.has_store && !downward { sizes.store_across / 2.0 } else { 0.0 };
+        let lift = if topology.has_store && !downward { sizes.store_across / 2.0 } else { 0.0 };
         let cards = |band: Area, count: usize, most: f64| {
             spread(band, breadth / 2.0 - lift, count, sizes.least_across, most)
         };
-        let groups = cards(next(), cast.groups, sizes.most_across);
+        let groups = cards(next(), topology.groups, sizes.most_across);
         let (mut balancer, mut nodes) = (None, Vec::new());
-        if cast.nodes > 0 {
+        if topology.nodes > 0 {
             balancer = Some(Area::around(at(next().x(0.5), breadth / 2.0 - lift), 13.0, 13.0));
-            nodes = match cast.nodes {
-                ..=FEW_NODES => cards(next(), cast.nodes, if downward { 96.0 } else { 64.0 }),
+            nodes = match topology.nodes {
+                ..=FEW_NODES => cards(next(), topology.nodes, if downward { 96.0 } else { 64.0 }),
                 _ => cards(next(), 1, if downward { 300.0 } else { 156.0 }),
             };
         }
-        let shown_layers = cast.layers.len().min(MOST_LAYERS);
+        let shown_layers = topology.layers.len().min(MOST_LAYERS);
         let mut limits: Vec<_> =
-            (0..shown_layers + cast.routes.len().min(1)).map(|_| next()).collect();
+            (0..shown_layers + topology.routes.len().min(1)).map(|_| next()).collect();
         // The store stands at the end of the first stage after the nodes.
-        let store = limits.first_mut().filter(|_| cast.has_store).map(|band| {
+        let store = limits.first_mut().filter(|_| topology.has_store).map(|band| {
             let store = Area { top: band.bottom - sizes.store_across, ..*band };
             band.bottom = store.top - SPACING;
             store
@@ -156,7 +156,10 @@ impl Layout {
             nodes,
             store,
             layers: layers.iter().flat_map(|&band| cards(band, 1, most)).collect(),
-            routes: routes.iter().flat_map(|&band| cards(band, cast.routes.len(), most)).collect(),
+            routes: routes
+                .iter()
+                .flat_map(|&band| cards(band, topology.routes.len(), most))
+                .collect(),
             service: cards(next(), 1, if downward { 128.0 } else { 72.0 })[0],
         }
     }
@@ -171,12 +174,12 @@ impl Layout {
     }
 
     /// The cards that a group's requests pass through at a node, in order.
-    pub fn way(&self, cast: &Cast, group: usize, node: usize) -> Vec<Area> {
+    pub fn way(&self, topology: &Topology, group: usize, node: usize) -> Vec<Area> {
         let mut way = Vec::with_capacity(self.layers.len() + 5);
         way.extend(card(&self.groups, group).into_iter().chain(self.balancer));
         way.extend(card(&self.nodes, node));
         way.extend(&self.layers);
-        way.extend(card(&self.routes, cast.route_of[group]));
+        way.extend(card(&self.routes, topology.route_of[group]));
         way.push(self.service);
         way
     }

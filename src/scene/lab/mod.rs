@@ -1,7 +1,6 @@
 //! The Lab's pictures: a scenario as it plays, its charts, and a race between two nodes.
 
 mod cards;
-mod cast;
 pub mod charts;
 mod cluster;
 mod context;
@@ -9,9 +8,10 @@ mod flow;
 mod layout;
 pub mod race;
 mod requests;
+mod topology;
 pub mod words;
 
-pub use cast::Cast;
-pub use context::Target;
+pub use context::PressTarget;
 pub use flow::draw;
-pub use layout::Room;
+pub use layout::PictureSize;
+pub use topology::Topology;

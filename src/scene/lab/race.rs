@@ -2,9 +2,9 @@
 
 use super::words::millis;
 use crate::limiter::number::{counted, grouped};
-use crate::scene::{Anchor, Area, Ink, Picture, Tone, at};
+use crate::scene::{Anchor, Area, Colour, Picture, Tone, at};
 use crate::sim::Run;
-use crate::sim::cluster::{Action, Clash, Operation, Race};
+use crate::sim::race::{Race, RaceOutcome, StoreAction, StoreOperation};
 
 const HEAD: f64 = 40.0;
 const ROW: f64 = 40.0;
@@ -35,12 +35,12 @@ pub fn draw(size: Area, race: &Race) -> Picture {
     };
     picture
         .still
-        .block(Area::new(store - 4.0, area.top, store + 4.0, area.bottom), 4.0, Ink::Token)
+        .block(Area::new(store - 4.0, area.top, store + 4.0, area.bottom), 4.0, Colour::Token)
         .opacity(0.3);
     picture.label(at(store, 22.0), Anchor::Middle, Tone::Token, "store");
     for (index, actor) in actors.iter().enumerate() {
         let x = lane(index);
-        picture.still.line(&[at(x, area.top), at(x, area.bottom)], 2.0, Ink::Line);
+        picture.still.line(&[at(x, area.top), at(x, area.bottom)], 2.0, Colour::Line);
         // Names take turns at two heights, for when their lanes are close.
         let y = if rivals > 1 && index == 2 { 7.0 } else { 22.0 };
         picture.label(at(x, y), Anchor::Middle, Tone::Strong, &format!("node {}", actor.node + 1));
@@ -50,44 +50,50 @@ pub fn draw(size: Area, race: &Race) -> Picture {
         let actor = actors.iter().position(|actor| actor.request == operation.request).unwrap_or(0);
         let side = if actor == 0 { -1.0 } else { 1.0 };
         let last = row + 1 == race.operations.len();
-        let (ink, tone) = match operation.action {
-            _ if last => (Ink::Rejected, Tone::Rejected),
-            Action::Read => (Ink::Muted, Tone::Quiet),
-            _ => (Ink::Text, Tone::Strong),
+        let (colour, tone) = match operation.action {
+            _ if last => (Colour::Rejected, Tone::Rejected),
+            StoreAction::Read => (Colour::Muted, Tone::Quiet),
+            _ => (Colour::Text, Tone::Strong),
         };
         let ends = [lane(actor), store + side * 5.0];
-        let [from, to] = if operation.action == Action::Read { [ends[1], ends[0]] } else { ends };
+        let [from, to] =
+            if operation.action == StoreAction::Read { [ends[1], ends[0]] } else { ends };
         let barb = to - 8.0_f64.copysign(to - from);
-        picture.still.line(&[at(from, y), at(barb, y)], 1.5, ink);
-        picture.still.polygon(&[at(to, y), at(barb, y - 4.5), at(barb, y + 4.5)], ink);
+        picture.still.line(&[at(from, y), at(barb, y)], 1.5, colour);
+        picture.still.polygon(&[at(to, y), at(barb, y - 4.5), at(barb, y + 4.5)], colour);
         let anchor = if actor == 0 { Anchor::End } else { Anchor::Start };
-        picture.label(at(store + side * 12.0, y - 12.0), anchor, tone, &deed(operation));
+        picture.label(at(store + side * 12.0, y - 12.0), anchor, tone, &action_label(operation));
         picture.label(at(GUTTER, y), Anchor::End, Tone::Quiet, &offset(race, operation));
     }
     picture
 }
 
-fn deed(operation: &Operation) -> String {
+fn action_label(operation: &StoreOperation) -> String {
     match operation.action {
-        Action::Read => format!("reads {}", operation.tokens),
-        Action::Write => format!("writes {}", operation.tokens),
-        Action::Conflict => "turned down".into(),
+        StoreAction::Read => format!("reads {}", operation.tokens),
+        StoreAction::Write => format!("writes {}", operation.tokens),
+        StoreAction::Conflict => "turned down".into(),
     }
 }
 
-fn offset(race: &Race, operation: &Operation) -> String {
+fn offset(race: &Race, operation: &StoreOperation) -> String {
     millis(operation.at.since(race.operations[0].at).seconds() * 1e3)
 }
 
 fn steps(race: &Race) -> String {
-    let step = |operation: &Operation| {
-        format!("At {}, node {}: {}.", offset(race, operation), operation.node + 1, deed(operation))
+    let step = |operation: &StoreOperation| {
+        format!(
+            "At {}, node {}: {}.",
+            offset(race, operation),
+            operation.node + 1,
+            action_label(operation)
+        )
     };
     race.operations.iter().map(step).collect::<Vec<_>>().join(" ")
 }
 
 /// What came of it.
-pub fn moral(race: &Race) -> String {
+pub fn conclusion(race: &Race) -> String {
     let (last, rivals) = (race.last(), race.rivals as u64);
     let between = format!(
         "At {}, {} came between node {}’s read and its write.",
@@ -95,13 +101,13 @@ pub fn moral(race: &Race) -> String {
         counted(rivals, "other write"),
         last.node + 1,
     );
-    match race.clash {
-        Clash::LostUpdate => format!(
+    match race.outcome {
+        RaceOutcome::LostUpdate => format!(
             "{between} It wrote over {}, so {} passed on the charge of one.",
             if rivals == 1 { "that" } else { "them" },
             counted(rivals + 1, "request"),
         ),
-        Clash::Conflict => {
+        RaceOutcome::Conflict => {
             format!("{between} The store turned its write down, so no charge was lost.")
         }
     }

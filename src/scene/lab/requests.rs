@@ -1,12 +1,12 @@
 //! Requests on their way. Each is counted as it reaches the card that decides it.
 
 use super::cards;
-use super::context::{Scene, Target};
+use super::context::{DrawContext, PressTarget};
 use super::layout::{card, on_road};
 use crate::limiter::Outcome;
 use crate::playback::scenario::TRANSIT;
-use crate::scene::{Area, Hit, Ink, Picture, Point, at, scatter};
-use crate::sim::observer::{Observer, Sample};
+use crate::scene::{Area, Colour, Hit, Picture, Point, at, scatter};
+use crate::sim::observer::{Observer, RequestSample};
 
 /// With more of one outcome in view, only some are drawn.
 const MOST_DOTS: usize = 150;
@@ -20,15 +20,15 @@ const GLOW: f64 = 0.45;
 /// How much of the last road a delayed request creeps along while it waits.
 const QUEUE: f64 = 0.85;
 
-pub(super) fn draw(scene: &Scene, picture: &mut Picture) {
+pub(super) fn draw(scene: &DrawContext, picture: &mut Picture) {
     let Some(observer) = scene.playback.ahead().observer() else { return };
     let transit = TRANSIT.seconds();
     let mut refusals = Vec::new();
     let weights = Outcome::ALL.map(|outcome| weight(scene, observer, outcome));
     let heaviest = weights.into_iter().fold(1.0, f64::max);
     for (outcome, weight) in Outcome::ALL.into_iter().zip(weights) {
-        let in_view = |sample: &&Sample| {
-            let left = sample.at + sample.ruling.verdict.delay();
+        let in_view = |sample: &&RequestSample| {
+            let left = sample.at + sample.decision.verdict.delay();
             scene.playback.age(sample.at) > -transit && scene.playback.age(left) < transit
         };
         let samples: Vec<_> = observer.requests(outcome).iter().filter(in_view).collect();
@@ -47,12 +47,12 @@ pub(super) fn draw(scene: &Scene, picture: &mut Picture) {
     }
     for (card, strength) in refusals {
         let card = scene.layout.turn_area(card);
-        picture.moving.block(card, cards::CORNER, Ink::Rejected).stroke(2.0).opacity(strength);
+        picture.moving.block(card, cards::CORNER, Colour::Rejected).stroke(2.0).opacity(strength);
     }
 }
 
 /// How many of the requests that are about to have an outcome each of its samples stands for.
-fn weight(scene: &Scene, observer: &Observer, outcome: Outcome) -> f64 {
+fn weight(scene: &DrawContext, observer: &Observer, outcome: Outcome) -> f64 {
     let coming =
         scene.playback.ahead().counts()[outcome].saturating_sub(scene.run.counts()[outcome]);
     let samples = observer.requests(outcome).iter().rev();
@@ -61,54 +61,54 @@ fn weight(scene: &Scene, observer: &Observer, outcome: Outcome) -> f64 {
 }
 
 /// How many times wider than usual a request may stray, so that a wave is a cloud and not a blot.
-fn spread(scene: &Scene, samples: &[&Sample], sample: &Sample) -> f64 {
-    let age = |sample: &Sample| scene.playback.age(sample.at);
+fn spread(scene: &DrawContext, samples: &[&RequestSample], sample: &RequestSample) -> f64 {
+    let age = |sample: &RequestSample| scene.playback.age(sample.at);
     let older = |margin: f64| samples.partition_point(|other| age(other) > age(sample) + margin);
     ((older(-0.02) - older(0.02)) as f64 / 2.0).sqrt().max(1.0)
 }
 
 /// `refusals` holds each card that has just refused a request, and how fresh that is.
 fn request(
-    scene: &Scene,
+    scene: &DrawContext,
     picture: &mut Picture,
-    sample: &Sample,
+    sample: &RequestSample,
     spread: f64,
     refusals: &mut Vec<(Area, f64)>,
 ) {
-    let (age, outcome) = (scene.playback.age(sample.at), sample.ruling.verdict.outcome());
-    let way = scene.layout.way(scene.cast, sample.group, sample.detail.node);
-    let judge = judge(scene, sample, &way);
+    let (age, outcome) = (scene.playback.age(sample.at), sample.decision.verdict.outcome());
+    let way = scene.layout.way(scene.topology, sample.group, sample.detail.node);
+    let deciding_card = deciding_card(scene, sample, &way);
     if (0.0..GLOW).contains(&age) {
         let strength = 1.0 - age / GLOW;
         client(scene, picture, sample, strength);
         if outcome == Outcome::Rejected {
-            refusals.retain(|(card, _)| *card != judge);
-            refusals.push((judge, strength));
+            refusals.retain(|(card, _)| *card != deciding_card);
+            refusals.push((deciding_card, strength));
         }
     }
-    let Some((point, opacity)) = place(scene, sample, spread, &way, judge) else { return };
+    let Some((point, opacity)) = place(scene, sample, spread, &way, deciding_card) else { return };
     let point = scene.layout.turn(point);
     let layer = &mut picture.moving;
     match (age < 0.0, sample.attempt) {
-        (true, 1) => _ = layer.disc(point, RADIUS - 0.5, Ink::Muted),
-        (true, _) => _ = layer.disc(point, RADIUS - 1.0, Ink::Text).stroke(1.5),
+        (true, 1) => _ = layer.disc(point, RADIUS - 0.5, Colour::Muted),
+        (true, _) => _ = layer.disc(point, RADIUS - 1.0, Colour::Text).stroke(1.5),
         (false, _) => _ = layer.mark(point, RADIUS, outcome).opacity(opacity),
     }
-    if age >= 0.0 && sample.ruling.would_reject.is_some() {
-        layer.disc(point, RADIUS + 2.0, Ink::Rejected).stroke(1.5);
+    if age >= 0.0 && sample.decision.would_reject.is_some() {
+        layer.disc(point, RADIUS + 2.0, Colour::Rejected).stroke(1.5);
     }
     if scene.playback.picked().is_some_and(|picked| picked.id == sample.id) {
-        layer.disc(point, RADIUS + 6.0, Ink::Text).stroke(2.0);
+        layer.disc(point, RADIUS + 6.0, Colour::Text).stroke(2.0);
     }
-    let id = Target::Request(sample.id).id();
+    let id = PressTarget::Request(sample.id).id();
     picture.hits.push(Hit { area: Area::around(point, 14.0, 14.0), id });
 }
 
 /// The card that refuses a request, or else the last that it passes.
-fn judge(scene: &Scene, sample: &Sample, way: &[Area]) -> Area {
-    let refuser = match sample.ruling.by {
-        _ if sample.ruling.verdict.passes() => None,
-        Some(limit) if limit < scene.cast.layers.len() => card(&scene.layout.layers, limit),
+fn deciding_card(scene: &DrawContext, sample: &RequestSample, way: &[Area]) -> Area {
+    let refuser = match sample.decision.by {
+        _ if sample.decision.verdict.passes() => None,
+        Some(limit) if limit < scene.topology.layers.len() => card(&scene.layout.layers, limit),
         Some(_) => None,
         None => card(&scene.layout.nodes, sample.detail.node),
     };
@@ -117,30 +117,33 @@ fn judge(scene: &Scene, sample: &Sample, way: &[Area]) -> Area {
 
 /// Where a request is and how plain to see, unless it is inside a card or gone.
 fn place(
-    scene: &Scene,
-    sample: &Sample,
+    scene: &DrawContext,
+    sample: &RequestSample,
     spread: f64,
     way: &[Area],
-    judge: Area,
+    deciding_card: Area,
 ) -> Option<(Point, f64)> {
     let age = scene.playback.age(sample.at);
 
     let id = sample.id as u32;
     let (sway, drift) = (scatter(id), scatter(id.wrapping_mul(id)));
-    let stray = sway * (6.0 * spread).min(judge.height() * 0.4);
-    if age >= 0.0 && !sample.ruling.verdict.passes() {
+    let stray = sway * (6.0 * spread).min(deciding_card.height() * 0.4);
+    if age >= 0.0 && !sample.decision.verdict.passes() {
         let left = Some(1.0 - age / REBOUND).filter(|left| *left > 0.0)?;
         let flown = 1.0 - left * left * left;
-        let before = way.iter().rfind(|card| card.right < judge.left)?;
-        let back = (judge.left - before.right - 12.0).min(60.0) * (0.65 + 0.35 * drift);
+        let before = way.iter().rfind(|card| card.right < deciding_card.left)?;
+        let back = (deciding_card.left - before.right - 12.0).min(60.0) * (0.65 + 0.35 * drift);
         let aside = (14.0 + sway.abs() * 40.0 / spread).copysign(sway);
-        let point = at(judge.left - 5.0 - back * flown, judge.y(0.5) + stray + aside * flown);
+        let point = at(
+            deciding_card.left - 5.0 - back * flown,
+            deciding_card.y(0.5) + stray + aside * flown,
+        );
         return Some((point, left * 2.5));
     }
     let (last, service) = (way[way.len() - 2], scene.layout.service);
     let pace = (service.left - way[0].right) / TRANSIT.seconds();
-    let mut along = judge.left + pace * age * (1.0 + 0.12 * spread * drift.abs());
-    let overdue = scene.playback.age(sample.at + sample.ruling.verdict.delay());
+    let mut along = deciding_card.left + pace * age * (1.0 + 0.12 * spread * drift.abs());
+    let overdue = scene.playback.age(sample.at + sample.decision.verdict.delay());
     if overdue < age && age > 0.0 {
         let waited = (age / (age - overdue)).min(1.0);
         let queued = last.right + 6.0 + (service.left - last.right - 6.0) * QUEUE * waited;
@@ -152,15 +155,18 @@ fn place(
 }
 
 /// Colours the client by the answer that it has just had.
-fn client(scene: &Scene, picture: &mut Picture, sample: &Sample, strength: f64) {
+fn client(scene: &DrawContext, picture: &mut Picture, sample: &RequestSample, strength: f64) {
     let (groups, members) = (&scene.layout.groups, scene.run.members(sample.group));
     // A card that stands for several groups shows none of them by itself.
-    if sample.group + 1 >= groups.len() && scene.cast.groups > groups.len() {
+    if sample.group + 1 >= groups.len() && scene.topology.groups > groups.len() {
         return;
     }
     let crowd = cards::crowd(scene.layout.turn_area(groups[sample.group]), members.len());
     if let Some(member) = ((sample.client - members.start) as usize).checked_rem(crowd.count) {
-        let ink = Ink::of(sample.ruling.verdict.outcome());
-        picture.moving.disc(crowd.centre(member), crowd.pitch * 0.36, ink).opacity(strength * 1.5);
+        let colour = Colour::of(sample.decision.verdict.outcome());
+        picture
+            .moving
+            .disc(crowd.centre(member), crowd.pitch * 0.36, colour)
+            .opacity(strength * 1.5);
     }
 }

@@ -1,14 +1,15 @@
 //! The Lab's figures and sentences.
 
-use super::Cast;
-use super::cast::MOST_CARDS;
+use super::Topology;
+use super::topology::MOST_CARDS;
 use crate::limiter::number::{counted, grouped};
 use crate::limiter::{Outcome, Span};
-use crate::policy::{Limit, Role};
+use crate::policy::{Limit, LimitRole};
 use crate::scene::chart::{compact, rounded};
 use crate::sim::Run;
-use crate::sim::cluster::{Skew, Trouble};
-use crate::sim::observer::Sample;
+use crate::sim::cluster::Skew;
+use crate::sim::observer::RequestSample;
+use crate::sim::observer::StoreFailure;
 use crate::sim::report::ClusterReport;
 
 /// The most letters of a user's name for something that a sentence or a table shows.
@@ -63,13 +64,13 @@ pub fn difference(cluster: &ClusterReport) -> (&'static str, String) {
 
 fn limit_name(limit: &Limit) -> String {
     match limit.role {
-        Role::Default => "the default limit".into(),
+        LimitRole::Default => "the default limit".into(),
         role => format!("the {} {}", cut(&limit.name, LONGEST_NAME), role.id()),
     }
 }
 
 /// The picture of a run, in words.
-pub(super) fn flow(run: &Run, cast: &Cast) -> String {
+pub(super) fn flow(run: &Run, topology: &Topology) -> String {
     let scenario = run.scenario();
     let clients = scenario.groups.iter().map(|group| u64::from(group.count)).sum();
     let [accepted, delayed, rejected] = run.counts().0.map(grouped);
@@ -79,7 +80,9 @@ pub(super) fn flow(run: &Run, cast: &Cast) -> String {
             &format!(", {}, {} store", counted(cluster.nodes as u64, "node"), cluster.store.id());
     }
     words += &format!(": {accepted} accepted, {delayed} delayed, {rejected} rejected.");
-    for limit in cast.stations().filter_map(|station| station.limit).take(2 * MOST_CARDS) {
+    for limit in
+        topology.limit_cards().filter_map(|limit_card| limit_card.limit).take(2 * MOST_CARDS)
+    {
         let rejected = grouped(run.limit_counts(limit)[Outcome::Rejected]);
         words +=
             &format!(" Rejected by {}: {rejected}.", limit_name(&scenario.policy.limits()[limit]));
@@ -91,7 +94,7 @@ pub(super) fn flow(run: &Run, cast: &Cast) -> String {
 }
 
 /// Who sent a request, and what became of it.
-pub fn story(run: &Run, sample: &Sample) -> String {
+pub fn describe_request(run: &Run, sample: &RequestSample) -> String {
     let scenario = run.scenario();
     let name = |limit: usize| limit_name(&scenario.policy.limits()[limit]);
     let mut words = format!(
@@ -107,20 +110,20 @@ pub fn story(run: &Run, sample: &Sample) -> String {
     if sample.attempt > 1 {
         words += &format!(", attempt {}", sample.attempt);
     }
-    words += &match (sample.ruling.verdict.outcome(), sample.ruling.by) {
+    words += &match (sample.decision.verdict.outcome(), sample.decision.by) {
         (Outcome::Rejected, Some(by)) => format!(": rejected by {}", name(by)),
         (Outcome::Rejected, None) => ": rejected".into(),
         (Outcome::Delayed, Some(by)) => {
-            format!(": held for {} by {}", sample.ruling.verdict.delay(), name(by))
+            format!(": held for {} by {}", sample.decision.verdict.delay(), name(by))
         }
         _ => ": accepted".into(),
     };
-    words += match sample.detail.trouble {
-        Some(Trouble::Outage) => " while the store was down.",
-        Some(Trouble::Conflicts) => " after five of its writes were turned down.",
+    words += match sample.detail.failure {
+        Some(StoreFailure::Outage) => " while the store was down.",
+        Some(StoreFailure::Conflicts) => " after five of its writes were turned down.",
         None => ".",
     };
-    if let Some(limit) = sample.ruling.would_reject {
+    if let Some(limit) = sample.decision.would_reject {
         words += &format!(" If it were enforced, {} would have rejected it.", name(limit));
     }
     match sample.retry_at.map(|at| at.since(sample.at)) {

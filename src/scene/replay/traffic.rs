@@ -3,9 +3,9 @@
 use super::words;
 use crate::limiter::Span;
 use crate::limiter::number::grouped;
-use crate::replay::{Series, Timeline, round_step};
+use crate::replay::{OutcomeSeries, Timeline, round_step};
 use crate::scene::chart::{Chart, round_up};
-use crate::scene::{Anchor, Area, Hit, Ink, Picture, Tone, at};
+use crate::scene::{Anchor, Area, Colour, Hit, Picture, Tone, at};
 
 const DAY_MS: u64 = 86_400_000;
 /// One rejection among thousands must still be seen.
@@ -18,7 +18,7 @@ pub struct Overlay<'a> {
     /// What the limit's rate grants in one step.
     pub allowance: Option<f64>,
     /// Another policy's outcomes in the same steps.
-    pub pinned: Option<&'a Series>,
+    pub pinned: Option<&'a OutcomeSeries>,
 }
 
 /// The whole log, with axes. The style sheet lays a slider over the same margins.
@@ -39,11 +39,11 @@ pub fn whole(size: Area, timeline: &Timeline, overlay: Overlay) -> Picture {
 }
 
 /// One client's requests, to its own scale.
-pub fn spark(size: Area, timeline: &Timeline, own: &Series, overlay: Overlay) -> Picture {
+pub fn spark(size: Area, timeline: &Timeline, own: &OutcomeSeries, overlay: Overlay) -> Picture {
     let chart = fit(Area { top: 2.0 * THINNEST, bottom: size.bottom - 1.0, ..size }, own);
     let mut picture = Picture::default();
     let base = size.bottom - 0.5;
-    picture.still.line(&[at(0.0, base), at(size.right, base)], 1.0, Ink::Line);
+    picture.still.line(&[at(0.0, base), at(size.right, base)], 1.0, Colour::Line);
     bars(&mut picture, &chart, own, overlay);
     picture.summary = summary(timeline, own);
     picture
@@ -57,12 +57,12 @@ pub fn ruler(size: Area, timeline: &Timeline) -> Picture {
     picture
 }
 
-fn fit(area: Area, series: &Series) -> Chart {
+fn fit(area: Area, series: &OutcomeSeries) -> Chart {
     let peak = series.steps().map(|counts| counts.iter().sum::<u32>()).max().unwrap_or(0);
     Chart { area, from: 0.0, to: series.steps().len().max(1) as f64, top: peak.max(1).into() }
 }
 
-fn summary(timeline: &Timeline, series: &Series) -> String {
+fn summary(timeline: &Timeline, series: &OutcomeSeries) -> String {
     let worst = series.worst_step();
     let [accepted, delayed, rejected] =
         series.steps().nth(worst).unwrap_or_default().map(|count| grouped(count.into()));
@@ -75,7 +75,7 @@ fn summary(timeline: &Timeline, series: &Series) -> String {
 }
 
 /// Rejections lie on top, as what the limit cuts off.
-fn bars(picture: &mut Picture, chart: &Chart, series: &Series, overlay: Overlay) {
+fn bars(picture: &mut Picture, chart: &Chart, series: &OutcomeSeries, overlay: Overlay) {
     let width = chart.area.width() / chart.to;
     let gap = if width < 4.0 { 0.0 } else { (width * 0.1).min(3.0) };
     let column = |step: usize| chart.band(step as f64, step as f64 + 1.0);
@@ -85,19 +85,19 @@ fn bars(picture: &mut Picture, chart: &Chart, series: &Series, overlay: Overlay)
         picture.hits.push(Hit { area: column(step), id: step as u64 });
     }
     if let Some(allowance) = overlay.allowance.filter(|&allowance| allowance <= chart.top) {
-        picture.still.line(&chart.across(allowance), 1.0, Ink::Text).dashed().opacity(0.7);
+        picture.still.line(&chart.across(allowance), 1.0, Colour::Text).dashed().opacity(0.7);
     }
     let pinned = overlay.pinned.iter().flat_map(|pinned| pinned.steps().enumerate());
     for (step, [accepted, delayed, _]) in pinned.filter(|(_, [.., rejected])| *rejected > 0) {
         let ends =
             [step, step + 1].map(|edge| chart.point(edge as f64, (accepted + delayed).into()));
-        picture.still.line(&ends, 2.0, Ink::Text);
+        picture.still.line(&ends, 2.0, Colour::Text);
     }
     if let Some(step) = overlay.selected {
         let band = column(step);
-        picture.moving.block(band, 0.0, Ink::Text).opacity(0.09);
+        picture.moving.block(band, 0.0, Colour::Text).opacity(0.09);
         let x = band.centre().x;
-        picture.moving.polygon(&[at(x - 5.0, 1.0), at(x + 5.0, 1.0), at(x, 9.0)], Ink::Text);
+        picture.moving.polygon(&[at(x - 5.0, 1.0), at(x + 5.0, 1.0), at(x, 9.0)], Colour::Text);
     }
 }
 

@@ -3,30 +3,32 @@
 use crate::limiter::number::{counted, grouped, percent};
 use crate::limiter::{Outcome, Span};
 use crate::policy::Policy;
-use crate::replay::{Group, Report, Role, Summary, Timeline, Totals, utc};
+use crate::replay::{
+    FieldRole, GroupCounts, LogSummary, ReplayReport, ReplayTotals, Timeline, utc,
+};
 
 /// A count on both readings of a log. They are the same for one that has only one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Between {
+pub struct CountRange {
     pub least: u64,
     pub most: u64,
 }
 
-impl Between {
+impl CountRange {
     fn new(stamped: u64, if_spread: Option<u64>) -> Self {
         let other = if_spread.unwrap_or(stamped);
         Self { least: stamped.min(other), most: stamped.max(other) }
     }
 
-    pub fn rejected(totals: &Totals) -> Self {
+    pub fn rejected(totals: &ReplayTotals) -> Self {
         Self::new(totals.rejected, totals.rejected_if_spread)
     }
 
-    pub fn delayed(totals: &Totals) -> Self {
+    pub fn delayed(totals: &ReplayTotals) -> Self {
         Self::new(totals.delayed, totals.delayed_if_spread)
     }
 
-    pub fn clients(totals: &Totals) -> Self {
+    pub fn clients(totals: &ReplayTotals) -> Self {
         Self::new(totals.clients_rejected, totals.clients_rejected_if_spread)
     }
 
@@ -46,9 +48,9 @@ fn span_of([least, most]: [String; 2]) -> String {
 }
 
 /// The answer as one sentence, in pieces. Those that count an outcome say which.
-pub fn answer(report: &Report) -> Vec<(Option<Outcome>, String)> {
-    let Report { log, totals, .. } = report;
-    let (rejected, delayed) = (Between::rejected(totals), Between::delayed(totals));
+pub fn answer(report: &ReplayReport) -> Vec<(Option<Outcome>, String)> {
+    let ReplayReport { log, totals, .. } = report;
+    let (rejected, delayed) = (CountRange::rejected(totals), CountRange::delayed(totals));
     let all = counted(log.requests, "request");
     let plain = |text: String| (None, text);
     let mut pieces = match rejected.most {
@@ -58,8 +60,8 @@ pub fn answer(report: &Report) -> Vec<(Option<Outcome>, String)> {
             plain(format!(" of {all} ({}) would be rejected", rejected.share_of(log.requests))),
         ],
     };
-    if rejected.most > 0 && log.has(Role::Client) {
-        let (hit, clients) = (Between::clients(totals).text(), counted(log.clients, "client"));
+    if rejected.most > 0 && log.has(FieldRole::Client) {
+        let (hit, clients) = (CountRange::clients(totals).text(), counted(log.clients, "client"));
         pieces.push(plain(format!(", from {hit} of {clients}")));
     }
     if delayed.most > 0 {
@@ -72,12 +74,12 @@ pub fn answer(report: &Report) -> Vec<(Option<Outcome>, String)> {
 }
 
 /// What the sentence leaves out: the waits, the dry runs and the two readings.
-pub fn footnote(report: &Report) -> String {
-    let Report { log, totals, .. } = report;
+pub fn footnote(report: &ReplayReport) -> String {
+    let ReplayReport { log, totals, .. } = report;
     let mut notes = Vec::new();
     if totals.delayed > 0 {
         let longest = Span((totals.longest_delay_ms * 1e6).round() as u128);
-        let whom = match log.has(Role::Client) {
+        let whom = match log.has(FieldRole::Client) {
             true => format!("Delays reach {}, and the", counted(totals.clients_delayed, "client")),
             false => "The".into(),
         };
@@ -104,8 +106,8 @@ pub fn footnote(report: &Report) -> String {
 }
 
 /// Empty unless a few clients send most of the requests, or the log names none.
-pub fn proxy_note(log: &Summary) -> String {
-    if !log.has(Role::Client) {
+pub fn proxy_note(log: &LogSummary) -> String {
+    if !log.has(FieldRole::Client) {
         return "No field is read as the client, so every request counts as the same client’s."
             .into();
     }
@@ -127,9 +129,9 @@ pub fn proxy_note(log: &Summary) -> String {
 }
 
 /// "4,775 requests from 881 clients, 29 Jan 2025, 00:00:13 to 16:51:53 UTC".
-pub fn contents(log: &Summary) -> String {
+pub fn contents(log: &LogSummary) -> String {
     let clients = format!(" from {}", counted(log.clients, "client"));
-    let clients = if log.has(Role::Client) { &clients } else { "" };
+    let clients = if log.has(FieldRole::Client) { &clients } else { "" };
     format!("{}{clients}, {}", counted(log.requests, "request"), period(log.first_ms, log.last_ms))
 }
 
@@ -172,7 +174,7 @@ pub fn step(timeline: &Timeline, step: usize) -> String {
 }
 
 /// "120 of 900 rejected", with the delays if there are any.
-pub fn harm(group: &Group) -> String {
+pub fn limited(group: &GroupCounts) -> String {
     let [rejected, delayed, all] = [group.rejected, group.delayed, group.requests].map(grouped);
     match (group.rejected, group.delayed) {
         _ if group.requests == 0 => "no request meets it".into(),
@@ -195,13 +197,14 @@ pub fn policy(policy: &Policy) -> String {
 }
 
 /// How the rejections changed from a pinned result, reading by reading.
-pub fn change(pinned: &Totals, now: &Totals) -> String {
-    let readings =
-        |totals: &Totals| [totals.rejected, totals.rejected_if_spread.unwrap_or(totals.rejected)];
-    let excess = |one: &Totals, other: &Totals| {
+pub fn change(pinned: &ReplayTotals, now: &ReplayTotals) -> String {
+    let readings = |totals: &ReplayTotals| {
+        [totals.rejected, totals.rejected_if_spread.unwrap_or(totals.rejected)]
+    };
+    let excess = |one: &ReplayTotals, other: &ReplayTotals| {
         let [stamped, spread] =
             [0, 1].map(|at| readings(one)[at].saturating_sub(readings(other)[at]));
-        Between::new(stamped, Some(spread))
+        CountRange::new(stamped, Some(spread))
     };
     let (more, fewer) = (excess(now, pinned), excess(pinned, now));
     let difference = match (fewer.most, more.most) {

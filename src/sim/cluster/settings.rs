@@ -14,7 +14,7 @@ pub struct Cluster {
     pub store: StoreKind,
     /// The shortest and the longest round trip to the store.
     pub latency: [Span; 2],
-    pub clock: Clock,
+    pub clock: ClockSource,
     /// By node; empty if every clock is true.
     pub skew: Vec<Skew>,
     pub on_outage: OnOutage,
@@ -30,7 +30,7 @@ impl Default for Cluster {
             balancer: Balancer::RoundRobin,
             store: StoreKind::Lua,
             latency: [Span::from_millis(1), Span::from_millis(5)],
-            clock: Clock::Store,
+            clock: ClockSource::Store,
             skew: Vec::new(),
             on_outage: OnOutage::Open,
             ttl: None,
@@ -78,7 +78,7 @@ keywords! {
 
 keywords! {
     /// Whose time a shared store's records are read and stamped with.
-    Clock { Store = "store", Node = "node", }
+    ClockSource { Store = "store", Node = "node", }
 }
 
 keywords! {

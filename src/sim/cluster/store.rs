@@ -3,23 +3,23 @@
 use foldhash::fast::FixedState;
 use hashbrown::HashMap;
 
-use crate::limiter::token_bucket::{Record, TokenBucket};
+use crate::limiter::token_bucket::{BucketRecord, TokenBucket};
 use crate::limiter::{Amount, Gauge, Rule, Span, Time, Verdict};
-use crate::policy::{Accounts, Policy, Request, Usage};
+use crate::policy::{LimitStates, Policy, Request, Usage};
 
 /// A limit's number, and a bucket's under it.
 pub type StoreKey = (usize, u64);
 
 #[derive(Clone, Copy)]
 struct Entry {
-    record: Record,
+    record: BucketRecord,
     /// Different after every write.
     version: u64,
     expires: Time,
 }
 
 #[derive(Clone)]
-pub struct Store {
+pub struct SharedStore {
     /// By limit.
     rules: Vec<TokenBucket>,
     entries: HashMap<StoreKey, Entry, FixedState>,
@@ -30,24 +30,24 @@ pub struct Store {
 
 /// One record as it was read, and as the reader has changed it since.
 #[derive(Clone)]
-pub struct Held {
+pub struct RecordCopy {
     pub key: StoreKey,
     pub charged: bool,
     rule: TokenBucket,
-    record: Record,
+    record: BucketRecord,
     version: Option<u64>,
 }
 
 /// The records that one request meets, in its limits' order. They go stale as others write.
 #[derive(Clone, Default)]
 pub struct Snapshot {
-    pub held: Vec<Held>,
+    pub held: Vec<RecordCopy>,
     /// The time by which the reader decides.
     clock: Time,
     cost: u64,
 }
 
-impl Store {
+impl SharedStore {
     pub fn new(policy: &Policy, ttl: Option<Span>) -> Self {
         let rules = policy.limits().iter().map(|limit| TokenBucket::new(&limit.quota)).collect();
         Self { rules, entries: HashMap::default(), writes: 0, ttl, down_until: Time::ZERO }
@@ -57,10 +57,10 @@ impl Store {
         self.entries.get(&key).filter(|entry| now < entry.expires)
     }
 
-    pub fn hold(&self, key: StoreKey, now: Time) -> Held {
+    pub fn hold(&self, key: StoreKey, now: Time) -> RecordCopy {
         let (rule, entry) = (self.rules[key.0].clone(), self.entry(key, now));
         let record = entry.map_or_else(|| rule.fresh(), |entry| entry.record);
-        Held { key, charged: false, rule, record, version: entry.map(|entry| entry.version) }
+        RecordCopy { key, charged: false, rule, record, version: entry.map(|entry| entry.version) }
     }
 
     pub fn read(&self, policy: &Policy, request: &Request, now: Time, clock: Time) -> Snapshot {
@@ -70,11 +70,11 @@ impl Store {
     }
 
     /// Whether someone else has written the record since it was read.
-    pub fn changed(&self, held: &Held, now: Time) -> bool {
+    pub fn changed(&self, held: &RecordCopy, now: Time) -> bool {
         self.entry(held.key, now).is_some_and(|entry| Some(entry.version) != held.version)
     }
 
-    pub fn write(&mut self, held: &Held, now: Time) {
+    pub fn write(&mut self, held: &RecordCopy, now: Time) {
         self.writes += 1;
         let expires = self.ttl.map_or(Time::NEVER, |ttl| now + ttl);
         self.entries.insert(held.key, Entry { record: held.record, version: self.writes, expires });
@@ -90,7 +90,7 @@ impl Store {
 
     /// Drops what has expired or is full by the `slowest` clock, and adds the rest to `usage`.
     pub fn sweep(&mut self, now: Time, slowest: Time, usage: &mut [Usage]) {
-        const ONE: Usage = Usage { buckets: 1, bytes: size_of::<(u64, Record)>() as u64 };
+        const ONE: Usage = Usage { buckets: 1, bytes: size_of::<(u64, BucketRecord)>() as u64 };
         self.entries.retain(|&(limit, _), entry| {
             let full = self.rules[limit].full_after(&entry.record, slowest) == Span::ZERO;
             let kept = now < entry.expires && !full;
@@ -102,7 +102,7 @@ impl Store {
     }
 }
 
-impl Held {
+impl RecordCopy {
     /// Charges it if the cost passes, and says whether it did.
     pub fn admit(&mut self, clock: Time, cost: u64) -> bool {
         self.charged = self.rule.admit(&mut self.record, clock, cost).passes();
@@ -132,7 +132,7 @@ impl Snapshot {
         if is_layer { limit } else { last - (self.held[last].key.0 - limit) }
     }
 
-    pub fn of(&self, limit: usize) -> &Held {
+    pub fn of(&self, limit: usize) -> &RecordCopy {
         &self.held[self.place(limit)]
     }
 
@@ -141,15 +141,15 @@ impl Snapshot {
     }
 }
 
-impl Accounts for Snapshot {
+impl LimitStates for Snapshot {
     fn check(&mut self, limit: usize) -> Verdict {
-        let Held { rule, record, .. } = self.of(limit);
+        let RecordCopy { rule, record, .. } = self.of(limit);
         rule.check(record, self.clock, self.cost)
     }
 
     fn charge(&mut self, limit: usize) {
         let place = self.place(limit);
-        let Held { rule, record, charged, .. } = &mut self.held[place];
+        let RecordCopy { rule, record, charged, .. } = &mut self.held[place];
         rule.charge(record, self.clock, self.cost);
         *charged = true;
     }
@@ -163,12 +163,12 @@ impl Accounts for Snapshot {
     }
 
     fn retry_after(&self, limit: usize, cost: u64) -> Option<Span> {
-        let Held { rule, record, .. } = self.of(limit);
+        let RecordCopy { rule, record, .. } = self.of(limit);
         rule.retry_after(record, self.clock, cost)
     }
 
     fn full_after(&self, limit: usize) -> Span {
-        let Held { rule, record, .. } = self.of(limit);
+        let RecordCopy { rule, record, .. } = self.of(limit);
         rule.full_after(record, self.clock)
     }
 }

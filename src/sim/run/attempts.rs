@@ -1,12 +1,12 @@
 //! One attempt, from its client to its answer and what the client does next.
 
-use super::{Run, Site};
+use super::{Deployment, Run};
 use crate::limiter::number::grouped;
 use crate::limiter::{Invalid, Span, Time};
-use crate::policy::Ruling;
-use crate::sim::cluster::{Flight, Progress};
-use crate::sim::crowd::Attempt;
-use crate::sim::observer::{Detail, Sample};
+use crate::policy::PolicyDecision;
+use crate::sim::clients::Attempt;
+use crate::sim::cluster::{PendingRequest, RequestProgress};
+use crate::sim::observer::{DecisionDetail, RequestSample};
 use crate::sim::retry::pace;
 use crate::sim::{MAX_REQUESTS, Retry};
 
@@ -36,7 +36,7 @@ impl EventKind {
 
 /// These three keep a run within a browser's memory.
 const MAX_WAITING_RETRIES: usize = 5_000_000;
-const MAX_FLIGHTS: usize = 250_000;
+const MAX_PENDING: usize = 250_000;
 const MAX_BUCKET_MEGABYTES: u64 = 500;
 /// How many limits are consulted between two counts of the buckets' memory.
 const BETWEEN_CHECKS: u64 = 1 << 22;
@@ -44,10 +44,10 @@ const BETWEEN_CHECKS: u64 = 1 << 22;
 impl Run {
     /// Schedules a client's next request, for `earliest` or later.
     #[inline]
-    pub(super) fn expect(&mut self, client: u32, earliest: Time) {
-        let at = self.crowd.next_wanted(client).max(earliest);
+    pub(super) fn schedule_send(&mut self, client: u32, earliest: Time) {
+        let at = self.pool.next_wanted(client).max(earliest);
         if at < self.end {
-            self.agenda.push(at, EventKind::Send.of(client as usize));
+            self.queue.push(at, EventKind::Send.of(client as usize));
         }
     }
 
@@ -55,27 +55,27 @@ impl Run {
     pub(super) fn handle(&mut self, now: Time, event: u32) {
         let number = event & ((1 << EventKind::NUMBER_BITS) - 1);
         let attempt = match EventKind::ALL[(event >> EventKind::NUMBER_BITS) as usize] {
-            EventKind::Message => return self.fly(now, number as usize),
+            EventKind::Message => return self.deliver(now, number as usize),
             EventKind::Retry => {
                 let client = self.retries[number as usize].client;
-                if self.crowd.plan(client).retry == Retry::ClientBucket {
+                if self.pool.plan(client).retry == Retry::ClientBucket {
                     return self.hold(now, client, number as usize);
                 }
                 self.retries.remove(number as usize)
             }
             EventKind::Release => return self.release(now, number),
             EventKind::Send => {
-                let retry = self.crowd.plan(number).retry;
+                let retry = self.pool.plan(number).retry;
                 if retry == Retry::ClientBucket {
-                    let cleared = self.crowd.cleared_at(number, now);
+                    let cleared = self.pool.cleared_at(number, now);
                     if cleared > now {
-                        return self.expect(number, cleared);
+                        return self.schedule_send(number, cleared);
                     }
                 }
-                let attempt = self.crowd.take(number);
+                let attempt = self.pool.take(number);
                 // A paced client waits to see the response.
                 if retry != Retry::Paced {
-                    self.expect(number, now);
+                    self.schedule_send(number, now);
                 }
                 attempt
             }
@@ -88,18 +88,18 @@ impl Run {
     fn hold(&mut self, now: Time, client: u32, retry: usize) {
         let line = self.held.entry(client).or_default();
         if line.is_empty() {
-            self.agenda.push(now, EventKind::Release.of(client as usize));
+            self.queue.push(now, EventKind::Release.of(client as usize));
         }
         line.push_back(retry);
     }
 
     /// Sends the first retry in a client's line, or waits until its copy lets that pass.
     fn release(&mut self, now: Time, client: u32) {
-        let cleared = self.crowd.cleared_at(client, now);
+        let cleared = self.pool.cleared_at(client, now);
         let line = self.held.entry(client).or_default();
         let retry = line.pop_front_if(|_| cleared == now);
         if !line.is_empty() && cleared < self.end {
-            self.agenda.push(cleared, EventKind::Release.of(client as usize));
+            self.queue.push(cleared, EventKind::Release.of(client as usize));
         }
         if let Some(retry) = retry {
             let attempt = self.retries.remove(retry);
@@ -113,44 +113,44 @@ impl Run {
             return;
         }
         self.sent += 1;
-        let request = self.crowd.request(attempt.client);
-        let retry = self.crowd.plan(attempt.client).retry;
-        match &mut self.site {
-            Site::Alone(enforcer) => {
-                let ruling = enforcer.admit(now, &request);
-                let outcome = ruling.verdict.outcome();
+        let request = self.pool.request(attempt.client);
+        let retry = self.pool.plan(attempt.client).retry;
+        match &mut self.deployment {
+            Deployment::Alone(enforcer) => {
+                let decision = enforcer.admit(now, &request);
+                let outcome = decision.verdict.outcome();
                 let watched =
                     self.observer.as_ref().is_some_and(|observer| observer.wants(outcome, now));
-                if watched || retry.reads_headers(ruling.verdict.passes()) {
-                    let detail = Detail::of(enforcer, now, &request, &ruling);
-                    self.conclude(now, now, attempt, &ruling, &detail, self.sent);
+                if watched || retry.reads_headers(decision.verdict.passes()) {
+                    let detail = DecisionDetail::of(enforcer, now, &request, &decision);
+                    self.conclude(now, now, attempt, &decision, &detail, self.sent);
                 } else {
-                    self.conclude(now, now, attempt, &ruling, &Detail::NONE, self.sent);
+                    self.conclude(now, now, attempt, &decision, &DecisionDetail::NONE, self.sent);
                 }
             }
-            Site::Cluster(fleet) => {
-                let curious = self.observer.is_some() || retry.reads_headers(false);
-                let flight = fleet.receive(self.sent, now, attempt, request, curious);
-                let number = self.flights.insert(flight);
-                self.fly(now, number);
+            Deployment::Cluster(cluster) => {
+                let wants_detail = self.observer.is_some() || retry.reads_headers(false);
+                let pending = cluster.receive(self.sent, now, attempt, request, wants_detail);
+                let number = self.pending_requests.insert(pending);
+                self.deliver(now, number);
             }
         }
     }
 
-    fn fly(&mut self, now: Time, number: usize) {
-        let Site::Cluster(fleet) = &mut self.site else { return };
-        match fleet.step(now, &mut self.flights[number], self.observer.as_deref_mut()) {
-            Progress::Done => {
-                let Flight { id, sent, attempt, ruling, detail, ideal_passes, .. } =
-                    self.flights.remove(number);
+    fn deliver(&mut self, now: Time, number: usize) {
+        let Deployment::Cluster(cluster) = &mut self.deployment else { return };
+        match cluster.step(now, &mut self.pending_requests[number], self.observer.as_deref_mut()) {
+            RequestProgress::Done => {
+                let PendingRequest { id, sent, attempt, decision, detail, ideal_passes, .. } =
+                    self.pending_requests.remove(number);
                 self.metrics.open.ideal_passed += u64::from(ideal_passes);
                 self.metrics.latency.record(now.since(sent));
-                self.conclude(sent, now, attempt, &ruling, &detail, id);
+                self.conclude(sent, now, attempt, &decision, &detail, id);
             }
-            Progress::Until(_) if self.flights.len() > MAX_FLIGHTS => {
-                self.fail(MAX_FLIGHTS as u64, "requests waiting for the store at once");
+            RequestProgress::Until(_) if self.pending_requests.len() > MAX_PENDING => {
+                self.fail(MAX_PENDING as u64, "requests waiting for the store at once");
             }
-            Progress::Until(next) => self.agenda.push(next, EventKind::Message.of(number)),
+            RequestProgress::Until(next) => self.queue.push(next, EventKind::Message.of(number)),
         }
     }
 
@@ -161,42 +161,42 @@ impl Run {
         sent: Time,
         now: Time,
         attempt: Attempt,
-        ruling: &Ruling,
-        detail: &Detail,
+        decision: &PolicyDecision,
+        detail: &DecisionDetail,
         id: u64,
     ) {
-        let (client, passed) = (attempt.client, ruling.verdict.passes());
-        let group = self.crowd.group(client);
-        self.metrics.count(group, ruling, attempt.number > 1);
-        self.crowd.clients[client as usize].sent += 1;
-        let answered = now + ruling.verdict.delay();
+        let (client, passed) = (attempt.client, decision.verdict.passes());
+        let group = self.pool.group(client);
+        self.metrics.count(group, decision, attempt.number > 1);
+        self.pool.clients[client as usize].sent += 1;
+        let answered = now + decision.verdict.delay();
         let mut retry_at = None;
         if passed {
             self.metrics.delay.record(answered.since(sent));
             self.metrics.groups[group].time_to_success.record(answered.since(attempt.wanted));
         } else {
-            self.crowd.clients[client as usize].rejected += 1;
-            if self.crowd.plans[group].retry != Retry::None {
+            self.pool.clients[client as usize].rejected += 1;
+            if self.pool.plans[group].retry != Retry::None {
                 retry_at = self.retry(now, attempt, detail);
             }
             self.metrics.groups[group].gave_up += u64::from(retry_at.is_none());
         }
-        if self.crowd.plans[group].retry == Retry::Paced && retry_at.is_none() {
+        if self.pool.plans[group].retry == Retry::Paced && retry_at.is_none() {
             let pause = self.pause(client, detail);
-            self.expect(client, answered.max(now + pause));
+            self.schedule_send(client, answered.max(now + pause));
         }
         if let Some(observer) = &mut self.observer
-            && observer.wants(ruling.verdict.outcome(), now)
+            && observer.wants(decision.verdict.outcome(), now)
         {
-            let (attempt, ruling, detail) = (attempt.number, *ruling, *detail);
-            observer.keep(Sample {
+            let (attempt, decision, detail) = (attempt.number, *decision, *detail);
+            observer.keep(RequestSample {
                 id,
                 sent,
                 at: now,
                 group,
                 client,
                 attempt,
-                ruling,
+                decision,
                 detail,
                 retry_at,
             });
@@ -204,8 +204,8 @@ impl Run {
     }
 
     /// Schedules the next try at a refused request, and says when, unless its client gives up.
-    fn retry(&mut self, now: Time, attempt: Attempt, detail: &Detail) -> Option<Time> {
-        let plan = self.crowd.plan(attempt.client);
+    fn retry(&mut self, now: Time, attempt: Attempt, detail: &DecisionDetail) -> Option<Time> {
+        let plan = self.pool.plan(attempt.client);
         if attempt.number >= plan.max_attempts {
             return None;
         }
@@ -215,17 +215,17 @@ impl Run {
             self.fail(MAX_WAITING_RETRIES as u64, "requests waiting to be retried at once");
         } else if at < self.end {
             let next = Attempt { number: attempt.number + 1, ..attempt };
-            self.agenda.push(at, EventKind::Retry.of(self.retries.insert(next)));
+            self.queue.push(at, EventKind::Retry.of(self.retries.insert(next)));
         }
         Some(at)
     }
 
     /// How long a paced client rests after this response. A dry run slows nobody.
-    fn pause(&self, client: u32, detail: &Detail) -> Span {
+    fn pause(&self, client: u32, detail: &DecisionDetail) -> Span {
         let Some(answer) = &detail.answer else { return Span::ZERO };
         let limit = &self.scenario.policy.limits()[answer.limit];
         if limit.enforce {
-            pace(answer, limit.rate(), self.crowd.plan(client).cost)
+            pace(answer, limit.rate(), self.pool.plan(client).cost)
         } else {
             Span::ZERO
         }

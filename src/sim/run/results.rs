@@ -1,24 +1,24 @@
 //! A run's counts, made into its report.
 
-use super::{Run, Site};
+use super::{Deployment, Run};
 use crate::limiter::{Outcome, Span};
 use crate::report::{Tally, top};
-use crate::sim::cluster::Fleet;
+use crate::sim::cluster::ClusterState;
 use crate::sim::metrics::Bin;
 use crate::sim::report::{
-    BinReport, ClientReport, ClusterReport, GroupReport, LimitReport, NodeReport, Report, Totals,
-    share,
+    BinReport, ClientReport, ClusterReport, GroupReport, LimitReport, NodeReport, RunTotals,
+    SimulationReport, share,
 };
 
 const MOST_REJECTED: usize = 10;
 
 impl Run {
     /// The results so far. Buckets are counted as each bin of the timeline closes.
-    pub fn report(&self) -> Report {
+    pub fn report(&self) -> SimulationReport {
         let (metrics, total) = (&self.metrics, self.metrics.total());
         let usages = || metrics.closed.iter().map(|bin| bin.usage);
         let usage = usages().next_back().unwrap_or_default();
-        let mut report = Report {
+        let mut report = SimulationReport {
             totals: totals(&total),
             summary: String::new(),
             duration_s: self.scenario.duration.seconds(),
@@ -28,9 +28,9 @@ impl Run {
             bucket_bytes: usage.bytes,
             peak_buckets: usages().map(|usage| usage.buckets).max().unwrap_or(0),
             peak_bucket_bytes: usages().map(|usage| usage.bytes).max().unwrap_or(0),
-            cluster: match &self.site {
-                Site::Alone(_) => None,
-                Site::Cluster(fleet) => Some(self.cluster_report(fleet, &total)),
+            cluster: match &self.deployment {
+                Deployment::Alone(_) => None,
+                Deployment::Cluster(cluster) => Some(self.cluster_report(cluster, &total)),
             },
             groups: self.group_reports(),
             limits: self.limit_reports(),
@@ -81,7 +81,7 @@ impl Run {
 
     fn limit_reports(&self) -> Vec<LimitReport> {
         let (policy, metrics) = (&self.scenario.policy, &self.metrics);
-        let groups = self.crowd.plans.iter().zip(&metrics.groups);
+        let groups = self.pool.plans.iter().zip(&metrics.groups);
         let met = policy
             .requests_by_limit(groups.map(|(plan, of)| (plan.route, of.tally.counts.total())));
         let reports = policy.limits().iter().enumerate().map(|(index, limit)| LimitReport {
@@ -99,7 +99,7 @@ impl Run {
     }
 
     fn most_rejected(&self) -> Vec<ClientReport> {
-        let clients = &self.crowd.clients;
+        let clients = &self.pool.clients;
         let report = |client: u32| ClientReport {
             name: self.client_name(client),
             sent: clients[client as usize].sent.into(),
@@ -111,11 +111,11 @@ impl Run {
             .collect()
     }
 
-    fn cluster_report(&self, fleet: &Fleet, total: &Tally) -> ClusterReport {
+    fn cluster_report(&self, cluster: &ClusterState, total: &Tally) -> ClusterReport {
         let bins = self.metrics.closed.iter().chain([&self.metrics.open]);
         let (passed, ideal_passed) =
             (total.counts.passed(), bins.map(|bin| bin.ideal_passed).sum());
-        let nodes = fleet.nodes().zip(1..).map(|(node, number)| NodeReport {
+        let nodes = cluster.nodes().zip(1..).map(|(node, number)| NodeReport {
             name: format!("node {number}"),
             sent: node.counts.total(),
             accepted: node.counts[Outcome::Accepted],
@@ -128,15 +128,15 @@ impl Run {
             excess: passed.saturating_sub(ideal_passed),
             shortfall: ideal_passed.saturating_sub(passed),
             latency_ms: self.metrics.latency.percentiles(total.counts.total()),
-            incidents: fleet.incidents(),
+            incidents: cluster.incidents(),
             nodes: nodes.collect(),
         }
     }
 }
 
-fn totals(tally: &Tally) -> Totals {
+fn totals(tally: &Tally) -> RunTotals {
     let Tally { counts, would_reject, retries } = *tally;
-    Totals {
+    RunTotals {
         sent: counts.total(),
         accepted: counts[Outcome::Accepted],
         delayed: counts[Outcome::Delayed],

@@ -2,12 +2,12 @@
 
 use std::ops::Range;
 
-use super::{Run, Site};
+use super::{Deployment, Run};
 use crate::limiter::{Counts, Gauge, Time};
 use crate::policy::{HeaderForm, Key, Response, Route, StoredRecord};
 use crate::sim::Scenario;
 use crate::sim::cluster::{Fault, NodeState, StoreState};
-use crate::sim::observer::{Observer, Sample};
+use crate::sim::observer::{Observer, RequestSample};
 
 impl Run {
     pub fn scenario(&self) -> &Scenario {
@@ -48,41 +48,41 @@ impl Run {
 
     /// The numbers of a group's clients.
     pub fn members(&self, group: usize) -> Range<u32> {
-        let first = self.crowd.plans[group].first_client;
+        let first = self.pool.plans[group].first_client;
         first..first + self.scenario.groups[group].count
     }
 
     /// The route that a group's requests take.
     pub fn route(&self, group: usize) -> Route {
-        self.crowd.plans[group].route
+        self.pool.plans[group].route
     }
 
     pub fn client_name(&self, client: u32) -> String {
-        self.crowd.name(&self.scenario, client)
+        self.pool.name(&self.scenario, client)
     }
 
     /// The value that `key` has for a client, which names the bucket that it uses.
     pub fn key_value(&self, client: u32, key: Key) -> String {
-        self.crowd.key_value(&self.scenario, client, key)
+        self.pool.key_value(&self.scenario, client, key)
     }
 
     /// The bucket that a client has under a limit, as `node` would find it. Without a cluster, the
     /// node is 0.
     pub fn gauge(&self, limit: usize, client: u32, node: usize) -> Gauge {
-        let who = self.crowd.request(client).who;
-        match &self.site {
-            Site::Alone(enforcer) => enforcer.gauge(limit, &who, self.now),
-            Site::Cluster(fleet) => fleet.gauge(limit, &who, node, self.now),
+        let who = self.pool.request(client).who;
+        match &self.deployment {
+            Deployment::Alone(enforcer) => enforcer.gauge(limit, &who, self.now),
+            Deployment::Cluster(cluster) => cluster.gauge(limit, &who, node, self.now),
         }
     }
 
     /// The HTTP response that a sampled request got.
-    pub fn response(&self, sample: &Sample, form: HeaderForm) -> Response {
-        sample.detail.response(&self.scenario.policy, &sample.ruling, form)
+    pub fn response(&self, sample: &RequestSample, form: HeaderForm) -> Response {
+        sample.detail.response(&self.scenario.policy, &sample.decision, form)
     }
 
     /// What the bucket behind that response held afterwards, if it had ever been charged.
-    pub fn record(&self, sample: &Sample) -> Option<StoredRecord> {
+    pub fn record(&self, sample: &RequestSample) -> Option<StoredRecord> {
         let key = self.scenario.policy.limits()[sample.detail.answer?.limit].key;
         let (tokens, updated) = sample.detail.stored?;
         Some(StoredRecord::new(self.key_value(sample.client, key), tokens, updated))
@@ -95,17 +95,17 @@ impl Run {
 
     /// Empty without a cluster.
     pub fn nodes(&self) -> Vec<NodeState> {
-        match &self.site {
-            Site::Alone(_) => Vec::new(),
-            Site::Cluster(fleet) => fleet.nodes().collect(),
+        match &self.deployment {
+            Deployment::Alone(_) => Vec::new(),
+            Deployment::Cluster(cluster) => cluster.nodes().collect(),
         }
     }
 
     /// There is one where a cluster shares a store.
     pub fn store(&self) -> Option<StoreState> {
-        match &self.site {
-            Site::Alone(_) => None,
-            Site::Cluster(fleet) => fleet.store(self.now),
+        match &self.deployment {
+            Deployment::Alone(_) => None,
+            Deployment::Cluster(cluster) => cluster.store(self.now),
         }
     }
 }

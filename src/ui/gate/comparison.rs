@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 
-use super::{Inspector, Panels, Session};
+use super::{GateSession, Inspector, Panels};
 use crate::playback::Player;
 use crate::playback::gate::PANELS;
 use crate::scene::strip;
@@ -31,7 +31,7 @@ const TRIALS: [(&str, Pattern, &str); 3] = [
 ];
 
 #[component]
-pub fn Comparison(session: Session) -> impl IntoView {
+pub fn Comparison(session: GateSession) -> impl IntoView {
     let trial = move |(label, pattern, _): (&'static str, Pattern, &str)| {
         let start = move || {
             let mut fields = session.settings.read_untracked().fields.clone();
@@ -45,7 +45,7 @@ pub fn Comparison(session: Session) -> impl IntoView {
     };
     let lesson = session.text(|player| {
         let running =
-            TRIALS.iter().find(|(_, pattern, _)| *pattern == player.moment().setup.pattern);
+            TRIALS.iter().find(|(_, pattern, _)| *pattern == player.state().setup.pattern);
         running.map_or("", |(_, _, lesson)| lesson).into()
     });
     let hold = session.text(|player| if player.is_playing() { "Hold" } else { "Go on" }.into());

@@ -4,9 +4,9 @@ use leptos::prelude::*;
 
 use super::inspector::pick_latest;
 use super::settings::by_label;
-use super::{Gate, Inspector, Session, Setting, Timeline, Toolbar, link};
+use super::{Gate, GateSession, Inspector, Setting, Timeline, Toolbar, link};
 use crate::playback::gate::GateSpec;
-use crate::ui::controls::{Alert, Handle, fixed, live};
+use crate::ui::controls::{Alert, DrawerButton, fixed, live};
 use crate::ui::sharing::{CopyButton, Snippet};
 
 /// The other settings are under More, but for `limit`, which these two stand for.
@@ -17,7 +17,7 @@ const MORE: usize = 0;
 const EMBED: usize = 1;
 
 #[component]
-pub fn Console(session: Session) -> impl IntoView {
+pub fn Console(session: GateSession) -> impl IntoView {
     let step = session.on_press(|player| {
         player.step();
         pick_latest(player);
@@ -62,9 +62,9 @@ pub fn Console(session: Session) -> impl IntoView {
         <div class="driving">
             <Toolbar session on_step=step />
             <div class="buttons">
-                <Handle label=fixed("More") open drawer=MORE />
+                <DrawerButton label=fixed("More") open drawer=MORE />
                 <CopyButton label="Copy link" text=Box::new(copy_link) />
-                <Handle label=fixed("Embed") open drawer=EMBED />
+                <DrawerButton label=fixed("Embed") open drawer=EMBED />
             </div>
         </div>
         {drawer}

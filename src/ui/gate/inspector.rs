@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 
-use super::Session;
+use super::GateSession;
 use crate::limiter::number::grouped;
 use crate::playback::gate::{Explanation, GatePlayer, PANELS};
 use crate::policy::Response;
@@ -13,17 +13,17 @@ use crate::ui::controls::{Button, fixed};
 
 /// Picks the last request that the gate has decided.
 pub fn pick_latest(player: &mut GatePlayer) {
-    let latest = player.moment().sent.saturating_sub(1);
+    let latest = player.state().sent.saturating_sub(1);
     player.pick(latest, 0);
 }
 
 #[component]
-pub fn Timeline(session: Session) -> impl IntoView {
+pub fn Timeline(session: GateSession) -> impl IntoView {
     // The slider counts tenths of a second.
     let tenths = move |seconds: fn(&GatePlayer) -> f64| {
         session.text(move |player| ((seconds(player) * 10.0 + 0.5) as u64).to_string())
     };
-    let now = |player: &GatePlayer| timeline::clock(player.run(), player.moment().now);
+    let now = |player: &GatePlayer| timeline::clock(player.run(), player.state().now);
     let rewind = move |event: web_sys::Event| {
         let seconds = event_target::<web_sys::HtmlInputElement>(&event).value_as_number() / 10.0;
         session.act(&|player| player.rewind(timeline::time_at(player.run(), seconds)));
@@ -55,7 +55,7 @@ pub fn Timeline(session: Session) -> impl IntoView {
 /// The picked request's reasons and response, with buttons that pick its neighbours.
 #[component]
 pub fn Inspector(
-    session: Session,
+    session: GateSession,
     /// Show what was picked among the panels, not at the gate.
     #[prop(optional)]
     panels: bool,
@@ -66,7 +66,7 @@ pub fn Inspector(
     let shift = move |requests: i64, lanes: usize| {
         Box::new(move || {
             session.act(&|player| {
-                let latest = player.moment().sent.saturating_sub(1);
+                let latest = player.state().sent.saturating_sub(1);
                 let (index, lane) = match picked(player) {
                     Some(Explanation { index, lane, .. }) if panels => (
                         index.saturating_add_signed(requests),
@@ -79,7 +79,7 @@ pub fn Inspector(
                     player.step();
                 }
                 let index = index.max(player.run().oldest_request());
-                let index = index.min(player.moment().sent.saturating_sub(1));
+                let index = index.min(player.state().sent.saturating_sub(1));
                 player.pick(index, lane);
             });
         })

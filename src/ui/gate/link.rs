@@ -7,16 +7,16 @@ use crate::ui::sharing::iframe_tag;
 
 /// The settings in an address, and a fault for each name that is not one.
 pub fn fields(address: &Address) -> (GateSpec, Vec<Invalid>) {
-    let (mut fields, mut strays) = (GateSpec::default(), Vec::new());
+    let (mut fields, mut unknown) = (GateSpec::default(), Vec::new());
     for (name, value) in &address.query {
         match GateSpec::id(name) {
             Ok(id) => fields[id] = Some(value.clone()),
             Err(_) if name == "paused" || PRESENTATION.contains(&name.as_str()) => {}
-            Err(fault) => strays.push(fault.of("In the address")),
+            Err(fault) => unknown.push(fault.of("In the address")),
         }
     }
-    strays.truncate(3);
-    (fields, strays)
+    unknown.truncate(3);
+    (fields, unknown)
 }
 
 pub fn address(fields: &GateSpec) -> Address {

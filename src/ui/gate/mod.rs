@@ -13,6 +13,6 @@ pub use comparison::{AlgorithmTable, Comparison};
 pub use console::Console;
 pub use inspector::{Inspector, Timeline};
 pub use panels::Panels;
-pub use session::Session;
+pub use session::GateSession;
 pub use settings::Setting;
 pub use widget::{Gate, Toolbar, Widget};

@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 
-use super::Session;
+use super::GateSession;
 use crate::limiter::Outcome;
 use crate::limiter::number::grouped;
 use crate::playback::gate::PANELS;
@@ -11,37 +11,32 @@ use crate::ui::Stage;
 use crate::ui::controls::{Readout, fixed};
 
 #[component]
-pub fn Panels(session: Session) -> impl IntoView {
+pub fn Panels(session: GateSession) -> impl IntoView {
     let panels = (1..=PANELS.len()).map(|lane| view! { <AlgorithmPanel session lane /> });
     view! { <div class="panels">{panels.collect_view()}</div> }
 }
 
 #[component]
-fn AlgorithmPanel(session: Session, lane: usize) -> impl IntoView {
+fn AlgorithmPanel(session: GateSession, lane: usize) -> impl IntoView {
     let (panel, title) = (&PANELS[lane - 1], PANELS[lane - 1].algorithm.title);
     let count = |outcome: Outcome| {
-        let value =
-            session.text(move |player| grouped(player.moment().lanes[lane].counts[outcome]));
+        let value = session.text(move |player| grouped(player.state().lanes[lane].counts[outcome]));
         view! { <Readout class=outcome.id() label=fixed(words::title(outcome)) value /> }
     };
     let peak = session.text(move |player| {
-        let moment = player.moment();
+        let state = player.state();
         format!(
             "{}\n({})",
-            grouped(moment.lanes[lane].peak),
-            (panel.bound)(&moment.setup.limit.quota)
+            grouped(state.lanes[lane].peak),
+            (panel.bound)(&state.setup.limit.quota)
         )
     });
-    let delay = session.text(move |player| words::added_delay(&player.moment().lanes[lane]));
+    let delay = session.text(move |player| words::added_delay(&player.state().lanes[lane]));
     let state = session.text(move |player| {
-        format!(
-            "{}, {} B",
-            panel.state,
-            grouped(player.moment().lanes[lane].limiter.bytes() as u64)
-        )
+        format!("{}, {} B", panel.state, grouped(player.state().lanes[lane].limiter.bytes() as u64))
     });
     let facts = vec![
-        view! { <Readout label=session.text(|player| format!("Most in {}", player.moment().setup.limit.quota.window)) value=peak /> },
+        view! { <Readout label=session.text(|player| format!("Most in {}", player.state().setup.limit.quota.window)) value=peak /> },
         view! { <Readout label=fixed("Added delay") value=delay /> },
         view! { <Readout label=fixed("State") value=state /> },
     ];

@@ -9,28 +9,28 @@ use web_sys::{Element, KeyboardEvent};
 use crate::limiter::{Invalid, Span};
 use crate::playback::Player;
 use crate::playback::gate::{
-    GatePlayback, GatePlayer, GateSpec, Moment, Reading, Recording, Setup,
+    GatePlayback, GatePlayer, GateSetup, GateSpec, GateState, ParsedSpec, Recording,
 };
-use crate::ui::Progress;
+use crate::ui::FrameStatus;
 use crate::ui::player::LivePlayer;
 
 const EXHAUSTED: &str = "The run has stopped: its logs and queues are above the limit of 320 MB. Lower the capacity or the traffic, and reset.";
 
 /// The settings as they were typed, and what they come to.
-pub struct Settings {
+pub struct GateSettings {
     pub fields: GateSpec,
-    pub reading: Reading,
+    pub reading: ParsedSpec,
     /// Faults in what is not a field: another attribute, or a burst that is too large.
-    complaints: Vec<Invalid>,
+    other_faults: Vec<Invalid>,
 }
 
 #[derive(Clone, Copy)]
-pub struct Session {
-    pub settings: RwSignal<Settings>,
+pub struct GateSession {
+    pub settings: RwSignal<GateSettings>,
     player: LivePlayer<GatePlayback>,
 }
 
-impl Deref for Session {
+impl Deref for GateSession {
     type Target = LivePlayer<GatePlayback>;
 
     fn deref(&self) -> &Self::Target {
@@ -38,38 +38,38 @@ impl Deref for Session {
     }
 }
 
-fn step(player: &mut GatePlayer, elapsed: Span) -> Progress {
-    let figures = |moment: &Moment| (moment.sent, moment.gate().stock(moment.now));
-    let (sent, stock) = figures(player.moment());
+fn step(player: &mut GatePlayer, elapsed: Span) -> FrameStatus {
+    let figures = |state: &GateState| (state.sent, state.gate().remaining(state.now));
+    let (sent, remaining) = figures(player.state());
     if !player.frame(elapsed, &mut || true) {
-        return Progress::Resting;
+        return FrameStatus::Resting;
     }
     // What is drawn one by one is counted as it is seen to happen, and a stream on the beat.
     let countable = player.approaching().dots().all(|dot| dot.weight == 1);
-    let after = figures(player.moment());
-    let changed = after.0 != sent || after.1 == stock + 1;
-    if countable && changed { Progress::Eventful } else { Progress::Moving }
+    let after = figures(player.state());
+    let changed = after.0 != sent || after.1 == remaining + 1;
+    if countable && changed { FrameStatus::Eventful } else { FrameStatus::Moving }
 }
 
-impl Session {
+impl GateSession {
     /// A run at the default settings.
     pub fn new(playing: bool) -> Self {
         let fields = GateSpec::default();
         let reading = fields.read(&fields);
         let player = Player::new(GatePlayback::new(reading.setup.clone()), playing);
-        let settings = RwSignal::new(Settings { fields, reading, complaints: Vec::new() });
+        let settings = RwSignal::new(GateSettings { fields, reading, other_faults: Vec::new() });
         Self { settings, player: LivePlayer::new(player, step) }
     }
 
     /// Does something to the player that can be refused, and shows the result.
     pub fn attempt(self, action: &dyn Fn(&mut GatePlayer) -> Result<(), Invalid>) {
-        self.act(&|player| _ = action(player).map_err(|fault| self.complain(vec![fault])));
+        self.act(&|player| _ = action(player).map_err(|fault| self.show_faults(vec![fault])));
     }
 
     /// Shows these faults, in place of earlier ones that were not about a field.
-    pub fn complain(self, faults: Vec<Invalid>) {
-        if self.settings.read_untracked().complaints != faults {
-            self.settings.write().complaints = faults;
+    pub fn show_faults(self, faults: Vec<Invalid>) {
+        if self.settings.read_untracked().other_faults != faults {
+            self.settings.write().other_faults = faults;
         }
     }
 
@@ -78,7 +78,7 @@ impl Session {
         let mut reading = fields.read(&GateSpec::default());
         reading.setup.recording = recording;
         self.act(&|player| **player = GatePlayback::new(reading.setup.clone()));
-        *self.settings.write() = Settings { fields, reading, complaints: Vec::new() };
+        *self.settings.write() = GateSettings { fields, reading, other_faults: Vec::new() };
     }
 
     /// Changes one field from this instant on, as an attribute does.
@@ -91,13 +91,13 @@ impl Session {
         self.revise(&mut |fields, running| fields.edit(field, text.clone(), running));
     }
 
-    fn revise(self, revise: &mut dyn FnMut(&mut GateSpec, &Setup)) {
-        let Settings { fields, reading, complaints } = &mut *self.settings.write();
+    fn revise(self, revise: &mut dyn FnMut(&mut GateSpec, &GateSetup)) {
+        let GateSettings { fields, reading, other_faults } = &mut *self.settings.write();
         revise(fields, &reading.setup);
         let recording = reading.setup.recording.take();
         *reading = fields.read(&reading.sound);
         reading.setup.recording = recording;
-        complaints.clear();
+        other_faults.clear();
         self.act(&|player| player.change(reading.setup.clone()));
     }
 
@@ -110,7 +110,7 @@ impl Session {
         self.text(move |player| {
             let settings = self.settings.read();
             let mut lines = String::from(if player.run().is_exhausted() { EXHAUSTED } else { "" });
-            for fault in settings.reading.faults.iter().chain(&settings.complaints) {
+            for fault in settings.reading.faults.iter().chain(&settings.other_faults) {
                 lines += &format!("{}{}", if lines.is_empty() { "" } else { "\n" }, word(fault));
             }
             lines

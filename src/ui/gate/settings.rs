@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use leptos::prelude::*;
 
-use super::Session;
+use super::GateSession;
 use crate::forms::traffic_menu;
 use crate::limiter::Invalid;
 use crate::playback::gate::GateSpec;
@@ -37,7 +37,7 @@ pub(super) fn by_label(fault: &Invalid) -> String {
 }
 
 #[component]
-pub fn Setting(session: Session, id: &'static str) -> impl IntoView {
+pub fn Setting(session: GateSession, id: &'static str) -> impl IntoView {
     let (label, mut kind) = control(id);
     let placeholder = LimitField::named(id).map_or("", |field| field.placeholder);
     let optional = !placeholder.is_empty();

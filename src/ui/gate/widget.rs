@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 
-use super::{Panels, Session};
+use super::{GateSession, Panels};
 use crate::limiter::Outcome;
 use crate::limiter::number::grouped;
 use crate::playback::Player;
@@ -15,7 +15,7 @@ use crate::ui::player::Action;
 /// The animated gate beside its readouts.
 #[component]
 pub fn Gate(
-    session: Session,
+    session: GateSession,
     /// Whether a click picks a request.
     #[prop(optional)]
     pickable: bool,
@@ -23,7 +23,7 @@ pub fn Gate(
     let pick = move |index| session.act(&|player| player.pick(index, 0));
     let on_pick = pickable.then(|| Box::new(pick) as Box<dyn Fn(u64)>);
     let count = move |outcome: Outcome| {
-        let value = session.text(move |player| match player.moment().gate() {
+        let value = session.text(move |player| match player.state().gate() {
             gate if outcome == Outcome::Delayed
                 && !gate.limiter.delays()
                 && gate.counts[outcome] == 0 =>
@@ -39,12 +39,12 @@ pub fn Gate(
         view! {
             <Readout
                 class="token"
-                label=session.text(|player| words::stock_label(player.moment().gate()).into())
-                value=session.text(|player| words::stock(player.moment().gate(), player.moment().now))
+                label=session.text(|player| words::remaining_label(player.state().gate()).into())
+                value=session.text(|player| words::remaining(player.state().gate(), player.state().now))
             />
         },
         view! {
-            <Readout label=fixed("Throughput") value=session.text(|player| grouped(player.moment().throughput()) + "/sec") />
+            <Readout label=fixed("Throughput") value=session.text(|player| grouped(player.state().throughput()) + "/sec") />
         },
     ]);
     view! {
@@ -58,12 +58,12 @@ pub fn Gate(
 /// The buttons that drive a run, and its limit in words.
 #[component]
 pub fn Toolbar(
-    session: Session,
+    session: GateSession,
     /// What Step does, if there is to be one.
     #[prop(optional)]
     on_step: Option<Box<dyn Fn()>>,
 ) -> impl IntoView {
-    let limit = session.text(|player| player.moment().setup.limit.describe(false));
+    let limit = session.text(|player| player.state().setup.limit.describe(false));
     let mut actions: Vec<Action> = vec![
         ("Burst", Some("B"), Box::new(move || session.attempt(&GatePlayer::burst))),
         ("Send", None, Box::new(move || session.attempt(&|player| player.launch(1)))),
@@ -80,7 +80,7 @@ pub fn Toolbar(
 
 /// The gate or the comparison with compact controls, filling the height that it is given.
 #[component]
-pub fn Widget(session: Session, compare: Signal<bool>) -> impl IntoView {
+pub fn Widget(session: GateSession, compare: Signal<bool>) -> impl IntoView {
     let body = move || match compare.get() {
         true => view! { <Panels session /> }.into_any(),
         false => view! { <Gate session /> }.into_any(),

@@ -31,14 +31,14 @@ fn slug(address: &Address) -> Option<&str> {
 }
 
 #[derive(Clone, Copy)]
-pub struct Reader {
+pub struct ReadingPosition {
     /// The sections in the viewport by their index, with `None` for the opening.
     in_view: RwSignal<Vec<Option<usize>>>,
     current: Memo<Option<usize>>,
     fault: RwSignal<String>,
 }
 
-impl Reader {
+impl ReadingPosition {
     /// Goes where the address says, and keeps the address at the section that is being read.
     pub fn new() -> Self {
         let in_view = RwSignal::new(Vec::new());
@@ -103,7 +103,7 @@ fn show_address(index: Option<usize>) {
 }
 
 #[component]
-pub fn Contents(reader: Reader) -> impl IntoView {
+pub fn Contents(reader: ReadingPosition) -> impl IntoView {
     let entry = move |(index, (slug, topic))| {
         let current = move || (reader.current.get() == Some(index)).then_some("location");
         view! { <li><a href=href(slug) aria-current=current>{topic}</a></li> }
@@ -117,7 +117,7 @@ pub fn Contents(reader: Reader) -> impl IntoView {
 
 #[component]
 pub fn Section(
-    reader: Reader,
+    reader: ReadingPosition,
     index: usize,
     slug: &'static str,
     title: &'static str,

@@ -10,10 +10,10 @@ use leptos::prelude::*;
 use web_sys::{Element, MouseEvent, ScrollBehavior, ScrollIntoViewOptions};
 
 use super::approach;
-use super::players::{Controls, player};
-use crate::guide::{Figure, Plot, Series, View};
+use super::players::{FigureControls, player};
+use crate::guide::{Figure, Plot, TimeSeries, View};
 use crate::scene::chart::rounded;
-use crate::scene::lab::{Cast, Room};
+use crate::scene::lab::{PictureSize, Topology};
 use crate::scene::words::title;
 use crate::scene::{Area, Picture};
 use crate::ui::browser::prefers_reduced_motion;
@@ -29,7 +29,7 @@ pub fn still(draw: Box<dyn Fn(Area) -> Picture>) -> AnyView {
 #[component]
 pub fn Trials(figure: Figure, name: &'static str) -> impl IntoView {
     let figure = Rc::new(figure);
-    let controls = Controls {
+    let controls = FigureControls {
         figure: StoredValue::new_local(figure.clone()),
         chosen: RwSignal::new(0),
         playing: RwSignal::new(!prefers_reduced_motion()),
@@ -70,8 +70,9 @@ pub fn Trials(figure: Figure, name: &'static str) -> impl IntoView {
 
 /// The most that the Lab's picture asks for in any trial, so that choosing one moves nothing.
 fn room(figure: &Figure) -> [String; 3] {
-    let rooms: Vec<_> = figure.trials.iter().map(|trial| Room::of(&Cast::of(&trial.run))).collect();
-    let lengths: [fn(&Room) -> f64; 3] =
+    let rooms: Vec<_> =
+        figure.trials.iter().map(|trial| PictureSize::of(&Topology::of(&trial.run))).collect();
+    let lengths: [fn(&PictureSize) -> f64; 3] =
         [|room| room.width, |room| room.height, |room| room.downward_height];
     lengths.map(|length| format!("{}px", rooms.iter().map(length).fold(0.0, f64::max) as u32))
 }
@@ -79,7 +80,7 @@ fn room(figure: &Figure) -> [String; 3] {
 fn legend(figure: &Figure) -> AnyView {
     let mut keys: Vec<_> =
         figure.outcomes().map(|outcome| (outcome.id(), title(outcome))).collect();
-    if let Plot::Time(Series { bound: Some(bound), .. }) = &figure.plot {
+    if let Plot::Time(TimeSeries { bound: Some(bound), .. }) = &figure.plot {
         keys.push(("bound", bound.name));
     }
     let keys = keys.into_iter().map(|(class, name)| view! { <li class=class>{name}</li> });
@@ -99,7 +100,12 @@ fn reveal(player: &Element) {
     }
 }
 
-fn row(controls: Controls, index: usize, near: Memo<bool>, player_box: NodeRef<Div>) -> AnyView {
+fn row(
+    controls: FigureControls,
+    index: usize,
+    near: Memo<bool>,
+    player_box: NodeRef<Div>,
+) -> AnyView {
     let figure = controls.figure.get_value();
     let trial = &figure.trials[index];
     let is_chosen = move || controls.chosen.get() == index;
@@ -135,8 +141,8 @@ fn row(controls: Controls, index: usize, near: Memo<bool>, player_box: NodeRef<D
     .into_any()
 }
 
-fn toolbar(controls: Controls) -> AnyView {
-    let Controls { playing, .. } = controls;
+fn toolbar(controls: FigureControls) -> AnyView {
+    let FigureControls { playing, .. } = controls;
     let (view, speed) = controls.figure.with_value(|figure| (figure.view, figure.speed));
     let toggle = live(move || if playing.get() { "Pause" } else { "Play" }.into());
     let in_lab = live(move || controls.trial(|trial| lab::link::address(&trial.text).hash()));

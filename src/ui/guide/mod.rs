@@ -10,15 +10,15 @@ use leptos::prelude::*;
 use super::browser::{keep, watch_visibility};
 use super::controls::Alert;
 use super::lab::link;
-use crate::guide::questions::{Answered, QUESTIONS, Question};
-use crate::guide::{Essay, LESSONS, Lesson};
-use contents::{Contents, QUESTIONS_SLUG, Reader, Section, href};
+use crate::guide::questions::{AnsweredQuestion, CommonQuestion, QUESTIONS};
+use crate::guide::{LESSONS, Lesson, LessonContent};
+use contents::{Contents, QUESTIONS_SLUG, ReadingPosition, Section, href};
 use figure::Trials;
 use prose::{blocks, marked};
 
 #[component]
 pub fn GuidePage() -> impl IntoView {
-    let reader = Reader::new();
+    let reader = ReadingPosition::new();
     let lessons = LESSONS.iter().enumerate().map(|(index, lesson)| chapter(reader, index, lesson));
     view! {
         <div class="guide" on:click=move |event| reader.follow_again(&event)>
@@ -44,17 +44,17 @@ pub fn GuidePage() -> impl IntoView {
     }
 }
 
-fn chapter(reader: Reader, index: usize, lesson: &'static Lesson) -> AnyView {
+fn chapter(reader: ReadingPosition, index: usize, lesson: &'static Lesson) -> AnyView {
     let body = move || {
-        let Essay { before, figure, after } = (lesson.write)();
+        let LessonContent { before, figure, after } = (lesson.write)();
         view! { {blocks(before)} <Trials figure name=lesson.topic /> {blocks(after)} }
     };
     view! { <Section reader index slug=lesson.slug title=lesson.question>{body()}</Section> }
         .into_any()
 }
 
-fn answered(asked: &Question) -> AnyView {
-    let Answered { question, answer, trial } = asked.answer();
+fn answered(asked: &CommonQuestion) -> AnyView {
+    let AnsweredQuestion { question, answer, trial } = asked.answer();
     view! {
         <li>
             <h3>{question}</h3>

@@ -18,7 +18,7 @@ const REST: Span = Span::from_seconds(3);
 
 /// What a figure's controls and its player share.
 #[derive(Clone, Copy)]
-pub struct Controls {
+pub struct FigureControls {
     pub figure: StoredValue<Rc<Figure>, LocalStorage>,
     /// Setting it starts that trial from zero, even if it is the one that is playing.
     pub chosen: RwSignal<usize>,
@@ -27,14 +27,14 @@ pub struct Controls {
     pub progress: RwSignal<f64>,
 }
 
-impl Controls {
+impl FigureControls {
     /// Looks at the chosen trial, again whenever one is chosen.
     pub fn trial<T>(self, look: impl FnOnce(&Trial) -> T) -> T {
         look(&self.figure.get_value().trials[self.chosen.get()])
     }
 }
 
-pub fn player(controls: Controls) -> AnyView {
+pub fn player(controls: FigureControls) -> AnyView {
     let (view, speed) = controls.figure.with_value(|figure| (figure.view, figure.speed));
     if view == View::Lab {
         let session = lab_session(controls, speed);
@@ -44,7 +44,7 @@ pub fn player(controls: Controls) -> AnyView {
     let responses = (view == View::Responses).then(|| {
         let latest = [Outcome::Accepted, Outcome::Rejected].map(|outcome| {
             let text = session.text(move |player| {
-                let now = player.moment().now;
+                let now = player.state().now;
                 let response = controls.trial(|trial| trial.latest_response(outcome, now));
                 response.map_or("None yet".into(), head)
             });
@@ -67,8 +67,8 @@ fn head(mut response: Response) -> String {
     response.to_string()
 }
 
-fn gate_session(controls: Controls, speed: u32) -> gate::Session {
-    let session = gate::Session::new(false);
+fn gate_session(controls: FigureControls, speed: u32) -> gate::GateSession {
+    let session = gate::GateSession::new(false);
     Effect::new(move || {
         let (mut fields, recording) = controls.trial(|it| (it.gate_fields(), it.recording()));
         fields["speed"] = Some(speed.to_string());
@@ -76,15 +76,13 @@ fn gate_session(controls: Controls, speed: u32) -> gate::Session {
     });
     let rest = Span(REST.0 * u128::from(speed));
     let end = Memo::new(move |_| controls.trial(Trial::last_event) + rest);
-    repeat(*session, controls, move |player| {
-        (player.moment().now, player.moment().now >= end.get())
-    });
+    repeat(*session, controls, move |player| (player.state().now, player.state().now >= end.get()));
     session
 }
 
-fn lab_session(controls: Controls, speed: u32) -> lab::Session {
+fn lab_session(controls: FigureControls, speed: u32) -> lab::LabSession {
     // A trial has been run, so its text is sound.
-    let session = controls.trial(|trial| lab::Session::new(&trial.text)).unwrap_throw();
+    let session = controls.trial(|trial| lab::LabSession::new(&trial.text)).unwrap_throw();
     session.act(&|player| player.set_speed(speed * 100));
     let load = move |text: &String, _: Option<&String>, _| {
         session.load(text).unwrap_throw();
@@ -98,7 +96,7 @@ fn lab_session(controls: Controls, speed: u32) -> lab::Session {
 /// Plays and pauses as the controls say. `position` gives the time, and whether to start again.
 fn repeat<P: Playable>(
     player: LivePlayer<P>,
-    controls: Controls,
+    controls: FigureControls,
     position: impl Fn(&Player<P>) -> (Time, bool) + 'static,
 ) {
     Effect::new(move || {

@@ -6,7 +6,7 @@ use super::approach;
 use super::figure::still;
 use crate::guide::prose::{Block, Piece, pieces, unbroken};
 use crate::scene::lab::race;
-use crate::sim::cluster::Race;
+use crate::sim::race::Race;
 use crate::ui::table::table;
 
 pub fn marked(text: &str) -> Vec<AnyView> {

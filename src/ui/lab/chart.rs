@@ -2,15 +2,15 @@
 
 use leptos::prelude::*;
 
-use super::Session;
+use super::LabSession;
 use super::figure::has_retries;
 use crate::scene::lab::charts::{self, ChartKind};
 use crate::ui::Stage;
 
 #[component]
-pub(super) fn Chart(session: Session, #[prop(optional)] kind: ChartKind) -> impl IntoView {
+pub(super) fn Chart(session: LabSession, #[prop(optional)] kind: ChartKind) -> impl IntoView {
     let draw = session.picture(move |size, player| {
-        untrack(|| charts::draw(size, kind, &session.results(), player.run(), &session.cast()))
+        untrack(|| charts::draw(size, kind, &session.results(), player.run(), &session.topology()))
     });
     let legend = move || {
         let scenario = session.scenario();

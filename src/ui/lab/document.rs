@@ -4,8 +4,8 @@ use leptos::prelude::*;
 use wasm_bindgen::prelude::*;
 use web_sys::File;
 
-use super::{Session, drafts, link};
-use crate::config::ready::READY;
+use super::{LabSession, drafts, link};
+use crate::config::presets::PRESETS;
 use crate::config::{self, MAX_SCENARIO_BYTES};
 use crate::limiter::Invalid;
 use crate::ui::address::Address;
@@ -19,8 +19,8 @@ const NOT_KEPT: &str = "This browser won’t keep the draft: its storage is full
                         Download the scenario to keep it.";
 
 #[derive(Clone, Copy)]
-pub(super) struct Document {
-    pub session: Session,
+pub(super) struct ScenarioDocument {
+    pub session: LabSession,
     pub text: RwSignal<String>,
     /// Changes when another text takes the place of the last, and not when one is edited.
     pub opened: RwSignal<()>,
@@ -35,11 +35,11 @@ pub(super) struct Document {
     typing: StoredValue<Debounce, LocalStorage>,
 }
 
-impl Document {
+impl ScenarioDocument {
     pub fn new() -> Self {
-        let text = READY[0].text;
+        let text = PRESETS[0].text;
         Self {
-            session: Session::new(text).unwrap_throw(),
+            session: LabSession::new(text).unwrap_throw(),
             text: RwSignal::new(text.into()),
             opened: RwSignal::new(()),
             draft: RwSignal::new(None),
@@ -57,7 +57,7 @@ impl Document {
         }
         let linked = link::scenario(address).transpose();
         let text = linked.clone().ok().flatten().or_else(drafts::current);
-        self.open(text.unwrap_or_else(|| READY[0].text.into()));
+        self.open(text.unwrap_or_else(|| PRESETS[0].text.into()));
         if let Err(fault) = linked {
             self.notice.set(fault.to_string());
         }

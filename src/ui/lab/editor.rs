@@ -5,7 +5,7 @@ use leptos::prelude::*;
 use wasm_bindgen::JsCast;
 use web_sys::{HtmlDocument, HtmlTextAreaElement, KeyboardEvent};
 
-use super::document::Document;
+use super::document::ScenarioDocument;
 use crate::ui::controls::{Alert, Button, fixed, live};
 
 /// In pixels, as in the style sheet.
@@ -14,7 +14,7 @@ const LINE_HEIGHT: i32 = 20;
 const LINES_IN_VIEW: usize = 64;
 
 #[component]
-pub(super) fn Editor(document: Document) -> impl IntoView {
+pub(super) fn Editor(document: ScenarioDocument) -> impl IntoView {
     let area = NodeRef::<Textarea>::new();
     let scroll = RwSignal::new((0, 0));
     let first = Memo::new(move |_| (scroll.get().1 / LINE_HEIGHT).max(0) as usize);

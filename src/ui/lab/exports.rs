@@ -5,7 +5,7 @@ use leptos::prelude::*;
 use crate::config::export::{Addresses, Export, nginx, redis_lua};
 use crate::config::read_policy;
 use crate::policy::Policy;
-use crate::ui::controls::{Alert, Handle, fixed, live};
+use crate::ui::controls::{Alert, DrawerButton, fixed, live};
 use crate::ui::download::DownloadButton;
 use crate::ui::sharing::CopyButton;
 
@@ -29,7 +29,7 @@ pub fn Exports(scenario: Signal<String>) -> impl IntoView {
     let handles = TARGETS
         .iter()
         .enumerate()
-        .map(|(drawer, target)| view! { <Handle class="lab-handle" label=fixed(target.label) open drawer /> });
+        .map(|(drawer, target)| view! { <DrawerButton class="lab-handle" label=fixed(target.label) open drawer /> });
     let shown = move || {
         let target = &TARGETS[open.get()?];
         Some(match read_policy(&scenario.read()) {

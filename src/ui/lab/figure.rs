@@ -4,16 +4,16 @@ use std::rc::Rc;
 
 use leptos::prelude::*;
 
-use super::Session;
+use super::LabSession;
 use crate::limiter::number::{decimal, grouped};
 use crate::limiter::{Outcome, Span};
 use crate::playback::Player;
 use crate::playback::scenario::SPEEDS;
 use crate::scene::lab::words::{difference, millis};
-use crate::scene::lab::{self, Room, Target};
+use crate::scene::lab::{self, PictureSize, PressTarget};
 use crate::scene::words::title;
 use crate::sim::cluster::FaultKind;
-use crate::sim::report::{ClusterReport, Totals};
+use crate::sim::report::{ClusterReport, RunTotals};
 use crate::sim::{Retry, Scenario};
 use crate::ui::Stage;
 use crate::ui::controls::{Alert, Button, Readout, Select, fixed, live};
@@ -21,7 +21,7 @@ use crate::ui::controls::{Alert, Button, Readout, Select, fixed, live};
 const OUTAGE: FaultKind = FaultKind::Outage(Span::from_seconds(5));
 
 #[component]
-pub(super) fn Figure(session: Session) -> impl IntoView {
+pub(super) fn Figure(session: LabSession) -> impl IntoView {
     view! {
         <Flow session />
         <Counts session />
@@ -31,19 +31,19 @@ pub(super) fn Figure(session: Session) -> impl IntoView {
 
 /// A press picks a request, restarts a node or takes the store down.
 #[component]
-pub fn Flow(session: Session) -> impl IntoView {
-    let room = move |length: fn(Room) -> f64| {
-        move || format!("{}px", length(Room::of(&session.cast())) as u32)
+pub fn Flow(session: LabSession) -> impl IntoView {
+    let room = move |length: fn(PictureSize) -> f64| {
+        move || format!("{}px", length(PictureSize::of(&session.topology())) as u32)
     };
     let press = move |id| {
-        session.act(&|player| match Target::of(id) {
-            Target::Request(request) => player.pick(request),
-            Target::Node(node) => player.fire(FaultKind::Restart(node)),
-            Target::Store => player.fire(OUTAGE),
+        session.act(&|player| match PressTarget::of(id) {
+            PressTarget::Request(request) => player.pick(request),
+            PressTarget::Node(node) => player.fire(FaultKind::Restart(node)),
+            PressTarget::Store => player.fire(OUTAGE),
         });
     };
-    let draw =
-        session.picture(move |size, player| lab::draw(size, player, &untrack(|| session.cast())));
+    let draw = session
+        .picture(move |size, player| lab::draw(size, player, &untrack(|| session.topology())));
     view! {
         <div
             class="lab-flow"
@@ -62,7 +62,7 @@ pub(super) fn has_retries(scenario: &Scenario) -> bool {
 
 /// The outcomes so far and, for a cluster, how they compare with one ideal limiter's.
 #[component]
-fn Counts(session: Session) -> impl IntoView {
+fn Counts(session: LabSession) -> impl IntoView {
     let outcome = move |outcome: Outcome| {
         let value = session.text(move |player| grouped(player.run().counts()[outcome]));
         view! { <Readout class=outcome.id() label=fixed(title(outcome)) value /> }
@@ -72,7 +72,7 @@ fn Counts(session: Session) -> impl IntoView {
     };
     // The scenario says which there are, so that none appears in mid-run and moves the others.
     let total =
-        move |applies: fn(&Scenario) -> bool, count: fn(&Totals) -> u64| {
+        move |applies: fn(&Scenario) -> bool, count: fn(&RunTotals) -> u64| {
             let applies = Memo::new(move |_| applies(&session.scenario()));
             live(move || {
                 if applies.get() { grouped(count(&session.report().totals)) } else { String::new() }
@@ -96,7 +96,7 @@ fn Counts(session: Session) -> impl IntoView {
 }
 
 #[component]
-fn Transport(session: Session) -> impl IntoView {
+fn Transport(session: LabSession) -> impl IntoView {
     let clock = session.text(|player| {
         let (now, end) = (player.run().now().elapsed(), player.run().scenario().duration);
         let step = if end < Span::from_seconds(10) { Span::SECOND.0 / 10 } else { Span::SECOND.0 };
@@ -121,7 +121,7 @@ fn Transport(session: Session) -> impl IntoView {
 
 /// Buttons that make things go wrong in a cluster.
 #[component]
-fn Faults(session: Session) -> impl IntoView {
+fn Faults(session: LabSession) -> impl IntoView {
     let next_node = RwSignal::new(0);
     move || {
         let nodes = session.scenario().cluster.as_ref()?.nodes;

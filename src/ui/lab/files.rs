@@ -4,12 +4,12 @@ use std::rc::Rc;
 
 use leptos::prelude::*;
 
-use super::document::Document;
+use super::document::ScenarioDocument;
 use super::{drafts, link};
-use crate::config::ready::{self, READY, Ready};
-use crate::scene::lab::Room;
+use crate::config::presets::{self, PRESETS, Preset};
+use crate::scene::lab::PictureSize;
 use crate::scene::lab::words::cut;
-use crate::ui::controls::{Button, Handle, fixed, live};
+use crate::ui::controls::{Button, DrawerButton, fixed, live};
 use crate::ui::download::DownloadButton;
 use crate::ui::sharing::{CopyButton, Snippet, growing_iframe_tag};
 use crate::ui::upload::{FileInput, Upload};
@@ -25,26 +25,26 @@ const BESIDE_PICTURE: u32 = 34;
 
 /// A menu of the drafts and the ready scenarios. A draft's value is its number.
 #[component]
-pub(super) fn Chooser(document: Document) -> impl IntoView {
+pub(super) fn Chooser(document: ScenarioDocument) -> impl IntoView {
     let chosen = Memo::new(move |_| match document.draft.get() {
         Some(number) => number.to_string(),
-        None => link::ready_with(&document.text.read()).map_or("", |ready| ready.id).into(),
+        None => link::preset_with(&document.text.read()).map_or("", |ready| ready.id).into(),
     });
     let option = move |value: String, title: String| {
         let own = value.clone();
         view! { <option value=value prop:selected=move || chosen.get() == own>{title}</option> }
     };
-    let topic = move |topic: &[Ready]| {
+    let topic = move |topic: &[Preset]| {
         let options = topic.iter().map(|ready| option(ready.id.into(), ready.title().into()));
         view! { <optgroup label=topic[0].topic>{options.collect_view()}</optgroup> }
     };
-    let title = Memo::new(move |_| ready::title(&document.text.read()).map(String::from));
+    let title = Memo::new(move |_| presets::title(&document.text.read()).map(String::from));
     let own = move || {
         // The open draft's title changes as it is edited.
         title.track();
         let draft = |number: u32| {
             let text = drafts::read(number).unwrap_or_default();
-            let title = ready::title(&text)
+            let title = presets::title(&text)
                 .map(|title| format!(": {}", cut(title, 48)))
                 .unwrap_or_default();
             option(number.to_string(), format!("Draft {number}{title}"))
@@ -60,7 +60,7 @@ pub(super) fn Chooser(document: Document) -> impl IntoView {
     };
     let choose = move |event| {
         let value = event_target_value(&event);
-        let ready = ready::find(&value).map(|ready| ready.text.into());
+        let ready = presets::find(&value).map(|ready| ready.text.into());
         if let Some(text) = ready.or_else(|| drafts::read(value.parse().ok()?))
             && document.may_leave()
         {
@@ -74,14 +74,14 @@ pub(super) fn Chooser(document: Document) -> impl IntoView {
             "Scenario"
             <select aria-label="Scenario" on:change=choose>
                 {own}
-                {READY.chunk_by(|a, b| a.topic == b.topic).map(topic).collect_view()}
+                {PRESETS.chunk_by(|a, b| a.topic == b.topic).map(topic).collect_view()}
             </select>
         </label>
     }
 }
 
 #[component]
-pub(super) fn Files(document: Document, upload: Upload) -> impl IntoView {
+pub(super) fn Files(document: ScenarioDocument, upload: Upload) -> impl IntoView {
     let on_files = Rc::new(move |files: &web_sys::FileList| {
         if let Some(file) = files.get(0) {
             document.open_file(file);
@@ -97,7 +97,7 @@ pub(super) fn Files(document: Document, upload: Upload) -> impl IntoView {
         let (session, source) = (document.session, document.session.source());
         let mut address = link::address(&source);
         address.query.push(("embed".into(), "1".into()));
-        let room = Room::of(&session.cast());
+        let room = PictureSize::of(&session.topology());
         let heights = [
             room.height as u32 + AROUND_PICTURE,
             room.downward_height as u32 + AROUND_NARROW_PICTURE,
@@ -112,7 +112,7 @@ pub(super) fn Files(document: Document, upload: Upload) -> impl IntoView {
             <Button class="quiet" label=fixed("Open") on_press=Box::new(move || upload.choose()) />
             <DownloadButton label="Download" file_name="scenario.yaml" text=Box::new(move || document.text.get_untracked()) />
             <CopyButton label="Copy link" text=Box::new(move || link::address(&document.text.read_untracked()).url()) />
-            <Handle label=fixed("Embed") open=embedding />
+            <DrawerButton label=fixed("Embed") open=embedding />
             <span hidden=move || document.draft.get().is_none()>
                 <Button class="quiet" label=fixed("Delete") on_press=Box::new(delete) />
             </span>

@@ -2,21 +2,21 @@
 
 use leptos::prelude::*;
 
-use super::Session;
+use super::LabSession;
 use crate::limiter::Outcome;
 use crate::playback::scenario::ScenarioPlayer;
 use crate::policy::HeaderForm;
-use crate::scene::lab::words::story;
+use crate::scene::lab::words::describe_request;
 use crate::sim::Run;
-use crate::sim::observer::Sample;
+use crate::sim::observer::RequestSample;
 use crate::ui::controls::{Button, fixed, live};
 
 const NO_RECORD: &str = "None: no bucket was charged for this client.";
 
 #[component]
-pub(super) fn Inspector(session: Session) -> impl IntoView {
+pub(super) fn Inspector(session: LabSession) -> impl IntoView {
     let form = RwSignal::new(HeaderForm::XRateLimit);
-    let text = move |write: fn(&Run, &Sample, HeaderForm) -> String, none: &'static str| {
+    let text = move |write: fn(&Run, &RequestSample, HeaderForm) -> String, none: &'static str| {
         let text = Memo::new(move |_| {
             session.follow(|playback| match playback.inspected() {
                 Some(sample) => write(playback.run(), sample, form.get()),
@@ -26,7 +26,7 @@ pub(super) fn Inspector(session: Session) -> impl IntoView {
         live(move || text.get())
     };
     let class = session.text(|player| {
-        player.inspected().map_or("hint", |it| it.ruling.verdict.outcome().id()).into()
+        player.inspected().map_or("hint", |it| it.decision.verdict.outcome().id()).into()
     });
     // What the user picked is read out. What is shown meanwhile changes by itself, so it is not.
     let manner =
@@ -38,7 +38,7 @@ pub(super) fn Inspector(session: Session) -> impl IntoView {
     let choose_form = move |event| form.set(forms[usize::from(event_target_checked(&event))]);
     view! {
         <div class="lab-inspector">
-            <p class=class aria-live=manner>{text(|run, sample, _| story(run, sample), "No request has come yet.")}</p>
+            <p class=class aria-live=manner>{text(|run, sample, _| describe_request(run, sample), "No request has come yet.")}</p>
             <div class="buttons">
                 {button("‹ Previous request", |playback| playback.pick_neighbour(false))}
                 {button("Next request ›", |playback| playback.pick_neighbour(true))}

@@ -1,21 +1,21 @@
 //! A scenario in the address: `#/lab?s=…` holds its text, and `#/lab?ready=…` names a ready one.
 
 use crate::config::link;
-use crate::config::ready::{self, READY, Ready};
+use crate::config::presets::{self, PRESETS, Preset};
 use crate::limiter::Invalid;
 use crate::ui::address::Address;
 
 /// The address that opens the Lab with this scenario.
 pub fn address(text: &str) -> Address {
-    let setting = match ready_with(text) {
+    let setting = match preset_with(text) {
         Some(ready) => ("ready".into(), ready.id.into()),
         None => ("s".into(), link::encode(text)),
     };
     Address { query: vec![setting], ..plain() }
 }
 
-pub(super) fn ready_with(text: &str) -> Option<&'static Ready> {
-    READY.iter().find(|ready| ready.text == text)
+pub(super) fn preset_with(text: &str) -> Option<&'static Preset> {
+    PRESETS.iter().find(|ready| ready.text == text)
 }
 
 /// The address that opens the Lab as it was left.
@@ -25,7 +25,7 @@ pub fn plain() -> Address {
 
 /// The scenario text in an address, if it has one.
 pub fn scenario(address: &Address) -> Option<Result<String, Invalid>> {
-    let named = |id| match ready::find(id) {
+    let named = |id| match presets::find(id) {
         Some(ready) => Ok(ready.text.into()),
         None => Err(Invalid::value(id, "is not the name of a ready scenario.")),
     };

@@ -19,5 +19,5 @@ mod tables;
 pub use exports::Exports;
 pub use figure::Flow;
 pub use page::LabPage;
-pub use session::Session;
+pub use session::LabSession;
 pub use tables::limits_in_words;

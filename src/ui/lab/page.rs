@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 
 use super::chart::Chart;
-use super::document::Document;
+use super::document::ScenarioDocument;
 use super::editor::Editor;
 use super::figure::Figure;
 use super::files::{Chooser, Files};
@@ -12,9 +12,9 @@ use super::races::Races;
 use super::results::Results;
 use super::settings::Settings;
 use super::tables::limits_in_words;
-use super::{Exports, Session, link};
-use crate::config::ready::READY;
-use crate::scene::lab::words::story;
+use super::{Exports, LabSession, link};
+use crate::config::presets::PRESETS;
+use crate::scene::lab::words::describe_request;
 use crate::ui::address::{Address, navigated, sync_address};
 use crate::ui::browser::{find, keep};
 use crate::ui::controls::{Alert, live};
@@ -27,11 +27,11 @@ pub fn LabPage() -> impl IntoView {
         Memo::new(move |_| Some(address.get()).filter(|address| address.get("embed").is_some()));
     move || match embedded.get() {
         Some(address) => embed(&address),
-        None => view! { <Workbench /> }.into_any(),
+        None => view! { <ScenarioWorkspace /> }.into_any(),
     }
 }
 
-fn pause_if_asked(session: Session, address: &Address) {
+fn pause_if_asked(session: LabSession, address: &Address) {
     if address.get("paused").is_some() {
         session.act(&|playback| playback.set_playing(false));
     }
@@ -39,9 +39,9 @@ fn pause_if_asked(session: Session, address: &Address) {
 
 /// It neither reads nor writes the drafts of whoever sees it.
 fn embed(address: &Address) -> AnyView {
-    let text = link::scenario(address).unwrap_or_else(|| Ok(READY[0].text.into()));
+    let text = link::scenario(address).unwrap_or_else(|| Ok(PRESETS[0].text.into()));
     let text = text.map_err(|fault| fault.to_string());
-    match text.and_then(|text| Session::new(&text).map_err(|error| error.to_string())) {
+    match text.and_then(|text| LabSession::new(&text).map_err(|error| error.to_string())) {
         Ok(session) => {
             pause_if_asked(session, address);
             let href = link::address(&untrack(|| session.source())).hash();
@@ -59,8 +59,8 @@ fn embed(address: &Address) -> AnyView {
 }
 
 #[component]
-fn Workbench() -> impl IntoView {
-    let document = Document::new();
+fn ScenarioWorkspace() -> impl IntoView {
+    let document = ScenarioDocument::new();
     let session = document.session;
     let follow = move |address: &Address, _| {
         if address.get("embed").is_none() {
@@ -75,7 +75,10 @@ fn Workbench() -> impl IntoView {
     let upload = Upload::default();
     let caption = live(move || {
         let picked = session.follow(|playback| {
-            Some(story(playback.run(), playback.picked().filter(|_| !playback.is_playing())?))
+            Some(describe_request(
+                playback.run(),
+                playback.picked().filter(|_| !playback.is_playing())?,
+            ))
         });
         picked.unwrap_or_else(|| session.report().summary.clone())
     });

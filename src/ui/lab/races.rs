@@ -4,13 +4,14 @@ use std::collections::VecDeque;
 
 use leptos::prelude::*;
 
-use super::Session;
+use super::LabSession;
 use crate::limiter::number::grouped;
 use crate::playback::scenario::ScenarioPlayer;
 use crate::scene::Picture;
 use crate::scene::lab::race;
 use crate::sim::Scenario;
-use crate::sim::cluster::{Race, StoreKind};
+use crate::sim::cluster::StoreKind;
+use crate::sim::race::Race;
 use crate::ui::Stage;
 use crate::ui::controls::{Button, fixed, live};
 
@@ -24,7 +25,7 @@ fn kept(playback: &ScenarioPlayer) -> Option<&VecDeque<Race>> {
 }
 
 #[component]
-pub(super) fn Races(session: Session) -> impl IntoView {
+pub(super) fn Races(session: LabSession) -> impl IntoView {
     let races = Memo::new(move |_| can_race(&session.scenario()));
     let card = move || {
         view! {
@@ -39,7 +40,7 @@ pub(super) fn Races(session: Session) -> impl IntoView {
 
 /// It shows the run's first race until another is chosen.
 #[component]
-fn Diagram(session: Session) -> impl IntoView {
+fn Diagram(session: LabSession) -> impl IntoView {
     let shown = RwSignal::new(None::<Race>);
     let count =
         Memo::new(move |_| session.follow(|playback| kept(playback).map_or(0, VecDeque::len)));
@@ -68,8 +69,8 @@ fn Diagram(session: Session) -> impl IntoView {
         Some(race) => race::draw(size, &race),
         None => Picture { summary: "No race yet".into(), ..Picture::default() },
     });
-    let moral = live(move || {
-        shown.read().as_ref().map_or("No two requests have raced yet.".into(), race::moral)
+    let conclusion = live(move || {
+        shown.read().as_ref().map_or("No two requests have raced yet.".into(), race::conclusion)
     });
     let position = live(move || {
         let of =
@@ -94,7 +95,7 @@ fn Diagram(session: Session) -> impl IntoView {
                     />
                 </span>
             </div>
-            <div><p>{moral}</p><p class="hint">{sample}</p></div>
+            <div><p>{conclusion}</p><p class="hint">{sample}</p></div>
             <Stage class="stage" frames=session.frames draw calm=true />
         </div>
     }

@@ -4,25 +4,25 @@ use std::rc::Rc;
 
 use leptos::prelude::*;
 
-use super::Session;
+use super::LabSession;
 use super::chart::Chart;
-use super::tables::{Groups, MostRejected, Refusers};
+use super::tables::{Groups, MostRejected, RejectionsByLimit};
 use crate::config::{self, fault_text, set_field};
 use crate::jobs::Simulate;
 use crate::limiter::number::{grouped, percent};
 use crate::scene::lab::charts::ChartKind;
 use crate::scene::lab::words::{bytes, millis};
-use crate::sim::Report;
+use crate::sim::SimulationReport;
 use crate::ui::controls::{Alert, Button, Readout, fixed, live};
 use crate::ui::download::DownloadButton;
 use crate::ui::worker::{JobUpdate, Task, Worker};
 
 #[component]
-pub(super) fn Results(session: Session) -> impl IntoView {
-    let figure = move |label, text: fn(&Report) -> String| {
+pub(super) fn Results(session: LabSession) -> impl IntoView {
+    let figure = move |label, text: fn(&SimulationReport) -> String| {
         view! { <Readout label=fixed(label) value=live(move || text(&session.results())) /> }
     };
-    let download = move |label, file_name, write: fn(&Report) -> String| {
+    let download = move |label, file_name, write: fn(&SimulationReport) -> String| {
         view! { <DownloadButton label file_name text=Box::new(move || write(&untrack(|| session.results()))) /> }
     };
     let is_whole = Memo::new(move |_| {
@@ -39,8 +39,8 @@ pub(super) fn Results(session: Session) -> impl IntoView {
             <h2 id="lab-results">{move || if is_whole.get() { "The whole run" } else { "Results so far" }}</h2>
             <div class="buttons">
                 <LongRun session />
-                {download("CSV", "results.csv", Report::csv)}
-                {download("JSON", "results.json", Report::json)}
+                {download("CSV", "results.csv", SimulationReport::csv)}
+                {download("JSON", "results.json", SimulationReport::json)}
             </div>
         </div>
         <p class="lab-summary">{summary}</p>
@@ -67,14 +67,14 @@ pub(super) fn Results(session: Session) -> impl IntoView {
                 </dl>
                 <Chart session kind=ChartKind::Buckets />
             </div>
-            <div class="card"><h3>"By layer and route"</h3><Refusers session /></div>
+            <div class="card"><h3>"By layer and route"</h3><RejectionsByLimit session /></div>
             <div class="card"><h3>"Most rejected clients"</h3><MostRejected session /></div>
         </div>
     }
 }
 
 /// The running text, with the faults that were fired written into it.
-fn with_fired_faults(session: Session) -> Result<String, config::Error> {
+fn with_fired_faults(session: LabSession) -> Result<String, config::Error> {
     let (text, scenario) = untrack(|| (session.source(), session.scenario()));
     let faults: Vec<_> =
         session.peek(|playback| playback.run().faults().iter().map(fault_text).collect());
@@ -88,7 +88,7 @@ fn with_fired_faults(session: Session) -> Result<String, config::Error> {
 
 /// Runs the scenario to its end in the worker, while the picture plays on.
 #[component]
-fn LongRun(session: Session) -> impl IntoView {
+fn LongRun(session: LabSession) -> impl IntoView {
     let (worker, task) = (Rc::new(Worker::default()), Task::default());
     let press = move || match with_fired_faults(session) {
         Ok(scenario) if !task.is_busy() => {

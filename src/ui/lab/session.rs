@@ -9,9 +9,9 @@ use crate::config::{self, read_scenario};
 use crate::limiter::Span;
 use crate::playback::Player;
 use crate::playback::scenario::{ScenarioPlayback, ScenarioPlayer};
-use crate::scene::lab::Cast;
-use crate::sim::{Report, Scenario};
-use crate::ui::Progress;
+use crate::scene::lab::Topology;
+use crate::sim::{Scenario, SimulationReport};
+use crate::ui::FrameStatus;
 use crate::ui::browser::prefers_reduced_motion;
 use crate::ui::player::LivePlayer;
 
@@ -21,26 +21,26 @@ const FRAME_BUDGET: f64 = 9.0;
 const REPORT_REST: f64 = 30.0;
 
 #[derive(Clone, Copy)]
-pub struct Session {
+pub struct LabSession {
     player: LivePlayer<ScenarioPlayback>,
     /// The text and the scenario that are running.
     source: RwSignal<String>,
-    scenario: RwSignal<(Rc<Scenario>, Rc<Cast>), LocalStorage>,
+    scenario: RwSignal<(Rc<Scenario>, Rc<Topology>), LocalStorage>,
     /// Changes whenever the run starts again, or a fault is fired.
     pub revision: Memo<u32>,
     /// The report of the whole run once that has been worked out, and the revision that it is of.
-    whole: RwSignal<Option<(u32, Rc<Report>)>, LocalStorage>,
+    whole: RwSignal<Option<(u32, Rc<SimulationReport>)>, LocalStorage>,
     so_far: StoredValue<Option<CachedReport>, LocalStorage>,
 }
 
 struct CachedReport {
-    report: Rc<Report>,
+    report: Rc<SimulationReport>,
     revision: u32,
     /// When it is time for another.
     expires: f64,
 }
 
-impl Deref for Session {
+impl Deref for LabSession {
     type Target = LivePlayer<ScenarioPlayback>;
 
     fn deref(&self) -> &Self::Target {
@@ -52,25 +52,25 @@ fn now() -> f64 {
     window().performance().map_or(0.0, |performance| performance.now())
 }
 
-fn step(player: &mut ScenarioPlayer, elapsed: Span) -> Progress {
+fn step(player: &mut ScenarioPlayer, elapsed: Span) -> FrameStatus {
     let deadline = now() + FRAME_BUDGET;
     if player.frame(elapsed, &mut || now() < deadline) {
-        Progress::Moving
+        FrameStatus::Moving
     } else {
-        Progress::Resting
+        FrameStatus::Resting
     }
 }
 
-impl Session {
+impl LabSession {
     pub fn new(text: &str) -> Result<Self, config::Error> {
         let scenario = Rc::new(read_scenario(text)?);
         let playback = ScenarioPlayback::new(scenario.clone());
-        let cast = Rc::new(Cast::of(playback.run()));
+        let topology = Rc::new(Topology::of(playback.run()));
         let player = LivePlayer::new(Player::new(playback, !prefers_reduced_motion()), step);
         Ok(Self {
             player,
             source: RwSignal::new(text.into()),
-            scenario: RwSignal::new_local((scenario, cast)),
+            scenario: RwSignal::new_local((scenario, topology)),
             revision: Memo::new(move |_| player.follow(|player| player.revision())),
             whole: RwSignal::default(),
             so_far: StoredValue::default(),
@@ -87,7 +87,7 @@ impl Session {
         self.source.set(text.into());
         if scenario != self.scenario.get_untracked().0 {
             self.act(&|player| player.load(scenario.clone()));
-            self.scenario.set((scenario, Rc::new(self.peek(|player| Cast::of(player.run())))));
+            self.scenario.set((scenario, Rc::new(self.peek(|player| Topology::of(player.run())))));
         }
         Ok(())
     }
@@ -100,12 +100,12 @@ impl Session {
         self.scenario.get().0
     }
 
-    pub fn cast(self) -> Rc<Cast> {
+    pub fn topology(self) -> Rc<Topology> {
         self.scenario.get().1
     }
 
     /// The results so far.
-    pub fn report(self) -> Rc<Report> {
+    pub fn report(self) -> Rc<SimulationReport> {
         self.follow(|player| {
             let (start, revision, run) = (now(), player.revision(), player.run());
             let cached = &mut *self.so_far.write_value();
@@ -124,12 +124,12 @@ impl Session {
     }
 
     /// The results of the whole run where they are known, and else those so far.
-    pub(super) fn results(self) -> Rc<Report> {
+    pub(super) fn results(self) -> Rc<SimulationReport> {
         let whole = self.whole.get().filter(|(revision, _)| *revision == self.revision.get());
         whole.map_or_else(|| self.report(), |(_, report)| report)
     }
 
-    pub(super) fn set_whole(self, report: Report) {
+    pub(super) fn set_whole(self, report: SimulationReport) {
         self.whole.set(Some((self.revision.get_untracked(), Rc::new(report))));
         self.frames.wake();
     }

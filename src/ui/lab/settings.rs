@@ -4,17 +4,17 @@ use std::rc::Rc;
 
 use leptos::prelude::*;
 
-use super::document::Document;
+use super::document::ScenarioDocument;
 use crate::forms::scenario::{Control, Part, accept_offer};
-use crate::ui::controls::{Button, FieldInput, Handle, Select, fixed, live};
+use crate::ui::controls::{Button, DrawerButton, FieldInput, Select, fixed, live};
 
 /// A menu of more would be of no use, and slow.
 const MOST_CHOICES: usize = 200;
 
 #[component]
-pub(super) fn Settings(document: Document) -> impl IntoView {
+pub(super) fn Settings(document: ScenarioDocument) -> impl IntoView {
     let open = RwSignal::new(None);
-    let handle = move |part: Part| view! { <Handle class="lab-handle" label=fixed(part.title()) open drawer=part as usize /> };
+    let handle = move |part: Part| view! { <DrawerButton class="lab-handle" label=fixed(part.title()) open drawer=part as usize /> };
     view! {
         <div class="buttons lab-parts"><span class="hint">"Adjust"</span>{Part::ALL.map(handle)}</div>
         {move || open.get().map(|drawer| view! { <Drawer document part=Part::ALL[drawer] /> })}
@@ -22,7 +22,7 @@ pub(super) fn Settings(document: Document) -> impl IntoView {
 }
 
 #[component]
-fn Drawer(document: Document, part: Part) -> impl IntoView {
+fn Drawer(document: ScenarioDocument, part: Part) -> impl IntoView {
     let session = document.session;
     let names = Memo::new(move |_| part.names(&session.scenario()));
     let wanted = RwSignal::new(0);
@@ -65,7 +65,7 @@ fn Drawer(document: Document, part: Part) -> impl IntoView {
 }
 
 fn field(
-    document: Document,
+    document: ScenarioDocument,
     control: Control,
     running: impl Fn() -> String + Send + Sync + 'static,
 ) -> AnyView {

@@ -4,12 +4,12 @@ use std::cmp::Reverse;
 
 use leptos::prelude::*;
 
-use super::Session;
+use super::LabSession;
 use crate::limiter::number::{counted, grouped, percent};
 use crate::policy::Policy;
 use crate::scene::chart::rounded;
 use crate::scene::lab::words::{LONGEST_NAME, bytes, cut, millis};
-use crate::sim::Report;
+use crate::sim::SimulationReport;
 use crate::sim::report::{GroupReport, LimitReport};
 use crate::ui::table::{Rows, table};
 
@@ -36,7 +36,7 @@ pub fn limits_in_words(policy: &Policy) -> AnyView {
 }
 
 #[component]
-pub(super) fn Groups(session: Session) -> impl IntoView {
+pub(super) fn Groups(session: LabSession) -> impl IntoView {
     fn row(group: &GroupReport) -> Vec<String> {
         let or_dash = |text: Option<String>| text.unwrap_or_else(|| "–".into());
         let time = |time: f64| or_dash((group.succeeded > 0).then(|| millis(time)));
@@ -70,8 +70,8 @@ pub(super) fn Groups(session: Session) -> impl IntoView {
 
 /// Rejections by layer and route.
 #[component]
-pub(super) fn Refusers(session: Session) -> impl IntoView {
-    fn rows(report: &Report) -> Rows {
+pub(super) fn RejectionsByLimit(session: LabSession) -> impl IntoView {
+    fn rows(report: &SimulationReport) -> Rows {
         let mut limits: Vec<_> = report.limits.iter().collect();
         if limits.len() > MOST_ROWS {
             limits.sort_by_key(|limit| Reverse(limit.rejected));
@@ -107,8 +107,8 @@ pub(super) fn Refusers(session: Session) -> impl IntoView {
 }
 
 #[component]
-pub(super) fn MostRejected(session: Session) -> impl IntoView {
-    fn rows(report: &Report) -> Rows {
+pub(super) fn MostRejected(session: LabSession) -> impl IntoView {
+    fn rows(report: &SimulationReport) -> Rows {
         listed(&report.most_rejected, |client| {
             vec![client.name.clone(), grouped(client.sent), grouped(client.rejected)]
         })
@@ -130,10 +130,10 @@ fn listed<T>(items: &[T], row: impl Fn(&T) -> Vec<String>) -> Rows {
 
 /// A table that follows the results, or says `none` while it has no rows.
 fn live_table(
-    session: Session,
+    session: LabSession,
     class: &'static str,
     columns: &'static [&'static str],
-    rows: fn(&Report) -> Rows,
+    rows: fn(&SimulationReport) -> Rows,
     none: &'static str,
 ) -> impl IntoView {
     let rows = Memo::new(move |_| rows(&session.results()));

@@ -2,31 +2,31 @@
 
 use leptos::prelude::*;
 
-use super::{Results, bar_length, chapter};
+use super::{ReplayResults, bar_length, chapter};
 use crate::jobs::Compare;
 use crate::limiter::ALGORITHMS;
-use crate::replay::{Compared, Totals};
-use crate::scene::replay::words::Between;
+use crate::replay::{AlgorithmTotals, ReplayTotals};
+use crate::scene::replay::words::CountRange;
 use crate::ui::controls::{Alert, live};
 use crate::ui::worker::Task;
 
-type Count = fn(&Totals) -> Between;
+type Count = fn(&ReplayTotals) -> CountRange;
 
 const COLUMNS: [(&str, Count); 3] = [
-    ("Rejected", Between::rejected),
-    ("Delayed", Between::delayed),
-    ("Clients rejected", Between::clients),
+    ("Rejected", CountRange::rejected),
+    ("Delayed", CountRange::delayed),
+    ("Clients rejected", CountRange::clients),
 ];
 
 #[component]
-pub fn Algorithms(results: Results) -> impl IntoView {
-    let (comparing, rows) = (Task::default(), RwSignal::new(Vec::<Compared>::new()));
+pub fn Algorithms(results: ReplayResults) -> impl IntoView {
+    let (comparing, rows) = (Task::default(), RwSignal::new(Vec::<AlgorithmTotals>::new()));
     Effect::new(move || {
-        results.desk.collect(comparing, Compare { scenario: results.scenario() }, rows);
+        results.state.collect(comparing, Compare { scenario: results.scenario() }, rows);
     });
     let cell = move |place: usize, (title, count): (&'static str, Count)| {
         let own = move || rows.read().get(place).map(|row| count(&row.totals));
-        let length = move |end: fn(Between) -> u64| {
+        let length = move |end: fn(CountRange) -> u64| {
             live(move || {
                 let longest = rows.read().iter().map(|row| count(&row.totals).most).max();
                 bar_length(own().map_or(0, end), longest.unwrap_or(0))
@@ -34,7 +34,7 @@ pub fn Algorithms(results: Results) -> impl IntoView {
         };
         view! {
             <td data-label=title>
-                <span>{live(move || own().map_or("…".into(), Between::text))}</span>
+                <span>{live(move || own().map_or("…".into(), CountRange::text))}</span>
                 <div class="range">
                     <i style:width=length(|count| count.most)></i>
                     <i style:width=length(|count| count.least)></i>

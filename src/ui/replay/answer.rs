@@ -2,22 +2,22 @@
 
 use leptos::prelude::*;
 
-use super::handover::Handover;
+use super::actions::PolicyActions;
 use super::limit::LimitChooser;
-use super::results::Answer;
-use super::{Results, when};
+use super::results::ReplayAnswer;
+use super::{ReplayResults, when};
 use crate::limiter::number::grouped;
 use crate::limiter::{Outcome, Span};
 use crate::scene::replay::traffic::{self, Overlay};
-use crate::scene::replay::words::{self, Between};
+use crate::scene::replay::words::{self, CountRange};
 use crate::ui::Stage;
 use crate::ui::controls::{Alert, Button, fixed, live};
 use crate::ui::download::DownloadButton;
 use crate::ui::table::table;
 
 #[component]
-pub fn AnswerCard(results: Results) -> impl IntoView {
-    let desk = results.desk;
+pub fn AnswerCard(results: ReplayResults) -> impl IntoView {
+    let state = results.state;
     let faults = live(move || {
         let typed = results.fault.get().map(|fault| fault.to_string()).unwrap_or_default();
         let pinned = results.pinning.fault().get();
@@ -26,12 +26,12 @@ pub fn AnswerCard(results: Results) -> impl IntoView {
         let all = [typed, results.replaying.fault().get(), pinned];
         all.into_iter().filter(|fault| !fault.is_empty()).collect::<Vec<_>>().join("\n")
     });
-    let pin = move || match desk.pinned.get() {
-        Some(_) => desk.pinned.set(None),
-        None => desk.pinned.set(results.with(|answer| Some(answer.plan.clone()))),
+    let pin = move || match state.pinned.get() {
+        Some(_) => state.pinned.set(None),
+        None => state.pinned.set(results.with(|answer| Some(answer.plan.clone()))),
     };
     let pin_label =
-        live(move || if desk.pinned.read().is_some() { "Unpin" } else { "Pin to compare" }.into());
+        live(move || if state.pinned.read().is_some() { "Unpin" } else { "Pin to compare" }.into());
     let csv = move || results.with(|answer| answer.report.csv());
     let found = move || {
         view! {
@@ -42,10 +42,10 @@ pub fn AnswerCard(results: Results) -> impl IntoView {
             </div>
             <WhenChart results />
             {move || results.pinned.get().zip(results.answer.get()).map(|(pinned, now)| versus(&pinned, &now))}
-            <Handover results>
+            <PolicyActions results>
                 <Button label=pin_label on_press=Box::new(pin) />
                 <DownloadButton label="Results as CSV" file_name="replay.csv" text=Box::new(csv) />
-            </Handover>
+            </PolicyActions>
         }
         .into_any()
     };
@@ -59,7 +59,7 @@ pub fn AnswerCard(results: Results) -> impl IntoView {
 }
 
 /// The answer's sentence, with each count in its outcome's colour.
-pub fn sentence(results: Results) -> AnyView {
+pub fn sentence(results: ReplayResults) -> AnyView {
     let piece = |(outcome, text): (Option<Outcome>, String)| match outcome {
         Some(outcome) => view! { <b class=outcome.id()>{text}</b> }.into_any(),
         None => text.into_any(),
@@ -69,10 +69,10 @@ pub fn sentence(results: Results) -> AnyView {
 }
 
 #[component]
-fn WhenChart(results: Results) -> impl IntoView {
+fn WhenChart(results: ReplayResults) -> impl IntoView {
     // The log that a step was picked in, and the step. Until then, it is the worst one.
     let picked = RwSignal::new(None::<(u32, usize)>);
-    let step = move |answer: &Answer| match picked.get() {
+    let step = move |answer: &ReplayAnswer| match picked.get() {
         Some((log, step)) if log == answer.log => step,
         _ => answer.report.timeline.series.worst_step(),
     };
@@ -132,9 +132,9 @@ fn WhenChart(results: Results) -> impl IntoView {
     }
 }
 
-fn versus(pinned: &Answer, now: &Answer) -> AnyView {
-    let row = |name: &str, answer: &Answer| {
-        let counts = [Between::rejected, Between::clients, Between::delayed];
+fn versus(pinned: &ReplayAnswer, now: &ReplayAnswer) -> AnyView {
+    let row = |name: &str, answer: &ReplayAnswer| {
+        let counts = [CountRange::rejected, CountRange::clients, CountRange::delayed];
         let counts = counts.map(|count| count(&answer.report.totals).text());
         [name.into(), words::policy(&answer.plan.policy)].into_iter().chain(counts).collect()
     };

@@ -2,10 +2,10 @@
 
 use leptos::prelude::*;
 
-use super::results::Answer;
-use super::{Results, bar_length, chapter, when};
+use super::results::ReplayAnswer;
+use super::{ReplayResults, bar_length, chapter, when};
 use crate::jobs::ListClients;
-use crate::replay::{Group, Report, Role, TopClient};
+use crate::replay::{FieldRole, GroupCounts, ReplayReport, TopClient};
 use crate::scene::replay::traffic::{self, Overlay};
 use crate::scene::replay::words;
 use crate::ui::Stage;
@@ -14,33 +14,35 @@ use crate::ui::download::save;
 use crate::ui::worker::{JobUpdate, Task};
 
 #[component]
-pub fn Breakdown(results: Results) -> impl IntoView {
+pub fn Breakdown(results: ReplayResults) -> impl IntoView {
     let holds =
-        move |test: fn(&Report) -> bool| move || results.with(|answer| test(&answer.report));
-    let list = move |title, groups: fn(&Report) -> &[Group], shown| {
+        move |test: fn(&ReplayReport) -> bool| move || results.with(|answer| test(&answer.report));
+    let list = move |title, groups: fn(&ReplayReport) -> &[GroupCounts], shown| {
         when(holds(shown), move || view! { <Groups results title groups /> }.into_any())
     };
     let body = move || {
         let body = view! {
             <div class="breakdown">
-                {when(holds(|report| report.log.has(Role::Client)), move || view! { <Clients results /> }.into_any())}
+                {when(holds(|report| report.log.has(FieldRole::Client)), move || view! { <Clients results /> }.into_any())}
                 {list("Routes", |report| &report.routes, |report| report.routes.len() > 1)}
                 {list("Rejected by", |report| &report.limits, |report| report.limits.len() > report.routes.len())}
-                {list("Paths", |report| &report.top_paths, |report| report.log.has(Role::Path))}
+                {list("Paths", |report| &report.top_paths, |report| report.log.has(FieldRole::Path))}
             </div>
         };
-        let lede = results.text(|answer| match answer.report.log.has(Role::Client) {
+        let lede = results.text(|answer| match answer.report.log.has(FieldRole::Client) {
             true => "The hardest hit first, each to its own scale. Click a timeline to watch that moment at the gate.".into(),
             false => "The hardest hit first.".into(),
         });
         chapter("Who and where", lede, body.into_any())
     };
-    let named = |report: &Report| report.log.has(Role::Client) || report.log.has(Role::Path);
+    let named = |report: &ReplayReport| {
+        report.log.has(FieldRole::Client) || report.log.has(FieldRole::Path)
+    };
     when(move || holds(named)() && holds(|report| !report.top_clients.is_empty())(), body)
 }
 
 #[component]
-fn Clients(results: Results) -> impl IntoView {
+fn Clients(results: ReplayResults) -> impl IntoView {
     // Rows are kept from one answer to the next, as each has canvases.
     let count = Memo::new(move |_| results.with(|answer| answer.report.top_clients.len()));
     let row = move |place| {
@@ -49,7 +51,7 @@ fn Clients(results: Results) -> impl IntoView {
     let ruler = results.picture(|size, answer| traffic::ruler(size, &answer.report.timeline));
     let listing = Task::default();
     let download = move || {
-        results.desk.run(listing, ListClients { scenario: results.scenario() }, |update| {
+        results.state.run(listing, ListClients { scenario: results.scenario() }, |update| {
             if let JobUpdate::Done(csv) = update {
                 save("clients.csv", &csv);
             }
@@ -62,7 +64,7 @@ fn Clients(results: Results) -> impl IntoView {
                 <Button class="quiet" label=fixed("Every client as CSV") on_press=Box::new(download) />
             </div>
             <Alert message=listing.fault() />
-            <ol aria-label="Clients">{(0..Report::TOP).map(row).collect_view()}</ol>
+            <ol aria-label="Clients">{(0..ReplayReport::TOP).map(row).collect_view()}</ol>
             <Stage class="stage ruler" calm=true frames=results.frames draw=ruler />
             <ul class="legend">
                 <li class="accepted">"Accepted"</li>
@@ -75,11 +77,11 @@ fn Clients(results: Results) -> impl IntoView {
 }
 
 #[component]
-fn Client(results: Results, place: usize) -> impl IntoView {
-    fn at(answer: &Answer, place: usize) -> Option<&TopClient> {
+fn Client(results: ReplayResults, place: usize) -> impl IntoView {
+    fn at(answer: &ReplayAnswer, place: usize) -> Option<&TopClient> {
         answer.report.top_clients.get(place)
     }
-    let text = move |text: fn(&Group) -> String| {
+    let text = move |text: fn(&GroupCounts) -> String| {
         results
             .text(move |answer| at(answer, place).map(|top| text(&top.group)).unwrap_or_default())
     };
@@ -100,7 +102,7 @@ fn Client(results: Results, place: usize) -> impl IntoView {
     let name = text(|group| group.name.clone());
     view! {
         <li>
-            <p><b title=name>{name}</b> " " <span>{text(words::harm)}</span></p>
+            <p><b title=name>{name}</b> " " <span>{text(words::limited)}</span></p>
             <Stage class="stage" calm=true frames=results.frames draw on_pick=Some(Box::new(move |step| play(Some(step as usize)))) />
             <button type="button" class="quiet" aria-label=text(|group| format!("Play {}", group.name)) on:click=move |_| play(None)>
                 "Play"
@@ -110,18 +112,22 @@ fn Client(results: Results, place: usize) -> impl IntoView {
 }
 
 #[component]
-fn Groups(results: Results, title: &'static str, groups: fn(&Report) -> &[Group]) -> impl IntoView {
+fn Groups(
+    results: ReplayResults,
+    title: &'static str,
+    groups: fn(&ReplayReport) -> &[GroupCounts],
+) -> impl IntoView {
     let rows = move || {
         let groups = results.with(|answer| groups(&answer.report).to_vec());
         let most = groups.iter().map(|group| group.rejected + group.delayed).max().unwrap_or(0);
-        let row = |group: Group| {
+        let row = |group: GroupCounts| {
             let bar =
                 |class, count| view! { <i class=class style:width=bar_length(count, most)></i> };
             let bars = vec![bar("rejected", group.rejected), bar("delayed", group.delayed)];
 
             view! {
                 <li>
-                    <p><b title=group.name.clone()>{group.name.clone()}</b> " " <span>{words::harm(&group)}</span></p>
+                    <p><b title=group.name.clone()>{group.name.clone()}</b> " " <span>{words::limited(&group)}</span></p>
                     <div class="bar">{bars}</div>
                 </li>
             }

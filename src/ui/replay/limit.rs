@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use leptos::prelude::*;
 
-use super::{Desk, Results, when};
+use super::{ReplayResults, ReplayState, when};
 use crate::forms::QuickLimit;
 use crate::policy::LimitField;
 use crate::ui::address::{Address, sync_address};
@@ -14,25 +14,25 @@ use crate::ui::lab::{limits_in_words, link};
 const PAGE: &str = "replay";
 
 /// Takes the settings from each address that is navigated to, and keeps the address at them.
-pub fn follow_address(desk: Desk) {
+pub fn follow_address(state: ReplayState) {
     let follow = move |address: &Address, _| {
         if let Some(quick) = QuickLimit::from_query(|name| address.get(name)) {
-            desk.edit(&|own| *own = quick.clone());
+            state.edit(&|own| *own = quick.clone());
         }
         if address.get("policy") == Some("lab") {
-            desk.uses_lab_policy.set(true);
+            state.uses_lab_policy.set(true);
         }
         if address.get("sample").is_some()
-            && untrack(|| desk.log.read().is_none() && !desk.reading.is_busy())
+            && untrack(|| state.log.read().is_none() && !state.reading.is_busy())
         {
-            desk.open_sample();
+            state.open_sample();
         }
     };
     let written = move || {
-        let is_sample = desk.log.read().as_ref()?.input.is_sample;
-        let mut query = match desk.uses_lab_policy.get() {
+        let is_sample = state.log.read().as_ref()?.input.is_sample;
+        let mut query = match state.uses_lab_policy.get() {
             true => vec![("policy".into(), "lab".into())],
-            false => desk.quick.read().query(),
+            false => state.quick.read().query(),
         };
         query.extend(is_sample.then(|| ("sample".into(), "1".into())));
         Some(Address { path: PAGE.into(), query })
@@ -42,11 +42,11 @@ pub fn follow_address(desk: Desk) {
 }
 
 #[component]
-pub fn LimitChooser(results: Results) -> impl IntoView {
-    let desk = results.desk;
+pub fn LimitChooser(results: ReplayResults) -> impl IntoView {
+    let state = results.state;
     let tab = move |label: &'static str, lab: bool| {
-        let pressed = live(move || (desk.uses_lab_policy.get() == lab).to_string());
-        view! { <button type="button" aria-pressed=pressed on:click=move |_| desk.uses_lab_policy.set(lab)>{label}</button> }
+        let pressed = live(move || (state.uses_lab_policy.get() == lab).to_string());
+        view! { <button type="button" aria-pressed=pressed on:click=move |_| state.uses_lab_policy.set(lab)>{label}</button> }
     };
     let lab_policy = move || {
         view! {
@@ -63,27 +63,27 @@ pub fn LimitChooser(results: Results) -> impl IntoView {
                 {tab("Quick limit", false)}
                 {tab("The Lab’s policy", true)}
             </div>
-            {when(move || !desk.uses_lab_policy.get(), move || view! { <QuickFields results /> }.into_any())}
-            {when(move || desk.uses_lab_policy.get(), lab_policy)}
+            {when(move || !state.uses_lab_policy.get(), move || view! { <QuickFields results /> }.into_any())}
+            {when(move || state.uses_lab_policy.get(), lab_policy)}
         </div>
     }
 }
 
 #[component]
-fn QuickFields(results: Results) -> impl IntoView {
-    let desk = results.desk;
+fn QuickFields(results: ReplayResults) -> impl IntoView {
+    let state = results.state;
     let control = move |field: &'static LimitField| {
-        let value = live(move || desk.quick.read().shown(field));
+        let value = live(move || state.quick.read().shown(field));
         let invalid = Signal::derive(move || {
             results.fault.get().is_some_and(|fault| fault.setting == Some(field.id))
         });
         let on_change =
-            Rc::new(move |text: String| desk.edit(&|quick| quick.edit(field, text.clone())));
+            Rc::new(move |text: String| state.edit(&|quick| quick.edit(field, text.clone())));
         view! { <FieldInput label=field.label kind=(field.input)() value invalid on_change /> }
     };
     view! {
         <div class="fields">
-            <For each=move || desk.quick.read().controls() key=|field| field.id children=control />
+            <For each=move || state.quick.read().controls() key=|field| field.id children=control />
         </div>
     }
 }

@@ -1,32 +1,32 @@
 //! The Replay page: a log, a policy, and whom it would reject.
 
+mod actions;
 mod algorithms;
 mod answer;
 mod breakdown;
-mod desk;
-mod handover;
-mod intake;
 mod limit;
+mod log_input;
 mod playback;
 mod reading;
 mod recommend;
 mod results;
+mod state;
 
 use leptos::prelude::*;
 
 use self::algorithms::Algorithms;
 use self::answer::AnswerCard;
 use self::breakdown::Breakdown;
-pub use self::desk::Desk;
-use self::intake::Intake;
-use self::playback::Playback;
+use self::log_input::LogInput;
+use self::playback::ExcerptDialog;
 use self::recommend::Recommend;
-use self::results::Results;
+use self::results::ReplayResults;
+pub use self::state::ReplayState;
 
 #[component]
-pub fn ReplayPage(desk: Desk) -> impl IntoView {
-    limit::follow_address(desk);
-    let results = Results::new(desk);
+pub fn ReplayPage(state: ReplayState) -> impl IntoView {
+    limit::follow_address(state);
+    let results = ReplayResults::new(state);
     let chapters = move || {
         view! {
             <Breakdown results />
@@ -39,10 +39,10 @@ pub fn ReplayPage(desk: Desk) -> impl IntoView {
         <div class="replay">
             <h1>"Whom would a limit reject?"</h1>
             <p class="lede">"Replay your own access log against it and see. The log never leaves this browser."</p>
-            <Intake results />
-            {when(move || desk.log.read().is_some(), move || view! { <AnswerCard results /> }.into_any())}
+            <LogInput results />
+            {when(move || state.log.read().is_some(), move || view! { <AnswerCard results /> }.into_any())}
             {when(move || results.answer.read().is_some(), chapters)}
-            <Playback results />
+            <ExcerptDialog results />
         </div>
     }
 }

@@ -3,37 +3,37 @@
 use leptos::html::Dialog;
 use leptos::prelude::*;
 
-use super::Results;
+use super::ReplayResults;
 use crate::playback::Player;
 use crate::playback::gate::Recording;
 use crate::policy::{Key, Limit};
-use crate::replay::{Role, Stretch};
+use crate::replay::{FieldRole, LogExcerpt};
 use crate::scene::replay::words;
 use crate::ui::browser::prefers_reduced_motion;
 use crate::ui::controls::{Alert, Button, fixed};
-use crate::ui::gate::{Gate, Inspector, Session, Setting, Timeline};
+use crate::ui::gate::{Gate, GateSession, Inspector, Setting, Timeline};
 
 #[component]
-pub fn Playback(results: Results) -> impl IntoView {
+pub fn ExcerptDialog(results: ReplayResults) -> impl IntoView {
     move || {
-        results.playing.get().map(|(stretch, limit)| untrack(|| dialog(results, &stretch, &limit)))
+        results.playing.get().map(|(excerpt, limit)| untrack(|| dialog(results, &excerpt, &limit)))
     }
 }
 
-fn dialog(results: Results, stretch: &Stretch, limit: &Limit) -> AnyView {
-    let session = Session::new(!prefers_reduced_motion());
-    let (fields, recording) = Recording::of_stretch(stretch, limit);
+fn dialog(results: ReplayResults, excerpt: &LogExcerpt, limit: &Limit) -> AnyView {
+    let session = GateSession::new(!prefers_reduced_motion());
+    let (fields, recording) = Recording::of_excerpt(excerpt, limit);
     session.start(fields, Some(recording));
 
-    let named = results.with(|answer| answer.report.log.has(Role::Client));
+    let named = results.with(|answer| answer.report.log.has(FieldRole::Client));
     let title = match limit.key {
-        Key::Client | Key::Ip if named => format!("{} at the gate", stretch.client),
+        Key::Client | Key::Ip if named => format!("{} at the gate", excerpt.client),
         Key::Client | Key::Ip | Key::Global => "Everyone at the gate".into(),
-        _ => format!("{}, and all who share its bucket, at the gate", stretch.client),
+        _ => format!("{}, and all who share its bucket, at the gate", excerpt.client),
     };
     let about = format!(
         "Around {}, as stamped. The limit “{}”: {}.",
-        words::moment(stretch.moment().0 / 1_000_000),
+        words::moment(excerpt.moment().0 / 1_000_000),
         limit.name,
         limit.in_words()
     );

@@ -4,14 +4,14 @@ use std::rc::Rc;
 
 use leptos::prelude::*;
 
+use super::actions::PolicyActions;
 use super::answer::sentence;
-use super::handover::Handover;
-use super::{Results, chapter, when};
+use super::{ReplayResults, chapter, when};
 use crate::forms::{QuickLimit, read_goal};
 use crate::jobs;
 use crate::limiter::number::grouped;
 use crate::policy::Key;
-use crate::replay::{Goal, Point, frontier_csv};
+use crate::replay::{FrontierPoint, Goal, frontier_csv};
 use crate::scene::replay::{frontier, words};
 use crate::ui::Stage;
 use crate::ui::controls::{Alert, NumberField, Select, live};
@@ -45,9 +45,9 @@ impl Goals {
 }
 
 #[component]
-pub fn Recommend(results: Results) -> impl IntoView {
-    let desk = results.desk;
-    let goals = desk.goals;
+pub fn Recommend(results: ReplayResults) -> impl IntoView {
+    let state = results.state;
+    let goals = state.goals;
     let goal =
         Memo::new(move |_| goals.with(|goals| read_goal(GOALS[goals.kind].0, goals.share())));
     // These wait for the answer, so that the frontier does not hold it up.
@@ -55,11 +55,11 @@ pub fn Recommend(results: Results) -> impl IntoView {
     let key = Memo::new(move |_| {
         results.with(|answer| Some(answer.plan.only_limit()?.key)).unwrap_or(Key::Client)
     });
-    let (searching, points) = (Task::default(), RwSignal::new(Vec::<Point>::new()));
+    let (searching, points) = (Task::default(), RwSignal::new(Vec::<FrontierPoint>::new()));
     Effect::new(move || {
         log.track();
         match (goal.get(), Some(key.get())) {
-            (Ok(goal), key) => desk.collect(searching, jobs::Recommend { goal, key }, points),
+            (Ok(goal), key) => state.collect(searching, jobs::Recommend { goal, key }, points),
             (Err(_), _) => {
                 searching.cancel();
                 points.set(Vec::new());
@@ -68,12 +68,13 @@ pub fn Recommend(results: Results) -> impl IntoView {
     });
 
     let picked = Memo::new(move |_| {
-        let is_chosen = |point: &Point| QuickLimit::at(point, key.get()) == *desk.quick.read();
-        points.read().iter().position(is_chosen).filter(|_| !desk.uses_lab_policy.get())
+        let is_chosen =
+            |point: &FrontierPoint| QuickLimit::at(point, key.get()) == *state.quick.read();
+        points.read().iter().position(is_chosen).filter(|_| !state.uses_lab_policy.get())
     });
     let pick = move |place: usize| {
         if let Some(point) = points.get_untracked().get(place) {
-            desk.edit(&|quick| *quick = QuickLimit::at(point, key.get_untracked()));
+            state.edit(&|quick| *quick = QuickLimit::at(point, key.get_untracked()));
         }
     };
     Effect::new(move || {
@@ -102,9 +103,9 @@ pub fn Recommend(results: Results) -> impl IntoView {
                 <p class="hint">{results.text(|answer| words::policy(&answer.plan.policy))}</p>
                 <p class="sentence">{sentence(results)}</p>
             </div>
-            <Handover results>
+            <PolicyActions results>
                 <DownloadButton label="Frontier as CSV" file_name="frontier.csv" text=csv />
-            </Handover>
+            </PolicyActions>
         }
         .into_any()
     };
@@ -145,12 +146,12 @@ pub fn Recommend(results: Results) -> impl IntoView {
 /// The frontier as a group of radio buttons, which the arrow keys move through.
 #[component]
 fn Points(
-    points: RwSignal<Vec<Point>>,
+    points: RwSignal<Vec<FrontierPoint>>,
     picked: Memo<Option<usize>>,
     pick: Callback<usize>,
 ) -> impl IntoView {
     let row = move |place: usize| {
-        let text = move |text: fn(&Point) -> String| {
+        let text = move |text: fn(&FrontierPoint) -> String| {
             live(move || points.read().get(place).map(text).unwrap_or_default())
         };
         let name = text(|point| {
@@ -161,7 +162,7 @@ fn Points(
                 grouped(point.rejected)
             )
         });
-        let columns: [fn(&Point) -> String; 4] = [
+        let columns: [fn(&FrontierPoint) -> String; 4] = [
             |point| point.rate.clone(),
             |point| grouped(point.burst),
             |point| grouped(point.rejected),

@@ -5,12 +5,12 @@ use std::rc::Rc;
 
 use leptos::prelude::*;
 
-use super::Desk;
+use super::ReplayState;
 use crate::config::read_policy;
-use crate::jobs::{FindStretch, ReplayLog};
+use crate::jobs::{FindExcerpt, ReplayLog};
 use crate::limiter::Invalid;
 use crate::policy::{Key, Limit, Policy};
-use crate::replay::{Report, Role, Stretch};
+use crate::replay::{FieldRole, LogExcerpt, ReplayReport};
 use crate::scene::{Area, Picture};
 use crate::ui::Frames;
 use crate::ui::controls::live;
@@ -21,49 +21,49 @@ const NO_DRAFT: &str =
     "The Lab has no policy of yours yet. Write or pick one there, and come back.";
 
 /// A policy, and the scenario text that it was read from.
-pub struct Plan {
+pub struct ChosenPolicy {
     pub scenario: String,
     pub policy: Policy,
 }
 
-pub struct Answer {
+pub struct ReplayAnswer {
     /// The serial number of the log.
     pub log: u32,
-    pub plan: Rc<Plan>,
-    pub report: Report,
+    pub plan: Rc<ChosenPolicy>,
+    pub report: ReplayReport,
 }
 
-pub type Slot = RwSignal<Option<Rc<Answer>>, LocalStorage>;
+pub type AnswerSlot = RwSignal<Option<Rc<ReplayAnswer>>, LocalStorage>;
 
 #[derive(Clone, Copy)]
-pub struct Results {
-    pub desk: Desk,
+pub struct ReplayResults {
+    pub state: ReplayState,
     /// What is wrong with the chosen policy.
     pub fault: Memo<Option<Invalid>>,
     /// While the quick limit has a fault, this is the last sound one.
-    pub plan: Signal<Option<Rc<Plan>>, LocalStorage>,
+    pub plan: Signal<Option<Rc<ChosenPolicy>>, LocalStorage>,
     pub replaying: Task,
-    pub answer: Slot,
+    pub answer: AnswerSlot,
     pub pinning: Task,
-    pub pinned: Slot,
+    pub pinned: AnswerSlot,
     pub seeking: Task,
     /// What the gate is playing, and the limit that it plays it under.
-    pub playing: RwSignal<Option<(Stretch, Limit)>, LocalStorage>,
+    pub playing: RwSignal<Option<(LogExcerpt, Limit)>, LocalStorage>,
     /// Repaints the charts.
     pub frames: Frames,
 }
 
 /// The text of the chosen policy's scenario, if it is sound.
-fn chosen_scenario(desk: Desk) -> Result<String, Invalid> {
-    if !desk.uses_lab_policy.get() {
-        return desk.quick.read().scenario();
+fn chosen_scenario(state: ReplayState) -> Result<String, Invalid> {
+    if !state.uses_lab_policy.get() {
+        return state.quick.read().scenario();
     }
     let scenario = drafts::current().ok_or_else(|| Invalid::new(NO_DRAFT))?;
     let fault = |error| Invalid::new(format!("The Lab’s policy has a fault at {error}"));
     read_policy(&scenario).map(|_| scenario).map_err(fault)
 }
 
-impl Plan {
+impl ChosenPolicy {
     fn read(scenario: String) -> Option<Rc<Self>> {
         Some(Rc::new(Self { policy: read_policy(&scenario).ok()?, scenario }))
     }
@@ -73,7 +73,7 @@ impl Plan {
     }
 }
 
-impl Answer {
+impl ReplayAnswer {
     /// The requests that a lone limit's rate grants in a step of the timeline, if they are those
     /// of the whole log or of one client, as `for_all` says.
     pub fn allowance(&self, for_all: bool) -> Option<f64> {
@@ -83,39 +83,39 @@ impl Answer {
             Key::Client | Key::Ip => !for_all || log.clients == 1,
             _ => false,
         };
-        let plain = !log.has(Role::Cost) && !self.plan.policy.has_routes();
+        let plain = !log.has(FieldRole::Cost) && !self.plan.policy.has_routes();
         let seconds = self.report.timeline.step_ms as f64 / 1000.0;
         (applies && plain).then(|| limit.rate().hertz() * seconds)
     }
 }
 
-impl Results {
-    pub fn new(desk: Desk) -> Self {
-        let chosen = Memo::new(move |_| chosen_scenario(desk));
+impl ReplayResults {
+    pub fn new(state: ReplayState) -> Self {
+        let chosen = Memo::new(move |_| chosen_scenario(state));
         let scenario = Memo::new(move |before: Option<&Option<String>>| {
-            let before = before.filter(|_| !desk.uses_lab_policy.get());
+            let before = before.filter(|_| !state.uses_lab_policy.get());
             chosen.get().ok().or_else(|| before.cloned().flatten())
         });
-        let plan = Signal::derive_local(move || scenario.get().and_then(Plan::read));
+        let plan = Signal::derive_local(move || scenario.get().and_then(ChosenPolicy::read));
         let results = Self {
-            desk,
+            state,
             fault: Memo::new(move |_| chosen.get().err()),
             plan,
             replaying: Task::default(),
-            answer: desk.answer,
+            answer: state.answer,
             pinning: Task::default(),
-            pinned: desk.pinned_answer,
+            pinned: state.pinned_answer,
             seeking: Task::default(),
             playing: RwSignal::new_local(None),
             frames: Frames::resting(),
         };
         Effect::new(move || results.replay(plan.get(), results.replaying, results.answer));
-        Effect::new(move || results.replay(desk.pinned.get(), results.pinning, results.pinned));
+        Effect::new(move || results.replay(state.pinned.get(), results.pinning, results.pinned));
         results
     }
 
-    fn replay(self, plan: Option<Rc<Plan>>, by: Task, into: Slot) {
-        let log = self.desk.log.read().as_ref().map(|log| log.serial);
+    fn replay(self, plan: Option<Rc<ChosenPolicy>>, by: Task, into: AnswerSlot) {
+        let log = self.state.log.read().as_ref().map(|log| log.serial);
         let show = move |answer| {
             into.set(answer);
             self.frames.wake();
@@ -124,12 +124,12 @@ impl Results {
             by.cancel();
             return show(None);
         };
-        self.desk.run(
+        self.state.run(
             by,
             ReplayLog { scenario: plan.scenario.clone() },
             move |update| match update {
                 JobUpdate::Done(report) => {
-                    show(Some(Rc::new(Answer { log, plan: plan.clone(), report })))
+                    show(Some(Rc::new(ReplayAnswer { log, plan: plan.clone(), report })))
                 }
                 _ => show(None),
             },
@@ -141,9 +141,9 @@ impl Results {
         let Some(answer) = self.answer.get_untracked() else { return };
         let [from_ms, to_ms] = [during.start, during.end].map(|millis| Some(millis as f64));
         let (scenario, client) = (answer.plan.scenario.clone(), client.map(String::from));
-        self.desk.run(
+        self.state.run(
             self.seeking,
-            FindStretch { scenario, from_ms, to_ms, client },
+            FindExcerpt { scenario, from_ms, to_ms, client },
             move |update| {
                 if let JobUpdate::Done(stretch) = update {
                     let limit = answer.plan.policy.limits()[stretch.limit].clone();
@@ -154,7 +154,7 @@ impl Results {
     }
 
     /// Something about the answer, or its default while there is none.
-    pub fn with<T: Default>(self, read: impl FnOnce(&Answer) -> T) -> T {
+    pub fn with<T: Default>(self, read: impl FnOnce(&ReplayAnswer) -> T) -> T {
         self.answer.get().as_deref().map(read).unwrap_or_default()
     }
 
@@ -164,14 +164,17 @@ impl Results {
     }
 
     /// Text that follows the answer.
-    pub fn text(self, text: impl Fn(&Answer) -> String + Send + Sync + 'static) -> Signal<String> {
+    pub fn text(
+        self,
+        text: impl Fn(&ReplayAnswer) -> String + Send + Sync + 'static,
+    ) -> Signal<String> {
         live(move || self.with(&text))
     }
 
     /// A stage's `draw` for the answer.
     pub fn picture(
         self,
-        draw: impl Fn(Area, &Answer) -> Picture + 'static,
+        draw: impl Fn(Area, &ReplayAnswer) -> Picture + 'static,
     ) -> Box<dyn Fn(Area) -> Picture> {
         Box::new(move |size| untrack(|| self.with(|answer| draw(size, answer))))
     }

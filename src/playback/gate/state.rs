@@ -1,19 +1,19 @@
 //! All that a run is at one instant, and how it moves on from there.
 
 use super::lane::Meter;
-use super::source::Source;
-use super::{Arrival, Lane, PANELS, Setup};
+use super::source::ArrivalSource;
+use super::{Arrival, GateSetup, Lane, PANELS};
 use crate::limiter::{Algorithm, Decision, Outcome, Span, Time};
 
 /// What the user did, to take effect at a stated time.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Input {
+pub enum GateInput {
     /// Requests that arrive at one instant, and when they were set off.
     Send {
         count: u64,
         launched: Time,
     },
-    Change(Box<Setup>),
+    Change(Box<GateSetup>),
 }
 
 /// Why one request was decided as it was.
@@ -31,30 +31,30 @@ pub struct Explanation {
 const REMEMBERED: usize = 128;
 
 #[derive(Clone)]
-pub struct Moment {
+pub struct GateState {
     pub now: Time,
-    pub setup: Setup,
+    pub setup: GateSetup,
     pub sent: u64,
     /// Requests that some algorithms let pass and others did not.
     pub disputed: u64,
     /// The gate's own lane, then one for each panel.
     pub lanes: Vec<Lane>,
-    pub(super) source: Source,
+    pub(super) source: ArrivalSource,
     /// How many of the run's inputs have taken effect.
     pub(super) applied: usize,
-    /// Requests of an [`Input::Send`] that are still to be decided.
+    /// Requests of an [`GateInput::Send`] that are still to be decided.
     batch: u64,
     verdicts: [[Outcome; PANELS.len()]; REMEMBERED],
 }
 
-impl Moment {
-    pub(super) fn new(setup: Setup) -> Self {
+impl GateState {
+    pub(super) fn new(setup: GateSetup) -> Self {
         let quota = &setup.limit.quota;
         let mut lanes = vec![Lane::new(setup.limit.algorithm, quota, Meter::Throughput)];
         for panel in &PANELS {
             lanes.push(Lane::new(panel.algorithm, quota, Meter::Window(quota.window)));
         }
-        let mut source = Source::new(&setup, Time::ZERO);
+        let mut source = ArrivalSource::new(&setup, Time::ZERO);
         let now = setup.opening(source.peek(&setup).at);
         while let Arrival { at, cost } = source.peek(&setup)
             && at < now
@@ -87,7 +87,12 @@ impl Moment {
     /// Returns whether it got there; if not, it stands just before the next request.
     ///
     /// `inputs` are those that have not taken effect yet, in order of time.
-    pub(super) fn advance(&mut self, to: Time, inputs: &[(Time, Input)], budget: &mut u64) -> bool {
+    pub(super) fn advance(
+        &mut self,
+        to: Time,
+        inputs: &[(Time, GateInput)],
+        budget: &mut u64,
+    ) -> bool {
         let mut inputs = inputs.iter().take_while(|(at, _)| *at <= to);
         let arrived = loop {
             let input = inputs.next();
@@ -150,13 +155,13 @@ impl Moment {
         self.sent += 1;
     }
 
-    fn apply(&mut self, input: &Input) {
+    fn apply(&mut self, input: &GateInput) {
         self.applied += 1;
         match input {
-            Input::Send { count, .. } => self.batch = *count,
-            Input::Change(setup) => {
+            GateInput::Send { count, .. } => self.batch = *count,
+            GateInput::Change(setup) => {
                 if !setup.same_traffic(&self.setup) {
-                    self.source = Source::new(setup, self.now);
+                    self.source = ArrivalSource::new(setup, self.now);
                 }
                 for (number, lane) in self.lanes.iter_mut().enumerate() {
                     let (algorithm, meter) = match number {
@@ -165,7 +170,7 @@ impl Moment {
                     };
                     lane.change(algorithm, &setup.limit.quota, meter, self.now);
                 }
-                self.setup = Setup::clone(setup);
+                self.setup = GateSetup::clone(setup);
             }
         }
     }

@@ -1,7 +1,7 @@
 //! Results as CSV.
 
-use super::{Group, Point, Replay, Report, utc};
-use crate::report::{Sheet, top};
+use super::{FrontierPoint, GroupCounts, Replay, ReplayReport, utc};
+use crate::report::{CsvWriter, top};
 
 impl Replay {
     /// Runs to the end, and gives a row for every client, the most rejected first.
@@ -10,50 +10,56 @@ impl Replay {
         let log = &*self.log;
         let stamped = self.stamped.results.by_client(log);
         let spread = self.spread.as_ref().map(|(pass, _)| pass.results.by_client(log));
-        let mut sheet =
-            Sheet::new("client requests accepted delayed rejected rejected_if_spread".split(' '));
+        let mut csv = CsvWriter::new(
+            "client requests accepted delayed rejected rejected_if_spread".split(' '),
+        );
         for client in top(stamped.iter().copied().zip(log.sent.iter().copied()), usize::MAX) {
-            let (harm, sent) = (stamped[client as usize], log.sent[client as usize]);
-            let counts = [sent, sent - harm.delayed - harm.rejected, harm.delayed, harm.rejected];
+            let (limited, sent) = (stamped[client as usize], log.sent[client as usize]);
+            let counts = [
+                sent,
+                sent - limited.delayed - limited.rejected,
+                limited.delayed,
+                limited.rejected,
+            ];
             let if_spread = spread.as_ref().map(|all| all[client as usize].rejected.into());
-            sheet.counts(&[log.clients.name(client)], &counts.map(u64::from), &[if_spread]);
+            csv.counts(&[log.clients.name(client)], &counts.map(u64::from), &[if_spread]);
         }
-        sheet.finish()
+        csv.finish()
     }
 }
 
-impl Report {
+impl ReplayReport {
     /// One table. Its first column says which part of the report a row is of.
     pub fn csv(&self) -> String {
-        let mut sheet =
-            Sheet::new("section name requests delayed rejected rejected_if_spread".split(' '));
+        let mut csv =
+            CsvWriter::new("section name requests delayed rejected rejected_if_spread".split(' '));
         let all = [self.log.requests, self.totals.delayed, self.totals.rejected];
-        sheet.counts(&["log", "all"], &all, &[self.totals.rejected_if_spread]);
+        csv.counts(&["log", "all"], &all, &[self.totals.rejected_if_spread]);
         let clients = self.top_clients.iter().map(|top| top.group.clone()).collect();
         let sections = [&self.routes, &self.limits, &self.top_paths, &clients];
         for (section, groups) in ["route", "limit", "path", "client"].into_iter().zip(sections) {
-            for Group { name, requests, delayed, rejected } in groups {
-                sheet.counts(&[section, name], &[*requests, *delayed, *rejected], &[None]);
+            for GroupCounts { name, requests, delayed, rejected } in groups {
+                csv.counts(&[section, name], &[*requests, *delayed, *rejected], &[None]);
             }
         }
         for (step, counts) in self.timeline.series.steps().enumerate() {
             let [accepted, delayed, rejected] = counts.map(u64::from);
             let time = utc(self.timeline.during(step).start).to_string();
-            sheet.counts(
+            csv.counts(
                 &["time", &time],
                 &[accepted + delayed + rejected, delayed, rejected],
                 &[None],
             );
         }
-        sheet.finish()
+        csv.finish()
     }
 }
 
 /// A row for each point of a frontier.
-pub fn frontier_csv(points: &[Point]) -> String {
-    let mut sheet = Sheet::new(["rate", "burst", "rejected", "clients_rejected"]);
+pub fn frontier_csv(points: &[FrontierPoint]) -> String {
+    let mut csv = CsvWriter::new(["rate", "burst", "rejected", "clients_rejected"]);
     for point in points {
-        sheet.counts(&[&point.rate], &[point.burst, point.rejected, point.clients_rejected], &[]);
+        csv.counts(&[&point.rate], &[point.burst, point.rejected, point.clients_rejected], &[]);
     }
-    sheet.finish()
+    csv.finish()
 }

@@ -8,7 +8,7 @@ use crate::limiter::{Amount, Time};
 const RIVALS: usize = 3;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Action {
+pub enum StoreAction {
     Read,
     Write,
     /// A write that the store turned down, because the record had changed.
@@ -17,20 +17,20 @@ pub enum Action {
 
 /// One thing that the store did with one record.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Operation {
+pub struct StoreOperation {
     pub at: Time,
     pub node: usize,
     /// The id of the request that it was for.
     pub request: u64,
     pub limit: usize,
     pub bucket: u64,
-    pub action: Action,
+    pub action: StoreAction,
     /// What the reader made of the record, or what was to be written.
     pub tokens: Amount,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Clash {
+pub enum RaceOutcome {
     /// The last write wiped out the charges before it.
     LostUpdate,
     /// The last write was turned down, so its request starts again or is refused.
@@ -39,25 +39,25 @@ pub enum Clash {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Race {
-    pub clash: Clash,
+    pub outcome: RaceOutcome,
     /// In the store's order, all on one record. The last is the write that came from a stale read.
-    pub operations: Vec<Operation>,
+    pub operations: Vec<StoreOperation>,
     /// How many writes came between that read and that write; the latest few are shown.
     pub rivals: usize,
 }
 
 impl Race {
     /// The race that the last of `history` ends, if the history goes back to its start.
-    pub(in crate::sim) fn ending(history: &VecDeque<Operation>, clash: Clash) -> Option<Self> {
+    pub(super) fn ending(history: &VecDeque<StoreOperation>, outcome: RaceOutcome) -> Option<Self> {
         let last = history.back()?;
         let same_record =
-            |other: &&Operation| (other.limit, other.bucket) == (last.limit, last.bucket);
+            |other: &&StoreOperation| (other.limit, other.bucket) == (last.limit, last.bucket);
         let (mut operations, mut unread, mut rivals) = (vec![*last], vec![last.request], 0);
         for operation in history.iter().rev().skip(1).filter(same_record) {
-            if operation.action == Action::Read && unread.contains(&operation.request) {
+            if operation.action == StoreAction::Read && unread.contains(&operation.request) {
                 unread.retain(|&request| request != operation.request);
                 operations.push(*operation);
-            } else if operation.action == Action::Write && unread.contains(&last.request) {
+            } else if operation.action == StoreAction::Write && unread.contains(&last.request) {
                 rivals += 1;
                 if rivals <= RIVALS {
                     unread.push(operation.request);
@@ -66,14 +66,14 @@ impl Race {
             }
             if unread.is_empty() {
                 operations.reverse();
-                return Some(Self { clash, operations, rivals });
+                return Some(Self { outcome, operations, rivals });
             }
         }
         None
     }
 
     /// The write that came from a stale read. Its request and time tell races apart.
-    pub fn last(&self) -> &Operation {
+    pub fn last(&self) -> &StoreOperation {
         &self.operations[self.operations.len() - 1]
     }
 }

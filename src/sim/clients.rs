@@ -6,7 +6,7 @@ use std::net::Ipv4Addr;
 use super::random::Random;
 use super::scenario::own_limit;
 use super::traffic::{Sender, Traffic};
-use super::{Group, Retry, Scenario};
+use super::{ClientGroup, Retry, Scenario};
 use crate::limiter::{Span, Time};
 use crate::policy::{Enforcer, Identity, Key, Request, Route};
 
@@ -22,7 +22,7 @@ pub struct Attempt {
 
 /// A group with its text resolved.
 #[derive(Clone)]
-pub struct Plan {
+pub struct ResolvedGroup {
     pub first_client: u32,
     pub route: Route,
     pub cost: u64,
@@ -43,14 +43,14 @@ pub struct Client {
 }
 
 #[derive(Clone)]
-pub struct Crowd {
-    pub plans: Vec<Plan>,
+pub struct ClientPool {
+    pub plans: Vec<ResolvedGroup>,
     pub clients: Vec<Client>,
     /// The buckets that `client-bucket` clients keep, each for itself.
     copies: Option<Enforcer>,
 }
 
-impl Crowd {
+impl ClientPool {
     pub fn new(scenario: &Scenario) -> Self {
         let Scenario { policy, duration, seed, .. } = scenario;
         let (mut plans, mut clients) = (Vec::new(), Vec::new());
@@ -74,9 +74,17 @@ impl Crowd {
             let shared = Key::ALL.map(|field| {
                 Some(*numbers.entry((field, group.shared(field)?)).or_insert(first_client))
             });
-            let Group { cost, retry, max_attempts, .. } = *group;
+            let ClientGroup { cost, retry, max_attempts, .. } = *group;
             let route = policy.route(&group.path);
-            plans.push(Plan { first_client, route, cost, retry, max_attempts, shared, traffic });
+            plans.push(ResolvedGroup {
+                first_client,
+                route,
+                cost,
+                retry,
+                max_attempts,
+                shared,
+                traffic,
+            });
         }
         let copied = plans.iter().any(|plan| plan.retry == Retry::ClientBucket);
         let copies = copied.then(|| Enforcer::new(policy.map(|limit| limit.key = Key::Client)));
@@ -89,7 +97,7 @@ impl Crowd {
     }
 
     #[inline]
-    pub fn plan(&self, client: u32) -> &Plan {
+    pub fn plan(&self, client: u32) -> &ResolvedGroup {
         &self.plans[self.group(client)]
     }
 

@@ -2,12 +2,12 @@
 
 use leptos::prelude::*;
 
-use super::Results;
+use super::ReplayResults;
 use crate::ui::lab::{Exports, link};
 
 /// `children` are more buttons, which come first.
 #[component]
-pub fn Handover(results: Results, children: Children) -> impl IntoView {
+pub fn PolicyActions(results: ReplayResults, children: Children) -> impl IntoView {
     let scenario = results.text(|answer| answer.plan.scenario.clone());
     let in_lab = results.text(|answer| link::address(&answer.plan.scenario).hash());
     view! {

@@ -12,7 +12,7 @@ const LARGE_PAGE: usize = 256;
 
 /// Events are numbers. They come out by time and then by number, whatever the calendar's size.
 #[derive(Clone)]
-pub struct Agenda {
+pub struct EventQueue {
     /// A page covers 2^`shift` nanoseconds.
     shift: u32,
     /// The number of the open page, counted from time zero.
@@ -27,7 +27,7 @@ pub struct Agenda {
     beyond: BinaryHeap<Reverse<(Time, u32)>>,
 }
 
-impl Agenda {
+impl EventQueue {
     /// Sized for about `events` in `duration`, of which about `pending` are in it at once.
     pub fn new(pending: usize, events: u64, duration: Span) -> Self {
         let width = duration.0 * EVENTS_PER_PAGE / u128::from(events.max(1));
@@ -126,7 +126,7 @@ mod tests {
     fn events_come_out_as_from_a_heap() {
         for (seed, events) in [(1, 1), (2, 1000), (3, 1_000_000), (4, u64::MAX)] {
             let mut random = Random::new(seed, 0);
-            let mut agenda = Agenda::new(10, events, Span::SECOND);
+            let mut queue = EventQueue::new(10, events, Span::SECOND);
             let (mut heap, mut now) = (BinaryHeap::new(), Time::ZERO);
             let later = |now: Time, random: &mut Random| {
                 let scale = 1 << random.below(34);
@@ -135,12 +135,12 @@ mod tests {
             for _ in 0..20_000 {
                 let (at, event) = (later(now, &mut random), random.below(50) as u32);
                 if random.below(2) == 0 {
-                    agenda.push(at, event);
+                    queue.push(at, event);
                     heap.push(Reverse((at, event)));
                 } else {
                     let due = heap.peek().is_some_and(|Reverse((next, _))| *next < at);
                     let expected = if due { heap.pop().map(|Reverse(next)| next) } else { None };
-                    assert_eq!(agenda.pop_before(at), expected);
+                    assert_eq!(queue.pop_before(at), expected);
                     now = expected.map_or(at, |(time, _)| time);
                 }
             }

@@ -1,16 +1,16 @@
 //! The scenarios that come with Ratelab. A new one is a file in `scenarios/` and its name here.
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Ready {
+pub struct Preset {
     /// Its file's name. Links hold it, so it never changes.
     pub id: &'static str,
     pub topic: &'static str,
     pub text: &'static str,
 }
 
-macro_rules! ready {
+macro_rules! presets {
     ($($topic:literal: $($id:literal),+;)+) => {
-        &[$($(Ready {
+        &[$($(Preset {
             id: $id,
             topic: $topic,
             text: include_str!(concat!("../../scenarios/", $id, ".yaml")),
@@ -19,7 +19,7 @@ macro_rules! ready {
 }
 
 /// By topic. The Lab opens with the first.
-pub const READY: &[Ready] = ready! {
+pub const PRESETS: &[Preset] = presets! {
     "Policies": "api", "layers", "dry-run", "crowd";
     "Surprises": "small-burst", "stalled-pages", "page-view", "classroom", "balancer-address",
         "burst-plus-rate", "three-counters";
@@ -28,14 +28,14 @@ pub const READY: &[Ready] = ready! {
     "Faults": "slow-clock", "future-stamp", "outage", "restart", "early-expiry";
 };
 
-impl Ready {
+impl Preset {
     pub fn title(&self) -> &'static str {
         title(self.text).unwrap_or(self.id)
     }
 }
 
-pub fn find(id: &str) -> Option<&'static Ready> {
-    READY.iter().find(|ready| ready.id == id)
+pub fn find(id: &str) -> Option<&'static Preset> {
+    PRESETS.iter().find(|ready| ready.id == id)
 }
 
 /// The comment on a scenario's first line.

@@ -4,16 +4,16 @@ use super::COUNTABLE;
 use crate::limiter::number::grouped;
 use crate::limiter::{Outcome, Quota, Time};
 use crate::scene::chart::rounded;
-use crate::scene::{Anchor, Area, Ink, Picture, Point, Tone, at};
+use crate::scene::{Anchor, Area, Colour, Picture, Point, Tone, at};
 
 /// The inside of a bucket or a funnel, and the cells of its tokens or places if they are few.
-struct Vessel {
+struct Container {
     inside: Area,
     columns: u64,
     pitch: f64,
 }
 
-impl Vessel {
+impl Container {
     /// It stands at the bottom of `area`, with room for a caption on each side.
     fn new(area: Area, count: u64) -> Self {
         let height = area.height() * 0.62;
@@ -52,18 +52,18 @@ impl Vessel {
     }
 }
 
-fn fill_level(picture: &mut Picture, inside: Area, share: f64, ink: Ink) {
+fn fill_level(picture: &mut Picture, inside: Area, share: f64, colour: Colour) {
     let room =
         Area::new(inside.left + 4.0, inside.top + 2.0, inside.right - 4.0, inside.bottom - 4.0);
     picture
         .moving
-        .block(Area { top: room.y(share.clamp(0.0, 1.0)), ..room }, 3.0, ink)
+        .block(Area { top: room.y(share.clamp(0.0, 1.0)), ..room }, 3.0, colour)
         .opacity(0.85);
 }
 
 /// A vessel's walls and floor, which has a hole at its middle.
 fn walls(picture: &mut Picture, inside: Area, spout: f64) {
-    picture.still.block(inside, 6.0, Ink::Surface);
+    picture.still.block(inside, 6.0, Colour::Surface);
     for (wall, inward) in [(inside.left, 1.0), (inside.right, -1.0)] {
         let hole = inside.x(0.5) - inward * 6.0;
         let side = [
@@ -74,7 +74,7 @@ fn walls(picture: &mut Picture, inside: Area, spout: f64) {
             at(hole - inward * spout, inside.bottom),
             at(hole, inside.bottom + spout),
         ];
-        picture.still.line(&side, 2.0, Ink::Muted);
+        picture.still.line(&side, 2.0, Colour::Muted);
     }
 }
 
@@ -86,40 +86,44 @@ pub(super) fn bucket(
     quota: &Quota,
     now: Time,
 ) {
-    let vessel = Vessel::new(area, capacity);
-    let inside = vessel.inside;
+    let container = Container::new(area, capacity);
+    let inside = container.inside;
     walls(picture, inside, 0.0);
     let tap = at(inside.x(0.5), area.top + area.height() * 0.13);
     let pipe = [at(tap.x - area.height() * 0.2, area.top + 6.0), at(tap.x, area.top + 6.0), tap];
-    picture.still.line(&pipe, (area.height() / 20.0).min(7.0), Ink::Muted);
+    picture.still.line(&pipe, (area.height() / 20.0).min(7.0), Colour::Muted);
 
     let full = tokens >= capacity as f64;
     let mut drop_size = area.height() / 26.0;
     let mut landing = at(tap.x, inside.y((tokens / capacity as f64).max(0.05)));
     if capacity <= COUNTABLE {
-        let radius = vessel.radius();
+        let radius = container.radius();
         for cell in 0..capacity {
-            picture.still.disc(vessel.cell(cell), radius, Ink::Token).stroke(1.0).opacity(0.35);
+            picture
+                .still
+                .disc(container.cell(cell), radius, Colour::Token)
+                .stroke(1.0)
+                .opacity(0.35);
             let filled = (tokens - cell as f64).min(1.0);
             if filled > 0.0 {
                 // A token that is not yet whole is pale, because no request can take it.
                 picture
                     .moving
-                    .disc(vessel.cell(cell), radius * filled.sqrt(), Ink::Token)
+                    .disc(container.cell(cell), radius * filled.sqrt(), Colour::Token)
                     .opacity(if filled < 1.0 { 0.4 } else { 1.0 });
             }
         }
-        landing = vessel.cell((tokens.max(0.0) as u64).min(capacity - 1));
+        landing = container.cell((tokens.max(0.0) as u64).min(capacity - 1));
         drop_size = drop_size.min(radius);
     } else {
-        fill_level(picture, inside, tokens / capacity as f64, Ink::Token);
+        fill_level(picture, inside, tokens / capacity as f64, Colour::Token);
     }
 
     let rim = at(inside.right + 7.0, inside.top - 8.0);
     let spill = [tap, at(tap.x, inside.top - 2.0), rim, at(rim.x + 8.0, inside.y(0.25))];
     if quota.rate.hertz() > 15.0 {
         let stream: &[Point] = if full { &spill } else { &[tap, at(tap.x, landing.y)] };
-        picture.moving.line(stream, 3.0, Ink::Token).opacity(0.6);
+        picture.moving.line(stream, 3.0, Colour::Token).opacity(0.6);
     } else if full {
         // Each drip takes a second to roll over the rim, so several are on their way.
         let (phase, interval) = (now.seconds() * quota.rate.hertz(), 1.0 / quota.rate.hertz());
@@ -127,7 +131,7 @@ pub(super) fn bucket(
         for age in ages.take_while(|age| *age < 1.0) {
             let leg = (age * 3.0) as usize;
             let point = spill[leg].towards(spill[leg + 1], age * 3.0 - leg as f64);
-            picture.moving.disc(point, drop_size * 0.8, Ink::Token).opacity(1.6 * (1.0 - age));
+            picture.moving.disc(point, drop_size * 0.8, Colour::Token).opacity(1.6 * (1.0 - age));
         }
     } else {
         // A drip swells at the tap, and lands as its token becomes whole.
@@ -137,7 +141,7 @@ pub(super) fn bucket(
             tap.x + (landing.x - tap.x) * fall * fall * fall,
             tap.y + 6.0 + (landing.y - tap.y - 6.0) * fall * fall,
         );
-        picture.moving.disc(point, drop_size * (0.5 + grown / 2.0), Ink::Token);
+        picture.moving.disc(point, drop_size * (0.5 + grown / 2.0), Colour::Token);
     }
 
     picture.label(
@@ -160,8 +164,8 @@ fn side_caption(picture: &mut Picture, inside: Area, figure: &str, noun: &str) {
 }
 
 pub(super) fn queue(picture: &mut Picture, area: Area, backlog: f64, places: u64, quota: &Quota) {
-    let vessel = Vessel::new(Area { bottom: area.bottom - 6.0, ..area }, places);
-    let inside = vessel.inside;
+    let container = Container::new(Area { bottom: area.bottom - 6.0, ..area }, places);
+    let inside = container.inside;
     walls(picture, inside, 7.0);
     // The first of the backlog has already left.
     let waiting = (backlog.ceil() - 1.0).max(0.0) as u64;
@@ -170,18 +174,18 @@ pub(super) fn queue(picture: &mut Picture, area: Area, backlog: f64, places: u64
         // The line shuffles on during the last third of each interval.
         let shuffle = ((backlog.ceil() - backlog) * 3.0 - 2.0).max(0.0);
         for place in 0..places {
-            picture.still.disc(vessel.cell(place), 1.5, Ink::Muted).opacity(0.5);
+            picture.still.disc(container.cell(place), 1.5, Colour::Muted).opacity(0.5);
             if place < waiting {
-                let ahead = place.checked_sub(1).map_or(outlet, |ahead| vessel.cell(ahead));
+                let ahead = place.checked_sub(1).map_or(outlet, |ahead| container.cell(ahead));
                 picture.moving.mark(
-                    vessel.cell(place).towards(ahead, shuffle),
-                    vessel.radius() * 0.8,
+                    container.cell(place).towards(ahead, shuffle),
+                    container.radius() * 0.8,
                     Outcome::Delayed,
                 );
             }
         }
     } else {
-        fill_level(picture, inside, waiting as f64 / places as f64, Ink::Delayed);
+        fill_level(picture, inside, waiting as f64 / places as f64, Colour::Delayed);
     }
     side_caption(
         picture,

@@ -3,8 +3,8 @@
 use super::values;
 use crate::limiter::number::grouped;
 use crate::limiter::{Invalid, Time};
-use crate::replay::log::{Entry, NOBODY};
-use crate::replay::names::Texts;
+use crate::replay::interner::StringList;
+use crate::replay::log::{LogEntry, NOBODY};
 use crate::replay::{Log, MAX_REQUESTS, SkippedLine};
 
 const SKIPPED_LINES_KEPT: usize = 1000;
@@ -17,7 +17,7 @@ const MAX_NAME_BYTES: usize = 500_000_000;
 /// waits for several places in a large table at once; between lines it would wait for each.
 const BATCH_BYTES: usize = 1 << 20;
 
-pub struct Request<'a> {
+pub struct ParsedRequest<'a> {
     pub time: Time,
     pub client: &'a str,
     pub path: &'a str,
@@ -27,16 +27,16 @@ pub struct Request<'a> {
 }
 
 #[derive(Default)]
-pub struct Store {
+pub struct LogBuilder {
     pub log: Log,
     pub path_depth: Option<usize>,
     /// The clients of the last entries, which have no number yet.
-    unnumbered: Texts,
+    unnumbered: StringList,
 }
 
-impl Store {
+impl LogBuilder {
     #[inline(always)]
-    pub fn add(&mut self, request: &Request) -> Result<(), Invalid> {
+    pub fn add(&mut self, request: &ParsedRequest) -> Result<(), Invalid> {
         let path = self.path_id(request.path);
         let log = &mut self.log;
         let index = log.entries.len();
@@ -44,7 +44,7 @@ impl Store {
             let limit = grouped(MAX_REQUESTS as u64);
             return Err(Invalid::new(format!("The log is above the limit of {limit} requests")));
         }
-        log.entries.push(Entry { time: request.time, client: NOBODY, path });
+        log.entries.push(LogEntry { time: request.time, client: NOBODY, path });
         self.unnumbered.push(request.client);
         if request.cost != 1 {
             log.costs.resize(index, 1);

@@ -20,7 +20,7 @@ pub struct Dot {
 
 /// Every request while they are few, and an even sample of them when they are many.
 #[derive(Clone, Debug, Default)]
-pub struct Flow {
+pub struct DotSampler {
     older: VecDeque<Dot>,
     /// Apart from the others, because dense traffic adds to it for every request.
     newest: Option<Dot>,
@@ -30,7 +30,7 @@ pub struct Flow {
     paid_until: Time,
 }
 
-impl Flow {
+impl DotSampler {
     /// The longest that a dot is on screen before or after the gate.
     pub const FLIGHT: Span = Span::from_millis(1400);
     /// The time between the dots of dense traffic.

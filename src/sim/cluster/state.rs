@@ -4,12 +4,14 @@ use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
-use super::store::Store;
-use super::{Balancer, Clock, Cluster, Fault, FaultKind, Flight, OnOutage, Skew, StoreKind};
+use super::store::SharedStore;
+use super::{
+    Balancer, ClockSource, Cluster, Fault, FaultKind, OnOutage, PendingRequest, Skew, StoreKind,
+};
 use crate::limiter::{Counts, Family, Gauge, Span, Time};
 use crate::policy::{Enforcer, Identity, Limit, Policy, Request, Usage};
-use crate::sim::crowd::Attempt;
-use crate::sim::observer::{Detail, START_DATE};
+use crate::sim::clients::Attempt;
+use crate::sim::observer::{DecisionDetail, START_DATE};
 use crate::sim::random::Random;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -43,18 +45,18 @@ pub struct Incidents {
 }
 
 #[derive(Clone)]
-pub(super) struct Node {
+pub(super) struct ClusterNode {
     pub state: NodeState,
     /// What it enforces by itself, from its first such request until it restarts.
     own: Option<Enforcer>,
 }
 
 #[derive(Clone)]
-pub struct Fleet {
+pub struct ClusterState {
     pub(super) settings: Cluster,
     pub(super) policy: Rc<Policy>,
-    pub(super) nodes: Vec<Node>,
-    pub(super) store: Store,
+    pub(super) nodes: Vec<ClusterNode>,
+    pub(super) store: SharedStore,
     pub(super) incidents: Incidents,
     pub(super) random: Random,
     /// What a node enforces by itself: the policy, or its share of it during an outage.
@@ -65,10 +67,10 @@ pub struct Fleet {
     next_node: usize,
 }
 
-impl Fleet {
+impl ClusterState {
     pub fn new(settings: &Cluster, policy: &Rc<Policy>, random: Random) -> Self {
         let skew = |node| settings.skew.get(node).copied().unwrap_or_default();
-        let node = |node| Node {
+        let node = |node| ClusterNode {
             state: NodeState { skew: skew(node), ..NodeState::default() },
             own: None,
         };
@@ -78,7 +80,7 @@ impl Fleet {
         };
         Self {
             nodes: (0..settings.nodes).map(node).collect(),
-            store: Store::new(policy, settings.ttl),
+            store: SharedStore::new(policy, settings.ttl),
             incidents: Incidents::default(),
             random,
             own_policy,
@@ -90,15 +92,15 @@ impl Fleet {
         }
     }
 
-    /// Hands a request to a node. `curious` asks for the detail of its answer.
+    /// Hands a request to a node. `wants_detail` asks for the detail of its answer.
     pub fn receive(
         &mut self,
         id: u64,
         now: Time,
         attempt: Attempt,
         request: Request,
-        curious: bool,
-    ) -> Flight {
+        wants_detail: bool,
+    ) -> PendingRequest {
         let nodes = self.nodes.len();
         let node = match self.settings.balancer {
             Balancer::RoundRobin => self.next_node,
@@ -106,9 +108,9 @@ impl Fleet {
             Balancer::Sticky => attempt.client as usize % nodes,
         };
         self.next_node = (node + 1) % nodes;
-        let mut flight = Flight::new(id, now, attempt, request, node, curious);
-        flight.ideal_passes = self.ideal.admit(now, &request).verdict.passes();
-        flight
+        let mut pending = PendingRequest::new(id, now, attempt, request, node, wants_detail);
+        pending.ideal_passes = self.ideal.admit(now, &request).verdict.passes();
+        pending
     }
 
     fn own_clock(&self, node: usize, now: Time) -> Time {
@@ -118,8 +120,8 @@ impl Fleet {
     /// The time with which `node` has shared records read and stamped, since the Unix epoch.
     pub(super) fn shared_clock(&self, node: usize, now: Time) -> Time {
         match self.settings.clock {
-            Clock::Store => now + START_DATE,
-            Clock::Node => self.nodes[node].state.skew.reading(now + START_DATE),
+            ClockSource::Store => now + START_DATE,
+            ClockSource::Node => self.nodes[node].state.skew.reading(now + START_DATE),
         }
     }
 
@@ -133,21 +135,21 @@ impl Fleet {
     }
 
     /// Decides a request from its node's own buckets.
-    pub(super) fn decide_alone(&mut self, now: Time, flight: &mut Flight) {
-        let node = flight.detail.node;
+    pub(super) fn decide_alone(&mut self, now: Time, pending: &mut PendingRequest) {
+        let node = pending.detail.node;
         let clock = self.own_clock(node, now);
         let own =
             self.nodes[node].own.get_or_insert_with(|| Enforcer::new(self.own_policy.clone()));
-        flight.ruling = own.admit(clock, &flight.request);
-        if flight.curious {
-            let Detail { answer, stored, .. } =
-                Detail::of(own, clock, &flight.request, &flight.ruling);
-            flight.detail.answer = answer;
-            flight.detail.stored = stored.map(|(tokens, at)| (tokens, at - self.head_start));
+        pending.decision = own.admit(clock, &pending.request);
+        if pending.wants_detail {
+            let DecisionDetail { answer, stored, .. } =
+                DecisionDetail::of(own, clock, &pending.request, &pending.decision);
+            pending.detail.answer = answer;
+            pending.detail.stored = stored.map(|(tokens, at)| (tokens, at - self.head_start));
         }
     }
 
-    pub fn suffer(&mut self, Fault { at, kind }: Fault) {
+    pub fn apply_fault(&mut self, Fault { at, kind }: Fault) {
         match kind {
             FaultKind::Outage(length) => {
                 self.store.down_until = self.store.down_until.max(at + length)

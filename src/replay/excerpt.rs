@@ -7,14 +7,14 @@ use serde::{Deserialize, Serialize};
 use super::Replay;
 use super::log::SECOND;
 use crate::limiter::{Invalid, Time};
-use crate::policy::{Enforcer, Request, Ruling};
+use crate::policy::{Enforcer, PolicyDecision, Request};
 
 /// The most requests kept on each side of the moment.
 const EACH_SIDE: usize = 50_000;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS), ts(rename = "Stretch"))]
-pub struct Stretch {
+pub struct LogExcerpt {
     /// The number of the limit that the bucket belongs to.
     pub limit: usize,
     /// Who sent the request that the stretch is about.
@@ -25,7 +25,7 @@ pub struct Stretch {
     pub arrivals: Vec<(u64, u32, u32)>,
 }
 
-impl Stretch {
+impl LogExcerpt {
     /// The time and the cost of each arrival.
     pub fn requests(&self) -> impl Iterator<Item = (Time, u64)> {
         let time = |seconds: u64, nanos: u32| Time(seconds * SECOND + u64::from(nanos));
@@ -45,19 +45,19 @@ impl Replay {
         &self,
         during: std::ops::Range<Time>,
         client: Option<&str>,
-    ) -> Result<Stretch, Invalid> {
+    ) -> Result<LogExcerpt, Invalid> {
         let log = &*self.log;
         let client = client.map(|name| log.clients.find(name));
         let mut found = None;
-        for (index, request, ruling) in self.rulings() {
+        for (index, request, decision) in self.decisions() {
             let time = log.entries[index].time;
             if time >= during.end && found.is_some() {
                 break;
             }
             if time >= during.start && client.is_none_or(|id| id == Some(request.who.client)) {
-                let limit = ruling.by.or(self.policy.chain(request.route).last());
+                let limit = decision.by.or(self.policy.chain(request.route).last());
                 let this = limit.map(|limit| (index, request, limit));
-                if ruling.by.is_some() {
+                if decision.by.is_some() {
                     found = this;
                     break;
                 }
@@ -69,11 +69,11 @@ impl Replay {
 
         let key = self.policy.limits()[limit].key;
         let (mut arrivals, mut before) = (VecDeque::new(), 0);
-        for (index, request, ruling) in self.rulings() {
+        for (index, request, decision) in self.decisions() {
             let shares_bucket = key.bucket(&request.who) == key.bucket(&about.who)
                 && self.policy.chain(request.route).any(|met| met == limit);
             // What another limit refused took nothing from this one.
-            if !shares_bucket || (!ruling.verdict.passes() && ruling.by != Some(limit)) {
+            if !shares_bucket || (!decision.verdict.passes() && decision.by != Some(limit)) {
                 continue;
             }
             let nanos = log.entries[index].time.0;
@@ -87,11 +87,11 @@ impl Replay {
             }
         }
         let client = log.clients.name(about.who.client).into();
-        Ok(Stretch { limit, client, focus: before, arrivals: arrivals.into() })
+        Ok(LogExcerpt { limit, client, focus: before, arrivals: arrivals.into() })
     }
 
     /// Each request that costs anything, with its ruling as stamped.
-    fn rulings(&self) -> impl Iterator<Item = (usize, Request, Ruling)> {
+    fn decisions(&self) -> impl Iterator<Item = (usize, Request, PolicyDecision)> {
         let mut enforcer = Enforcer::new(self.policy.clone());
         self.log.entries.iter().enumerate().filter_map(move |(index, entry)| {
             let request = self.requests.get(index);

@@ -8,14 +8,14 @@ use super::{Algorithm, Amount, Decision, Gauge, Quota, Rule, Span, Time, Verdict
 ///
 /// The methods are those of [`Rule`]. A slot must be below the length given to
 /// [`resize`](Self::resize).
-pub trait Bank: Send + Sync {
+pub trait StateTable: Send + Sync {
     /// Adds fresh slots at the end, or drops the last ones.
     fn resize(&mut self, slots: usize);
     /// Drops one slot and moves the last into its place.
     fn swap_remove(&mut self, slot: usize);
     /// Enforces another quota from `now` on, keeping what each slot has used.
     fn retune(&mut self, quota: &Quota, now: Time);
-    fn boxed_clone(&self) -> Box<dyn Bank>;
+    fn boxed_clone(&self) -> Box<dyn StateTable>;
 
     fn capacity(&self) -> u64;
     fn delays(&self) -> bool;
@@ -30,24 +30,24 @@ pub trait Bank: Send + Sync {
     fn bytes(&self, slot: usize) -> usize;
 }
 
-impl Clone for Box<dyn Bank> {
+impl Clone for Box<dyn StateTable> {
     fn clone(&self) -> Self {
         self.boxed_clone()
     }
 }
 
 #[derive(Clone)]
-struct Slots<R: Rule> {
+struct RuleTable<R: Rule> {
     rule: R,
     states: Vec<R::State>,
 }
 
 /// An empty table for the rule `R`, as an [`Algorithm`] makes one.
-pub fn state_table<R: Rule>(quota: &Quota) -> Box<dyn Bank> {
-    Box::new(Slots { rule: R::new(quota), states: Vec::new() })
+pub fn state_table<R: Rule>(quota: &Quota) -> Box<dyn StateTable> {
+    Box::new(RuleTable { rule: R::new(quota), states: Vec::new() })
 }
 
-impl<R: Rule> Bank for Slots<R> {
+impl<R: Rule> StateTable for RuleTable<R> {
     fn resize(&mut self, slots: usize) {
         self.states.resize_with(slots, || self.rule.fresh());
     }
@@ -63,7 +63,7 @@ impl<R: Rule> Bank for Slots<R> {
         }
     }
 
-    fn boxed_clone(&self) -> Box<dyn Bank> {
+    fn boxed_clone(&self) -> Box<dyn StateTable> {
         Box::new(self.clone())
     }
 
@@ -114,14 +114,14 @@ impl<R: Rule> Bank for Slots<R> {
 
 /// One limiter for one client, with any algorithm. `now` must not go backwards.
 #[derive(Clone)]
-pub struct Limiter(Box<dyn Bank>);
+pub struct Limiter(Box<dyn StateTable>);
 
 impl Limiter {
     /// A limiter that has seen no request.
     pub fn new(algorithm: &Algorithm, quota: &Quota) -> Self {
-        let mut bank = (algorithm.bank)(quota);
-        bank.resize(1);
-        Self(bank)
+        let mut table = (algorithm.table)(quota);
+        table.resize(1);
+        Self(table)
     }
 
     /// Charges the request if it passes, and gives the reasons.

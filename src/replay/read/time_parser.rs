@@ -2,8 +2,8 @@
 
 use std::cmp::Reverse;
 
-use super::fields::{Role, plain};
-use super::stamp::{self, DateOrder, Fault, Stamp};
+use super::fields::{FieldRole, plain};
+use super::stamp::{self, DateOrder, ParsedTime, TimestampError};
 use crate::limiter::{Invalid, Time};
 use crate::replay::bytes::same;
 use crate::replay::log::SECOND;
@@ -13,7 +13,7 @@ const DAY_NUMBERS: std::ops::Range<u64> = 36_526 * SECOND..54_789 * SECOND;
 
 /// Reads the times of one file.
 #[derive(Clone, Default)]
-pub struct Clock {
+pub struct TimeParser {
     order: Option<DateOrder>,
     /// For times that count from the start of a trace: their unit, as a power of ten nanoseconds.
     unit: Option<u32>,
@@ -21,12 +21,12 @@ pub struct Clock {
     last: (String, Option<Time>),
 }
 
-impl Clock {
+impl TimeParser {
     /// The field most likely to be the time: one of dates, with a telling name, and the finest.
     pub fn guess_field(fields: &[String], columns: &[Vec<String>]) -> Option<usize> {
         let candidates =
             fields.iter().zip(columns).enumerate().filter_map(|(at, (name, texts))| {
-                let rank = Role::Time.rank(name);
+                let rank = FieldRole::Time.rank(name);
                 let (clock, stamps) = Self::best(name, texts, None)?;
                 let absolute = clock.unit.is_none();
                 let usual = stamps.len() * 2 > texts.len();
@@ -38,7 +38,11 @@ impl Clock {
     }
 
     /// The way of reading that suits the most of `texts`, and what it makes of them.
-    fn best(name: &str, texts: &[String], order: Option<DateOrder>) -> Option<(Self, Vec<Stamp>)> {
+    fn best(
+        name: &str,
+        texts: &[String],
+        order: Option<DateOrder>,
+    ) -> Option<(Self, Vec<ParsedTime>)> {
         let name = plain(name);
         let suffixes = [("ms", 6), ("us", 3), ("ns", 0)];
         let unit = suffixes.iter().find(|(end, _)| name.ends_with(end)).map_or(9, |unit| unit.1);
@@ -74,7 +78,7 @@ impl Clock {
         let read_as = |order| texts.iter().map(move |text| stamp::read(text, order, None));
         let (day, month) = (Some(DateOrder::DayFirst), Some(DateOrder::MonthFirst));
         if order.is_none()
-            && read_as(None).any(|stamp| stamp == Err(Fault::Ambiguous))
+            && read_as(None).any(|stamp| stamp == Err(TimestampError::Ambiguous))
             && read_as(day).flatten().count() == read_as(month).flatten().count()
         {
             let problem =

@@ -6,12 +6,12 @@ use super::bytes::{hash, same};
 
 /// A list of texts in one allocation.
 #[derive(Default)]
-pub struct Texts {
+pub struct StringList {
     joined: String,
     ends: Vec<u32>,
 }
 
-impl Texts {
+impl StringList {
     #[inline(always)]
     pub fn push(&mut self, text: &str) {
         self.joined.push_str(text);
@@ -51,12 +51,12 @@ impl Texts {
 
 /// Texts numbered from 0 in order of first appearance.
 #[derive(Default)]
-pub struct Names {
-    texts: Texts,
+pub struct Interner {
+    texts: StringList,
     index: HashTable<u32>,
 }
 
-impl Names {
+impl Interner {
     #[inline(always)]
     pub fn find(&self, name: &str) -> Option<u32> {
         let mut alike = self.index.iter_hash(hash(name.as_bytes()));

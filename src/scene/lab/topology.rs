@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crate::limiter::Gauge;
 use crate::policy::Key;
-use crate::scene::Ink;
+use crate::scene::Colour;
 use crate::sim::Run;
 use crate::sim::cluster::StoreKind;
 
@@ -12,20 +12,20 @@ use crate::sim::cluster::StoreKind;
 pub(super) const MOST_CARDS: usize = 7;
 const MOST_BUCKETS: usize = 16;
 
-pub struct Cast {
+pub struct Topology {
     pub(super) groups: usize,
     /// Zero without a cluster.
     pub(super) nodes: usize,
     pub(super) has_store: bool,
-    pub(super) layers: Vec<Station>,
+    pub(super) layers: Vec<LimitCard>,
     /// Those that clients use come first. There are none where the policy has only layers.
-    pub(super) routes: Vec<Station>,
+    pub(super) routes: Vec<LimitCard>,
     /// By group, its place in `routes`.
     pub(super) route_of: Vec<usize>,
 }
 
 /// A limit on the requests' way.
-pub(super) struct Station {
+pub(super) struct LimitCard {
     /// Paths that match no route, where there is no default, have none.
     pub limit: Option<usize>,
     /// A client for each of the buckets that are drawn.
@@ -34,7 +34,7 @@ pub(super) struct Station {
     pub buckets: u64,
 }
 
-impl Cast {
+impl Topology {
     pub fn of(run: &Run) -> Self {
         let scenario = run.scenario();
         let (groups, layers) = (scenario.groups.len(), scenario.policy.layers().len());
@@ -49,25 +49,25 @@ impl Cast {
         let route_of = (0..groups).map(|group| place(run.route(group).limit())).collect();
         (layers..limits).for_each(|limit| _ = place(Some(limit)));
         order.retain(|_| limits > layers);
-        let stations = |limits: Vec<Option<usize>>| {
-            let station = |(place, limit): (usize, Option<usize>)| match limit {
-                Some(limit) if place < MOST_CARDS => Station::of(run, limit),
-                _ => Station { limit, clients: Vec::new(), buckets: 0 },
+        let limit_cards = |limits: Vec<Option<usize>>| {
+            let limit_card = |(place, limit): (usize, Option<usize>)| match limit {
+                Some(limit) if place < MOST_CARDS => LimitCard::of(run, limit),
+                _ => LimitCard { limit, clients: Vec::new(), buckets: 0 },
             };
-            limits.into_iter().enumerate().map(station).collect()
+            limits.into_iter().enumerate().map(limit_card).collect()
         };
         let cluster = scenario.cluster.as_ref();
         Self {
             groups,
             nodes: cluster.map_or(0, |cluster| cluster.nodes),
             has_store: cluster.is_some_and(|cluster| cluster.store != StoreKind::Local),
-            layers: stations((0..layers).map(Some).collect()),
-            routes: stations(order),
+            layers: limit_cards((0..layers).map(Some).collect()),
+            routes: limit_cards(order),
             route_of,
         }
     }
 
-    pub(super) fn stations(&self) -> impl Iterator<Item = &Station> {
+    pub(super) fn limit_cards(&self) -> impl Iterator<Item = &LimitCard> {
         self.layers.iter().chain(&self.routes)
     }
 
@@ -77,7 +77,7 @@ impl Cast {
     }
 }
 
-impl Station {
+impl LimitCard {
     fn of(run: &Run, limit: usize) -> Self {
         let scenario = run.scenario();
         let key = scenario.policy.limits()[limit].key;
@@ -101,34 +101,34 @@ impl Station {
     }
 
     /// The drawn buckets, as `node` finds them.
-    pub fn levels<'a>(&'a self, run: &'a Run, node: usize) -> impl Iterator<Item = Level> + 'a {
-        let level = move |&client: &u32| Some(Level::of(&run.gauge(self.limit?, client, node)));
+    pub fn levels<'a>(&'a self, run: &'a Run, node: usize) -> impl Iterator<Item = FillLevel> + 'a {
+        let level = move |&client: &u32| Some(FillLevel::of(&run.gauge(self.limit?, client, node)));
         self.clients.iter().filter_map(level)
     }
 }
 
 /// Any limiter's state as so much of a whole: what is left to give, or what waits in its queue.
 #[derive(Clone, Copy)]
-pub(super) struct Level {
+pub(super) struct FillLevel {
     pub amount: f64,
     pub capacity: u64,
-    pub ink: Ink,
+    pub colour: Colour,
 }
 
-impl Level {
+impl FillLevel {
     fn of(gauge: &Gauge) -> Self {
-        let left = |capacity: u64, used: f64| (capacity as f64 - used, capacity, Ink::Token);
-        let (amount, capacity, ink) = match *gauge {
-            Gauge::Level { tokens, capacity } => (tokens, capacity, Ink::Token),
+        let left = |capacity: u64, used: f64| (capacity as f64 - used, capacity, Colour::Token);
+        let (amount, capacity, colour) = match *gauge {
+            Gauge::Level { tokens, capacity } => (tokens, capacity, Colour::Token),
             // The first of the backlog has already left.
-            Gauge::Queue { backlog, places } => (backlog.ceil() - 1.0, places, Ink::Delayed),
+            Gauge::Queue { backlog, places } => (backlog.ceil() - 1.0, places, Colour::Delayed),
             Gauge::Windows { previous, current, limit, elapsed } => {
                 left(limit, previous.unwrap_or(0) as f64 * (1.0 - elapsed) + current as f64)
             }
             Gauge::Timestamps { used, limit, .. } => left(limit, used as f64),
             Gauge::Deadline { ahead, tolerance } => left(tolerance, ahead),
         };
-        Self { amount: amount.max(0.0), capacity: capacity.max(1), ink }
+        Self { amount: amount.max(0.0), capacity: capacity.max(1), colour }
     }
 
     pub fn share(self) -> f64 {

@@ -2,7 +2,7 @@
 
 use std::ops::{Index, IndexMut};
 
-use super::Setup;
+use super::GateSetup;
 use crate::limiter::{Family, Invalid, choose};
 use crate::policy::{LIMIT_FIELDS, LimitSpec};
 
@@ -18,8 +18,8 @@ pub struct GateSpec {
 
 /// What a spec comes to. There is always something to run.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Reading {
-    pub setup: Setup,
+pub struct ParsedSpec {
+    pub setup: GateSetup,
     /// The fields that `setup` was read from: those given, less the faulty ones.
     pub sound: GateSpec,
     pub faults: Vec<Invalid>,
@@ -44,11 +44,11 @@ impl GateSpec {
 
     /// Reads the fields. A faulty one is reported, and stands at its value in `before`, or else
     /// at its default.
-    pub fn read(&self, before: &Self) -> Reading {
+    pub fn read(&self, before: &Self) -> ParsedSpec {
         let (mut sound, mut faults) = (self.clone(), Vec::<Invalid>::new());
         loop {
-            let fault = match Setup::read(&sound) {
-                Ok(setup) => return Reading { setup, sound, faults },
+            let fault = match GateSetup::read(&sound) {
+                Ok(setup) => return ParsedSpec { setup, sound, faults },
                 Err(fault) => fault,
             };
             let again = faults.iter().any(|earlier| earlier.setting == fault.setting);
@@ -65,7 +65,7 @@ impl GateSpec {
 
     /// Sets one field as a control does: whatever the other controls show stays as it is, even if
     /// it was a default that follows from this field.
-    pub fn edit(&mut self, id: &str, text: Option<String>, running: &Setup) {
+    pub fn edit(&mut self, id: &str, text: Option<String>, running: &GateSetup) {
         let followers: &[&str] = match id {
             "rate" | "burst" => &["traffic-rate", "rate", "burst"],
             "cost" => &["traffic-rate"],

@@ -6,12 +6,12 @@ use crate::limiter::Time;
 
 /// Gives times with each second's requests spread evenly: the k-th of n arrives at k/n of it.
 #[derive(Default)]
-pub(super) struct Spread {
+pub(super) struct SpreadTimes {
     /// The requests of the current second.
     second: std::ops::Range<usize>,
 }
 
-impl Spread {
+impl SpreadTimes {
     /// Must be asked about every request, in order.
     #[inline(always)]
     pub fn time(&mut self, log: &Log, index: usize) -> Time {

@@ -6,14 +6,14 @@ use super::{Span, Time};
 
 /// Each entry holds the running total up to its time, so any sum is one subtraction.
 #[derive(Clone, Debug, Default)]
-pub struct Trail {
+pub struct TimestampLog {
     entries: VecDeque<(Time, u64)>,
     /// The running total before the first entry.
     forgotten: u64,
     total: u64,
 }
 
-impl Trail {
+impl TimestampLog {
     /// The memory that one stored timestamp takes.
     pub const ENTRY_BYTES: usize = size_of::<(Time, u64)>();
 

@@ -7,76 +7,80 @@ use leptos::prelude::*;
 use wasm_bindgen::prelude::*;
 
 use super::recommend::Goals;
-use super::results::{Plan, Slot};
+use super::results::{AnswerSlot, ChosenPolicy};
 use crate::forms::QuickLimit;
 use crate::jobs::{self, Job};
-use crate::replay::{Choice, Summary, sample};
+use crate::replay::{FieldMapping, LogSummary, sample};
 use crate::ui::worker::{JobUpdate, Task, Worker};
 
 /// Files, and how to read them.
 #[derive(Clone)]
-pub struct Input {
+pub struct LogFiles {
     files: Array,
-    pub choice: Choice,
+    pub choice: FieldMapping,
     pub is_sample: bool,
 }
 
 /// A log that has been read. Each has a worker of its own, whose end frees its memory at once.
-pub struct OpenLog {
+pub struct LoadedLog {
     /// Tells it from the logs before it.
     pub serial: u32,
     worker: Rc<Worker>,
-    pub summary: Summary,
-    pub input: Input,
+    pub summary: LogSummary,
+    pub input: LogFiles,
 }
 
 #[derive(Clone, Copy, Default)]
-pub struct Desk {
+pub struct ReplayState {
     /// It stays while another is read, and if that fails or is cancelled.
-    pub log: RwSignal<Option<Rc<OpenLog>>, LocalStorage>,
+    pub log: RwSignal<Option<Rc<LoadedLog>>, LocalStorage>,
     /// What is being read, or could not be.
-    attempt: RwSignal<Option<Input>, LocalStorage>,
+    attempt: RwSignal<Option<LogFiles>, LocalStorage>,
     pub reading: Task,
     pub quick: RwSignal<QuickLimit>,
     pub uses_lab_policy: RwSignal<bool>,
-    pub pinned: RwSignal<Option<Rc<Plan>>, LocalStorage>,
+    pub pinned: RwSignal<Option<Rc<ChosenPolicy>>, LocalStorage>,
     pub goals: RwSignal<Goals>,
     /// The last answers. With them the page has its whole length at once, so Back finds its place.
-    pub answer: Slot,
-    pub pinned_answer: Slot,
+    pub answer: AnswerSlot,
+    pub pinned_answer: AnswerSlot,
 }
 
-impl Desk {
+impl ReplayState {
     pub(super) fn open(self, files: &web_sys::FileList) {
         if files.length() > 0 {
             let files = Array::from(files);
-            self.read(Input { files, choice: Choice::default(), is_sample: false });
+            self.read(LogFiles { files, choice: FieldMapping::default(), is_sample: false });
         }
     }
 
     pub(super) fn open_sample(self) {
         let text = Array::of1(&sample::generate().into());
         let file = web_sys::File::new_with_str_sequence(&text, sample::NAME).unwrap_throw();
-        self.read(Input { files: Array::of1(&file), choice: Choice::default(), is_sample: true });
+        self.read(LogFiles {
+            files: Array::of1(&file),
+            choice: FieldMapping::default(),
+            is_sample: true,
+        });
     }
 
     /// The open log's files, with the fields that were last chosen for them.
-    pub(super) fn open_input(self) -> Option<Input> {
+    pub(super) fn open_input(self) -> Option<LogFiles> {
         let open = self.log.read().as_ref()?.input.clone();
         Some(self.attempt.get().filter(|attempt| attempt.files == open.files).unwrap_or(open))
     }
 
     /// Reads the open log's files again, in another way.
-    pub(super) fn reread(self, change: &dyn Fn(&mut Choice)) {
+    pub(super) fn reread(self, change: &dyn Fn(&mut FieldMapping)) {
         self.read_changed(untrack(|| self.open_input()), change);
     }
 
     /// Tries the files that could not be read, in another way.
-    pub(super) fn retry(self, change: &dyn Fn(&mut Choice)) {
+    pub(super) fn retry(self, change: &dyn Fn(&mut FieldMapping)) {
         self.read_changed(self.attempt.get_untracked(), change);
     }
 
-    fn read_changed(self, input: Option<Input>, change: &dyn Fn(&mut Choice)) {
+    fn read_changed(self, input: Option<LogFiles>, change: &dyn Fn(&mut FieldMapping)) {
         if let Some(mut input) = input {
             change(&mut input.choice);
             self.read(input);
@@ -88,7 +92,7 @@ impl Desk {
         self.attempt.set(None);
     }
 
-    fn read(self, input: Input) {
+    fn read(self, input: LogFiles) {
         self.attempt.set(Some(input.clone()));
         let (worker, job) =
             (Rc::new(Worker::default()), jobs::OpenLog { options: input.choice.clone() });
@@ -96,7 +100,7 @@ impl Desk {
             if let JobUpdate::Done(summary) = update {
                 let serial = self.log.read_untracked().as_ref().map_or(0, |log| log.serial + 1);
                 let (worker, input) = (worker.clone(), input.clone());
-                self.log.set(Some(Rc::new(OpenLog { serial, worker, summary, input })));
+                self.log.set(Some(Rc::new(LoadedLog { serial, worker, summary, input })));
                 self.attempt.set(None);
             }
         });
@@ -135,7 +139,7 @@ impl Desk {
     }
 
     /// Text that follows the open log.
-    pub(super) fn text(self, text: fn(&OpenLog) -> String) -> Signal<String> {
+    pub(super) fn text(self, text: fn(&LoadedLog) -> String) -> Signal<String> {
         crate::ui::controls::live(move || self.log.read().as_deref().map(text).unwrap_or_default())
     }
 }

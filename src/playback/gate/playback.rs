@@ -1,7 +1,7 @@
 //! The gate's run in real time: speed, stepping, rewinding, and the requests that are coming.
 
-use super::source::Source;
-use super::{Explanation, Flow, Input, Moment, Run, Setup};
+use super::source::ArrivalSource;
+use super::{DotSampler, Explanation, GateInput, GateRun, GateSetup, GateState};
 use crate::limiter::number::{MAX_COUNT, grouped};
 use crate::limiter::{Invalid, Span, Time};
 use crate::playback::{Playable, Player};
@@ -15,14 +15,14 @@ pub type GatePlayer = Player<GatePlayback>;
 
 pub struct GatePlayback {
     /// The latest settings. After a rewind, the run may be under earlier ones.
-    setup: Setup,
-    run: Run,
+    setup: GateSetup,
+    run: GateRun,
     /// Where the run should be. It can be ahead while a heavy stretch is worked off.
     target: Time,
     caught_up: bool,
     /// A second reader of the traffic, running ahead to find the requests on their way.
-    scout: Source,
-    approaching: Flow,
+    lookahead: ArrivalSource,
+    approaching: DotSampler,
     picked: Option<Explanation>,
 }
 
@@ -30,10 +30,10 @@ impl Playable for GatePlayback {
     /// A frame's work is bounded by a number of requests, so it needs no look at the time.
     fn advance(&mut self, elapsed: Span, _: &mut dyn FnMut() -> bool) -> bool {
         // A machine that can't keep up plays slower, and does not owe the time for ever.
-        let most = self.moment().now + self.simulated(Span::SECOND);
+        let most = self.state().now + self.simulated(Span::SECOND);
         self.target = self.target.max((self.target + self.simulated(elapsed)).min(most));
         self.catch_up();
-        !self.scout_ahead() || !self.caught_up
+        !self.look_ahead() || !self.caught_up
     }
 
     fn is_over(&self) -> bool {
@@ -46,30 +46,30 @@ impl Playable for GatePlayback {
 }
 
 impl GatePlayback {
-    pub fn new(setup: Setup) -> Self {
-        let run = Run::new(setup.clone());
-        let (target, scout) = (run.moment().now, run.moment().source.clone());
+    pub fn new(setup: GateSetup) -> Self {
+        let run = GateRun::new(setup.clone());
+        let (target, lookahead) = (run.state().now, run.state().source.clone());
         Self {
             setup,
             run,
             target,
             caught_up: true,
-            scout,
-            approaching: Flow::default(),
+            lookahead,
+            approaching: DotSampler::default(),
             picked: None,
         }
     }
 
-    pub fn run(&self) -> &Run {
+    pub fn run(&self) -> &GateRun {
         &self.run
     }
 
-    pub fn moment(&self) -> &Moment {
-        self.run.moment()
+    pub fn state(&self) -> &GateState {
+        self.run.state()
     }
 
     /// The requests on their way, stamped with when they arrive. They have no index yet.
-    pub fn approaching(&self) -> &Flow {
+    pub fn approaching(&self) -> &DotSampler {
         &self.approaching
     }
 
@@ -78,12 +78,12 @@ impl GatePlayback {
     }
 
     /// Applies other settings from this instant on.
-    pub fn change(&mut self, setup: Setup) {
-        let only_speed = Setup { speed: self.setup.speed, ..setup.clone() } == self.setup;
+    pub fn change(&mut self, setup: GateSetup) {
+        let only_speed = GateSetup { speed: self.setup.speed, ..setup.clone() } == self.setup;
         self.setup = setup;
-        if self.moment().now == self.run.opening()
+        if self.state().now == self.run.opening()
             && self.run.head() == self.run.opening()
-            && self.moment().sent == 0
+            && self.state().sent == 0
         {
             self.reset();
         } else if !only_speed {
@@ -92,9 +92,9 @@ impl GatePlayback {
     }
 
     fn schedule_setup(&mut self) {
-        self.picked.take_if(|picked| picked.index >= self.run.moment().sent);
-        self.run.schedule(self.moment().now, Input::Change(Box::new(self.setup.clone())));
-        self.target = self.moment().now;
+        self.picked.take_if(|picked| picked.index >= self.run.state().sent);
+        self.run.schedule(self.state().now, GateInput::Change(Box::new(self.setup.clone())));
+        self.target = self.state().now;
         self.catch_up();
     }
 
@@ -111,12 +111,12 @@ impl GatePlayback {
                 grouped(MAX_COUNT)
             )));
         }
-        let now = self.moment().now;
+        let now = self.state().now;
         if now < self.run.head() {
             // The future that is given up may have held a change that the controls still show.
             self.schedule_setup();
         }
-        self.run.schedule(now + lead, Input::Send { count, launched: now });
+        self.run.schedule(now + lead, GateInput::Send { count, launched: now });
         self.catch_up();
         Ok(())
     }
@@ -126,32 +126,32 @@ impl GatePlayback {
     }
 
     fn catch_up(&mut self) {
-        let before = self.moment().setup.clone();
+        let before = self.state().setup.clone();
         self.caught_up = self.run.seek(self.target, FRAME_BUDGET);
         if self.run.is_exhausted() {
-            (self.caught_up, self.target) = (true, self.moment().now);
+            (self.caught_up, self.target) = (true, self.state().now);
         }
-        let moment = self.moment();
-        if !moment.setup.same_traffic(&before) || self.scout.peek(&moment.setup).at < moment.now {
-            self.recall_scout();
+        let state = self.state();
+        if !state.setup.same_traffic(&before) || self.lookahead.peek(&state.setup).at < state.now {
+            self.reset_lookahead();
         }
     }
 
-    fn recall_scout(&mut self) {
-        (self.scout, self.approaching) = (self.moment().source.clone(), Flow::default());
+    fn reset_lookahead(&mut self) {
+        (self.lookahead, self.approaching) = (self.state().source.clone(), DotSampler::default());
     }
 
     /// Returns whether it has seen all that is on its way.
-    fn scout_ahead(&mut self) -> bool {
-        let moment = self.run.moment();
-        let horizon = moment.now + Flow::FLIGHT;
+    fn look_ahead(&mut self) -> bool {
+        let state = self.run.state();
+        let horizon = state.now + DotSampler::FLIGHT;
         for _ in 0..2 * FRAME_BUDGET {
-            let at = self.scout.peek(&moment.setup).at;
+            let at = self.lookahead.peek(&state.setup).at;
             if at >= horizon {
                 return true;
             }
             self.approaching.note(0, at);
-            self.scout.advance(&moment.setup);
+            self.lookahead.advance(&state.setup);
         }
         false
     }
@@ -171,19 +171,19 @@ impl GatePlayer {
 
     /// Launches one and a half times the capacity.
     pub fn burst(&mut self) -> Result<(), Invalid> {
-        self.launch((3 * self.moment().gate().limiter.capacity().max(1)).div_ceil(2))
+        self.launch((3 * self.state().gate().limiter.capacity().max(1)).div_ceil(2))
     }
 
     /// Pauses, and moves just past the next request; or, if none is coming, on by one token.
     pub fn step(&mut self) {
-        let moment = self.moment();
+        let state = self.state();
         let launched =
-            self.run.pending().iter().find(|(_, input)| matches!(input, Input::Send { .. }));
-        let to = match moment.next_request().at.min(launched.map_or(Time::NEVER, |(at, _)| *at)) {
-            Time::NEVER => moment.now + moment.setup.limit.quota.rate.time_for(1),
+            self.run.pending().iter().find(|(_, input)| matches!(input, GateInput::Send { .. }));
+        let to = match state.next_request().at.min(launched.map_or(Time::NEVER, |(at, _)| *at)) {
+            Time::NEVER => state.now + state.setup.limit.quota.rate.time_for(1),
             next => next + Span(1),
         };
-        self.pause_at(to.min(moment.now + Run::PAST));
+        self.pause_at(to.min(state.now + GateRun::PAST));
     }
 
     /// Pauses at a time within the last minute.
@@ -194,6 +194,6 @@ impl GatePlayer {
     fn pause_at(&mut self, to: Time) {
         (self.playing, self.target) = (false, to);
         self.catch_up();
-        self.recall_scout();
+        self.reset_lookahead();
     }
 }

@@ -4,21 +4,21 @@ use std::rc::Rc;
 
 use leptos::prelude::*;
 
-use super::desk::OpenLog;
 use super::reading::{FirstRows, SkippedLines};
-use super::{Desk, Results, when};
+use super::state::LoadedLog;
+use super::{ReplayResults, ReplayState, when};
 use crate::limiter::number::counted;
 use crate::replay::DateOrder;
 use crate::scene::replay::words;
-use crate::ui::controls::{Alert, Button, Handle, NumberField, fixed, live};
+use crate::ui::controls::{Alert, Button, DrawerButton, NumberField, fixed, live};
 use crate::ui::upload::{FileInput, Upload};
 
 #[component]
-pub fn Intake(results: Results) -> impl IntoView {
-    let desk = results.desk;
+pub fn LogInput(results: ReplayResults) -> impl IntoView {
+    let state = results.state;
     let upload = Upload::default();
     let choose = move || upload.choose();
-    let on_files = Rc::new(move |files: &web_sys::FileList| desk.open(files));
+    let on_files = Rc::new(move |files: &web_sys::FileList| state.open(files));
     let invitation = move || {
         view! {
             <div class="invitation">
@@ -26,7 +26,7 @@ pub fn Intake(results: Results) -> impl IntoView {
                 <h2>"Drop access logs here"</h2>
                 <div class="buttons">
                     <Button class="primary" label=fixed("Choose files") on_press=Box::new(choose) />
-                    <Button label=fixed("Try a generated sample") on_press=Box::new(move || desk.open_sample()) />
+                    <Button label=fixed("Try a generated sample") on_press=Box::new(move || state.open_sample()) />
                 </div>
                 <p class="hint">
                     "Common or combined format, JSON Lines, CSV or TSV. Plain or gzipped, one file or several, up to 50 million requests."
@@ -38,16 +38,16 @@ pub fn Intake(results: Results) -> impl IntoView {
     view! {
         <section class="card intake" class:hovering=upload.hovering aria-label="The log">
             <FileInput upload label="Log files" multiple=true on_files />
-            {when(move || desk.log.read().is_none(), invitation)}
-            {when(move || desk.log.read().is_some(), move || view! { <Contents results on_choose=Box::new(choose) /> }.into_any())}
-            {when(move || desk.reading.is_busy(), move || view! { <Meter desk /> }.into_any())}
-            <Alert message=desk.reading.fault() />
-            <Remedy desk />
+            {when(move || state.log.read().is_none(), invitation)}
+            {when(move || state.log.read().is_some(), move || view! { <Contents results on_choose=Box::new(choose) /> }.into_any())}
+            {when(move || state.reading.is_busy(), move || view! { <Meter state /> }.into_any())}
+            <Alert message=state.reading.fault() />
+            <ReadOptions state />
         </section>
     }
 }
 
-fn title(log: &OpenLog) -> String {
+fn title(log: &LoadedLog) -> String {
     match log.summary.files.as_slice() {
         _ if log.input.is_sample => "Generated sample: a made-up hour at a small shop".into(),
         [only] => only.name.clone(),
@@ -57,54 +57,55 @@ fn title(log: &OpenLog) -> String {
 
 /// What the open log holds, with the details one step away.
 #[component]
-fn Contents(results: Results, on_choose: Box<dyn Fn()>) -> impl IntoView {
-    let desk = results.desk;
+fn Contents(results: ReplayResults, on_choose: Box<dyn Fn()>) -> impl IntoView {
+    let state = results.state;
     let (rows_open, skipped_open) = (RwSignal::new(None), RwSignal::new(None));
     // People must see how their own files were understood. The sample holds no surprise.
     Effect::new(move || {
-        if desk.log.read().as_ref().is_some_and(|log| !log.input.is_sample) {
+        if state.log.read().as_ref().is_some_and(|log| !log.input.is_sample) {
             rows_open.set(Some(0));
         }
     });
-    let any_skipped = move || desk.log.read().as_ref().is_some_and(|log| log.summary.skipped > 0);
-    let skipped = desk.text(|log| counted(log.summary.skipped, "unreadable line"));
-    let proxy = desk.text(|log| words::proxy_note(&log.summary));
+    let any_skipped = move || state.log.read().as_ref().is_some_and(|log| log.summary.skipped > 0);
+    let skipped = state.text(|log| counted(log.summary.skipped, "unreadable line"));
+    let proxy = state.text(|log| words::proxy_note(&log.summary));
     view! {
         <div class="contents">
             <p>
-                <b>{desk.text(title)}</b>
-                <span>{desk.text(|log| words::contents(&log.summary))}</span>
+                <b>{state.text(title)}</b>
+                <span>{state.text(|log| words::contents(&log.summary))}</span>
             </p>
             <div class="buttons">
-                {when(any_skipped, move || view! { <span class="warning"><Handle label=skipped open=skipped_open /></span> }.into_any())}
-                <Handle label=fixed("How it was read") open=rows_open />
+                {when(any_skipped, move || view! { <span class="warning"><DrawerButton label=skipped open=skipped_open /></span> }.into_any())}
+                <DrawerButton label=fixed("How it was read") open=rows_open />
                 <Button label=fixed("Choose files") on_press=on_choose />
             </div>
         </div>
-        {when(move || skipped_open.get().is_some() && any_skipped(), move || view! { <SkippedLines desk /> }.into_any())}
+        {when(move || skipped_open.get().is_some() && any_skipped(), move || view! { <SkippedLines state /> }.into_any())}
         {when(move || rows_open.get().is_some(), move || view! { <FirstRows results /> }.into_any())}
         <p class="note" role="note">{proxy}</p>
     }
 }
 
 #[component]
-fn Meter(desk: Desk) -> impl IntoView {
+fn Meter(state: ReplayState) -> impl IntoView {
     let percent =
-        live(move || ((desk.reading.progress.get().unwrap_or(1.0) * 100.0) as u32).to_string());
+        live(move || ((state.reading.progress.get().unwrap_or(1.0) * 100.0) as u32).to_string());
     view! {
         <div class="meter">
             <span>"Reading… " {percent} "%"</span>
             <progress aria-label="Reading the log" max="100" value=percent></progress>
-            <Button label=fixed("Cancel") on_press=Box::new(move || desk.cancel()) />
+            <Button label=fixed("Cancel") on_press=Box::new(move || state.cancel()) />
         </div>
     }
 }
 
 /// What the user can say about files that could not be read, where that would help.
 #[component]
-fn Remedy(desk: Desk) -> impl IntoView {
+fn ReadOptions(state: ReplayState) -> impl IntoView {
     let about = move |name: &str| {
-        desk.reading
+        state
+            .reading
             .failure
             .read()
             .as_ref()
@@ -112,7 +113,7 @@ fn Remedy(desk: Desk) -> impl IntoView {
     };
     let orders = move || {
         let button = |(label, order)| {
-            let on_press = Box::new(move || desk.retry(&|choice| choice.dates = Some(order)));
+            let on_press = Box::new(move || state.retry(&|choice| choice.dates = Some(order)));
             view! { <Button label=fixed(label) on_press /> }
         };
         let orders = [("Day first", DateOrder::DayFirst), ("Month first", DateOrder::MonthFirst)];
@@ -123,7 +124,7 @@ fn Remedy(desk: Desk) -> impl IntoView {
         let on_change = Rc::new(move |name: String| typed.set(name));
         let retry = move |event: web_sys::SubmitEvent| {
             event.prevent_default();
-            desk.retry(&|choice| choice.time = Some(typed.get()).filter(|name| !name.is_empty()));
+            state.retry(&|choice| choice.time = Some(typed.get()).filter(|name| !name.is_empty()));
         };
         view! {
             <form class="buttons remedy" on:submit=retry>
