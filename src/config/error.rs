@@ -9,6 +9,7 @@ pub struct Position {
     pub column: usize,
 }
 
+/// A fault in a scenario's text, with its position.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Error {
     pub place: Position,

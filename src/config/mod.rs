@@ -1,7 +1,9 @@
 //! Scenario files in, and configuration for real servers out.
 
 pub mod export;
+#[doc(hidden)]
 pub mod link;
+#[doc(hidden)]
 pub mod presets;
 
 mod cluster;

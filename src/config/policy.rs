@@ -10,7 +10,7 @@ use super::fields::{EXAMPLE, YamlField, YamlMapping};
 use super::yaml::{Node, Value};
 use crate::limiter::number::{MAX_COUNT, grouped};
 use crate::limiter::{ALGORITHMS, Invalid};
-use crate::policy::response::RESERVED_HEADERS;
+use crate::policy::RESERVED_HEADERS;
 use crate::policy::{
     LIMIT_FIELDS, Limit, LimitField, LimitRole, LimitSpec, Policy, ResponseSettings,
 };
@@ -19,7 +19,7 @@ pub const PARTS: [&str; 3] = ["default", "routes", "layers"];
 
 /// Every request meets every layer, so their number multiplies a run's time and memory.
 const MAX_LAYERS: u32 = 100;
-/// Every node of a cluster keeps accounts for every route, used or not.
+/// Every node of a cluster keeps buckets for every route, used or not.
 const MAX_ROUTES: u64 = 10_000;
 
 /// The names of a limit's fields. A layer also takes `name`.

@@ -24,7 +24,7 @@ pub struct Algorithm {
     pub waits: bool,
     /// The words before its burst or its window, when a limit is said back.
     pub allowance: &'static str,
-    /// Makes an empty bank of limiters that enforce the quota.
+    /// Makes an empty table of limiters that enforce the quota.
     pub table: fn(&Quota) -> Box<dyn StateTable>,
 }
 

@@ -20,11 +20,13 @@ pub enum Verdict {
 }
 
 impl Verdict {
+    /// Accepted if it passes, and else rejected.
     #[inline(always)]
     pub fn pass_if(passes: bool) -> Self {
         if passes { Self::Accepted } else { Self::Rejected }
     }
 
+    /// Without its delay.
     #[inline(always)]
     pub fn outcome(self) -> Outcome {
         match self {
@@ -34,6 +36,7 @@ impl Verdict {
         }
     }
 
+    /// Whether it is accepted or delayed.
     #[inline(always)]
     pub fn passes(self) -> bool {
         !matches!(self, Self::Rejected)
@@ -71,7 +74,7 @@ pub struct Amount {
 
 impl Amount {
     #[inline(always)]
-    pub fn fraction(top: i128, bottom: u128) -> Self {
+    pub(crate) fn fraction(top: i128, bottom: u128) -> Self {
         Self { top, bottom }
     }
 
@@ -110,10 +113,12 @@ impl fmt::Display for Amount {
 pub struct Counts(pub [u64; 3]);
 
 impl Counts {
+    /// Accepted or delayed.
     pub fn passed(&self) -> u64 {
         self[Outcome::Accepted] + self[Outcome::Delayed]
     }
 
+    /// All the requests.
     pub fn total(&self) -> u64 {
         self.passed() + self[Outcome::Rejected]
     }

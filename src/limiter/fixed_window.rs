@@ -2,6 +2,7 @@
 
 use super::{Algorithm, Amount, Family, Gauge, Quota, Rule, Span, Time, Verdict, state_table};
 
+/// The fixed window.
 pub static ALGORITHM: Algorithm = Algorithm {
     id: "fixed-window",
     title: "Fixed Window",
@@ -12,12 +13,14 @@ pub static ALGORITHM: Algorithm = Algorithm {
     table: state_table::<FixedWindow>,
 };
 
+/// The rule of [`ALGORITHM`].
 #[derive(Clone, Debug)]
 pub struct FixedWindow {
     pub(super) limit: u64,
     pub(super) window: Span,
 }
 
+/// The count of one window.
 #[derive(Clone, Copy, Debug)]
 pub struct Counter {
     pub(super) start: Time,

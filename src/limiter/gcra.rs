@@ -6,6 +6,7 @@ use super::{
     Algorithm, Amount, Family, Gauge, Quota, Rate, Rule, Span, Time, Verdict, state_table,
 };
 
+/// GCRA.
 pub static ALGORITHM: Algorithm = Algorithm {
     id: "gcra",
     title: "GCRA",
@@ -16,6 +17,7 @@ pub static ALGORITHM: Algorithm = Algorithm {
     table: state_table::<Gcra>,
 };
 
+/// The rule of [`ALGORITHM`].
 #[derive(Clone, Debug)]
 pub struct Gcra {
     pub(super) rate: Rate,

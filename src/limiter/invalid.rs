@@ -11,12 +11,13 @@ pub struct Invalid {
 }
 
 impl Invalid {
+    /// An error that names no setting.
     pub fn new(message: impl Into<String>) -> Self {
         Self { setting: None, message: message.into() }
     }
 
     /// An error that quotes `value`, cut short so that a pasted page can't flood the message.
-    pub fn value(value: &str, problem: &str) -> Self {
+    pub(crate) fn value(value: &str, problem: &str) -> Self {
         let mut rest = value.trim().chars();
         let shown: String = rest.by_ref().take(40).collect();
         let cut = if rest.next().is_some() { "…" } else { "" };
@@ -24,7 +25,7 @@ impl Invalid {
     }
 
     #[must_use]
-    pub fn of(self, setting: &'static str) -> Self {
+    pub(crate) fn of(self, setting: &'static str) -> Self {
         Self { setting: Some(setting), ..self }
     }
 }

@@ -3,6 +3,7 @@
 use super::gcra::{Deadline, Gcra};
 use super::{Algorithm, Amount, Family, Gauge, Quota, Rule, Span, Time, Verdict, state_table};
 
+/// The leaky bucket.
 pub static ALGORITHM: Algorithm = Algorithm {
     id: "leaky-bucket",
     title: "Leaky Bucket",

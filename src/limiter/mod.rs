@@ -5,6 +5,7 @@ mod decision;
 mod gauge;
 mod invalid;
 mod keyword;
+#[doc(hidden)]
 pub mod number;
 mod quota;
 mod rate;

@@ -98,12 +98,12 @@ pub(super) fn squeeze(text: &str) -> Vec<u8> {
 }
 
 /// Reads a whole number from `least` to `most`.
-pub fn parse_whole(text: &str, least: u64, most: u64) -> Result<u64, Invalid> {
+pub(crate) fn parse_whole(text: &str, least: u64, most: u64) -> Result<u64, Invalid> {
     parse_scaled(text, 1, least, most, "is not a whole number")
 }
 
 /// Reads a number such as `0.25` as thousandths, from `least` to `most` of them.
-pub fn parse_thousandths(text: &str, least: u64, most: u64) -> Result<u64, Invalid> {
+pub(crate) fn parse_thousandths(text: &str, least: u64, most: u64) -> Result<u64, Invalid> {
     parse_scaled(text, 1000, least, most, "is not a number with at most three decimals")
 }
 
@@ -137,7 +137,7 @@ pub fn grouped(value: u64) -> String {
 }
 
 /// `top / bottom` with grouped thousands, rounded down to at most `places` decimals.
-pub fn decimal(top: u128, bottom: u128, places: u32) -> String {
+pub(crate) fn decimal(top: u128, bottom: u128, places: u32) -> String {
     let mut reversed = Vec::new();
     let mut whole = top / bottom;
     loop {

@@ -20,7 +20,7 @@ pub struct Rate {
 }
 
 impl Rate {
-    pub const FASTEST: Self = Self::per_second(1_000_000);
+    pub(crate) const FASTEST: Self = Self::per_second(1_000_000);
 
     /// `count` tokens a second, for a `count` from 1 to 1,000,000.
     pub const fn per_second(count: u64) -> Self {
@@ -52,7 +52,7 @@ impl Rate {
 
     /// This rate times `top / bottom`, or the nearest that a rate can be.
     #[must_use]
-    pub fn scaled(self, top: u64, bottom: u64) -> Self {
+    pub(crate) fn scaled(self, top: u64, bottom: u64) -> Self {
         let tokens = u128::from(self.tokens) * u128::from(top.max(1));
         let nanos = u128::from(self.nanos) * u128::from(bottom.max(1));
         let near = || Self::fraction(1, 1, Span((nanos / tokens).min(u64::MAX.into())));
@@ -61,30 +61,30 @@ impl Rate {
     }
 
     #[inline]
-    pub fn drops_per_token(self) -> u64 {
+    pub(crate) fn drops_per_token(self) -> u64 {
         self.nanos
     }
 
     #[inline]
-    pub fn drops_per_nano(self) -> u64 {
+    pub(crate) fn drops_per_nano(self) -> u64 {
         self.tokens
     }
 
     /// The drops that make `tokens`.
     #[inline(always)]
-    pub fn drops(self, tokens: u64) -> i128 {
+    pub(crate) fn drops(self, tokens: u64) -> i128 {
         product(tokens, self.nanos.into())
     }
 
     /// The drops that arrive in `span`.
     #[inline(always)]
-    pub fn drops_in(self, span: Span) -> i128 {
+    pub(crate) fn drops_in(self, span: Span) -> i128 {
         product(span.clamped(), self.tokens.into())
     }
 
     /// The least whole time in which `drops` arrive; zero for none or fewer.
     #[inline]
-    pub fn time_for_drops(self, drops: i128) -> Span {
+    pub(crate) fn time_for_drops(self, drops: i128) -> Span {
         // A narrow division is several times faster, and nearly always enough.
         Span(match u64::try_from(drops) {
             Ok(drops) => drops.div_ceil(self.tokens).into(),
@@ -99,7 +99,7 @@ impl Rate {
 
     /// `drops` as an amount of tokens.
     #[inline]
-    pub fn amount(self, drops: i128) -> Amount {
+    pub(crate) fn amount(self, drops: i128) -> Amount {
         Amount::fraction(drops, self.nanos.into())
     }
 
@@ -109,7 +109,7 @@ impl Rate {
     }
 
     /// `drops` of the rate `old`, in this rate's drops, rounded down.
-    pub fn convert(self, drops: i128, old: Self) -> i128 {
+    pub(crate) fn convert(self, drops: i128, old: Self) -> i128 {
         let whole = drops.div_euclid(old.nanos.into());
         let part = drops.rem_euclid(old.nanos.into()) as u128;
         let part = part * u128::from(self.nanos) / u128::from(old.nanos);
@@ -122,7 +122,7 @@ impl Rate {
     }
 
     /// The period it was written with: a minute for `100/min`.
-    pub fn period(self) -> Span {
+    pub(crate) fn period(self) -> Span {
         Span(self.period.into())
     }
 

@@ -4,6 +4,7 @@ use super::fixed_window::{Counter, FixedWindow};
 use super::number::product;
 use super::{Algorithm, Amount, Family, Gauge, Quota, Rule, Span, Time, Verdict, state_table};
 
+/// The sliding window counter.
 pub static ALGORITHM: Algorithm = Algorithm {
     id: "sliding-counter",
     title: "Sliding Window Counter",
@@ -14,9 +15,11 @@ pub static ALGORITHM: Algorithm = Algorithm {
     table: state_table::<SlidingCounter>,
 };
 
+/// The rule of [`ALGORITHM`].
 #[derive(Clone, Debug)]
 pub struct SlidingCounter(FixedWindow);
 
+/// The counts of a window and of the one before it.
 #[derive(Clone, Copy, Debug)]
 pub struct Counters {
     previous: u64,

@@ -4,6 +4,7 @@ use super::{
     Algorithm, Amount, Family, Gauge, Quota, Rule, Span, Time, TimestampLog, Verdict, state_table,
 };
 
+/// The sliding window log.
 pub static ALGORITHM: Algorithm = Algorithm {
     id: "sliding-log",
     title: "Sliding Window Log",
@@ -17,6 +18,7 @@ pub static ALGORITHM: Algorithm = Algorithm {
 /// The most timestamps that a gauge shows.
 const DRAWN: usize = 32;
 
+/// The rule of [`ALGORITHM`].
 #[derive(Clone, Debug)]
 pub struct SlidingLog {
     limit: u64,

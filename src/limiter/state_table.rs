@@ -164,7 +164,8 @@ impl Limiter {
         self.0.retry_after(0, now, cost)
     }
 
-    pub(crate) fn delays(&self) -> bool {
+    /// Whether it can ever delay a request.
+    pub fn delays(&self) -> bool {
         self.0.delays()
     }
 

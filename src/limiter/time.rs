@@ -17,9 +17,12 @@ pub struct Time(pub u64);
 pub struct Span(pub u128);
 
 impl Time {
+    /// Clock zero.
     pub const ZERO: Self = Self(0);
+    /// After every other instant.
     pub const NEVER: Self = Self(u64::MAX);
 
+    /// So many milliseconds.
     pub const fn from_millis(millis: u64) -> Self {
         Self(millis * 1_000_000)
     }
@@ -79,15 +82,19 @@ fn spellings(names: &str) -> impl Iterator<Item = &str> {
 }
 
 impl Span {
+    /// Clock zero.
     pub const ZERO: Self = Self(0);
+    /// One second.
     pub const SECOND: Self = Self(1_000_000_000);
     /// The longest that a user may write: 100 years.
     const LONGEST: Self = Self::from_seconds(36_525 * 86_400);
 
+    /// So many milliseconds.
     pub const fn from_millis(millis: u64) -> Self {
         Self(millis as u128 * 1_000_000)
     }
 
+    /// So many seconds.
     pub const fn from_seconds(seconds: u64) -> Self {
         Self(seconds as u128 * Self::SECOND.0)
     }

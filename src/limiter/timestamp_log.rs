@@ -15,11 +15,11 @@ pub struct TimestampLog {
 
 impl TimestampLog {
     /// The memory that one stored timestamp takes.
-    pub const ENTRY_BYTES: usize = size_of::<(Time, u64)>();
+    pub(crate) const ENTRY_BYTES: usize = size_of::<(Time, u64)>();
 
     /// Adds `amount` at `at`, or at the newest time held if that is later.
     #[inline]
-    pub fn push(&mut self, at: Time, amount: u64) {
+    pub(crate) fn push(&mut self, at: Time, amount: u64) {
         self.total = self.total.wrapping_add(amount);
         match self.entries.back_mut() {
             Some(newest) if newest.0 >= at => newest.1 = self.total,
@@ -29,7 +29,7 @@ impl TimestampLog {
 
     /// Drops what is `window` old or older at `now`.
     #[inline]
-    pub fn forget(&mut self, now: Time, window: Span) {
+    pub(crate) fn forget(&mut self, now: Time, window: Span) {
         while let Some(&(at, total)) = self.entries.front()
             && now.since(at) >= window
         {
@@ -40,13 +40,13 @@ impl TimestampLog {
 
     /// The sum of all that is held.
     #[inline]
-    pub fn held(&self) -> u64 {
+    pub(crate) fn held(&self) -> u64 {
         self.total.wrapping_sub(self.forgotten)
     }
 
     /// The sum of what is younger than `window` at `now`, and of any entries after `now`.
     #[inline]
-    pub fn within(&self, now: Time, window: Span) -> u64 {
+    pub(crate) fn within(&self, now: Time, window: Span) -> u64 {
         // Seldom is more than the oldest entry out of date, so search outwards from it.
         let mut expired = 0;
         let mut step = 1;
@@ -64,7 +64,7 @@ impl TimestampLog {
     }
 
     /// The time of the entry that must expire before at most `allowed` is held, if one must.
-    pub fn must_expire(&self, allowed: u64) -> Option<Time> {
+    pub(crate) fn must_expire(&self, allowed: u64) -> Option<Time> {
         if self.held() <= allowed {
             return None;
         }
@@ -74,12 +74,12 @@ impl TimestampLog {
     }
 
     /// The number of stored timestamps. Amounts at one instant share one.
-    pub fn stamps(&self) -> usize {
+    pub(crate) fn stamps(&self) -> usize {
         self.entries.len()
     }
 
     /// The time of a stored timestamp, counted from the oldest.
-    pub fn time(&self, index: usize) -> Option<Time> {
+    pub(crate) fn time(&self, index: usize) -> Option<Time> {
         self.entries.get(index).map(|&(at, _)| at)
     }
 }

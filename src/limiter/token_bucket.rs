@@ -6,6 +6,7 @@ use super::{
     Algorithm, Amount, Family, Gauge, Quota, Rate, Rule, Span, Time, Verdict, state_table,
 };
 
+/// The token bucket.
 pub static ALGORITHM: Algorithm = Algorithm {
     id: "token-bucket",
     title: "Token Bucket",
@@ -16,6 +17,7 @@ pub static ALGORITHM: Algorithm = Algorithm {
     table: state_table::<TokenBucket>,
 };
 
+/// The rule of [`ALGORITHM`].
 #[derive(Clone, Debug)]
 pub struct TokenBucket {
     rate: Rate,

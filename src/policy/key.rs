@@ -38,7 +38,7 @@ impl Key {
     }
 
     /// The keys of one field each that this key is made of.
-    pub fn parts(self) -> &'static [Self] {
+    pub(crate) fn parts(self) -> &'static [Self] {
         match self {
             Self::UserEndpoint => &[Self::User, Self::Endpoint],
             Self::Global => &[],

@@ -35,12 +35,14 @@ pub struct KeyedLimiter<K, R: Rule, S = RandomState> {
 }
 
 impl<K: Hash + Eq, R: Rule> KeyedLimiter<K, R> {
+    /// A limiter that has seen no key.
     pub fn new(quota: &Quota) -> Self {
         Self::with_hasher(quota, RandomState::default())
     }
 }
 
 impl<K: Hash + Eq, R: Rule, S: BuildHasher> KeyedLimiter<K, R, S> {
+    /// The same, with a hasher of the caller's.
     pub fn with_hasher(quota: &Quota, hasher: S) -> Self {
         Self { rule: R::new(quota), states: HashMap::with_hasher(hasher) }
     }
@@ -67,6 +69,7 @@ impl<K: Hash + Eq, R: Rule, S: BuildHasher> KeyedLimiter<K, R, S> {
         (&self.rule, self.states.entry(key).or_insert(self.rule.fresh()))
     }
 
+    /// The tokens or places that a key has at `now`.
     pub fn available<Q: Hash + Eq + ?Sized>(&self, key: &Q, now: Time) -> Amount
     where
         K: Borrow<Q>,

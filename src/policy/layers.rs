@@ -36,6 +36,7 @@ pub struct PolicyDecision {
 }
 
 impl PolicyDecision {
+    /// Accepted, with no limit having a say.
     pub const ACCEPTED: Self = Self { verdict: Verdict::Accepted, by: None, would_reject: None };
 }
 

@@ -57,7 +57,7 @@ impl Limit {
     }
 
     /// The time in which it grants its capacity.
-    pub fn period(&self) -> Span {
+    pub(crate) fn period(&self) -> Span {
         match self.algorithm.family {
             Family::Bucket => self.quota.rate.time_for(self.quota.capacity()),
             Family::Window => self.quota.window,

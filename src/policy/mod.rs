@@ -10,7 +10,7 @@ mod keyed;
 mod layers;
 mod limit;
 mod record;
-pub mod response;
+mod response;
 mod routes;
 mod spec;
 
@@ -22,6 +22,7 @@ pub(crate) use layers::LimitStates;
 pub use layers::{LimitResponse, PolicyDecision};
 pub use limit::{Limit, LimitRole};
 pub use record::StoredRecord;
+pub(crate) use response::{EXCEEDED, RESERVED_HEADERS};
 pub use response::{HeaderForm, LimitStatus, Response, ResponseSettings};
 pub(crate) use routes::endpoint;
 pub use routes::{Policy, Route};

@@ -5,6 +5,7 @@ use serde::Serialize;
 
 use crate::limiter::{Amount, Time};
 
+/// A token bucket's two stored values, under its key.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct StoredRecord {
     /// The value of the limit's key.
@@ -25,6 +26,7 @@ impl StoredRecord {
         Self { client_id, tokens, last_updated: format!("{updated:.3}") }
     }
 
+    /// As indented JSON.
     pub fn json(&self) -> String {
         serde_json::to_string_pretty(self).unwrap_or_default()
     }

@@ -14,7 +14,7 @@ const RETRY_AFTER: &str = "Retry-After";
 const CONTENT_TYPE: &str = "Content-Type";
 
 /// The headers whose names a limit's own `header` may not take.
-pub const RESERVED_HEADERS: [&str; 4] = [LIMIT, RESET, RETRY_AFTER, CONTENT_TYPE];
+pub(crate) const RESERVED_HEADERS: [&str; 4] = [LIMIT, RESET, RETRY_AFTER, CONTENT_TYPE];
 
 /// The `error` in the usual body.
 pub(crate) const EXCEEDED: &str = "RateLimitExceeded";
@@ -53,6 +53,7 @@ pub struct ResponseSettings {
     pub retry_after: Option<u64>,
 }
 
+/// A status, headers and a body.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Response {
     pub status: u16,
@@ -88,7 +89,7 @@ impl Default for ResponseSettings {
 
 impl ResponseSettings {
     /// The seconds in `Retry-After`, for a refused request with this true wait.
-    pub fn retry_after_seconds(&self, wait: Option<Span>) -> Option<u64> {
+    pub(crate) fn retry_after_seconds(&self, wait: Option<Span>) -> Option<u64> {
         self.retry_after.or(wait.map(|wait| seconds(wait).max(1)))
     }
 
@@ -164,6 +165,7 @@ impl Response {
         format!("HTTP/1.1 {}{reason}", self.status)
     }
 
+    /// The value of a header, in any letter case.
     pub fn header(&self, name: &str) -> Option<&str> {
         let found = self.headers.iter().find(|(known, _)| known.eq_ignore_ascii_case(name));
         found.map(|(_, value)| value.as_str())

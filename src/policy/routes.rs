@@ -40,7 +40,7 @@ impl Route {
 }
 
 /// The path without its query.
-pub fn endpoint(path: &str) -> &str {
+pub(crate) fn endpoint(path: &str) -> &str {
     path.split_once('?').map_or(path, |(endpoint, _)| endpoint)
 }
 
@@ -62,18 +62,20 @@ impl Policy {
         Self { limits, layers, routes, lengths: lengths.into_iter().rev().collect(), default }
     }
 
+    /// Every limit, in the order of their numbers.
     #[inline]
     pub fn limits(&self) -> &[Limit] {
         &self.limits
     }
 
+    /// The limits that every request meets.
     #[inline]
     pub fn layers(&self) -> &[Limit] {
         &self.limits[..self.layers]
     }
 
     /// Whether a request's path can change which limits it meets.
-    pub fn has_routes(&self) -> bool {
+    pub(crate) fn has_routes(&self) -> bool {
         !self.routes.is_empty()
     }
 

@@ -42,7 +42,7 @@ pub enum InputKind {
 
 impl InputKind {
     /// A choice between values, each with its label.
-    pub fn choice(options: &[(&str, &str)]) -> Self {
+    pub(crate) fn choice(options: &[(&str, &str)]) -> Self {
         Self::Choice(options.iter().map(|&(id, label)| (id.into(), label.into())).collect())
     }
 }
@@ -155,7 +155,7 @@ impl LimitField {
     }
 
     /// Its name in a scenario file.
-    pub fn yaml_name(&self) -> String {
+    pub(crate) fn yaml_name(&self) -> String {
         self.id.replace('-', "_")
     }
 }
@@ -205,12 +205,12 @@ impl LimitSpec {
     }
 
     /// The family whose pair of settings it is written with.
-    pub fn written_as(&self) -> Family {
+    pub(crate) fn written_as(&self) -> Family {
         if self["limit"].is_some() { Family::Window } else { Family::Bucket }
     }
 
     /// Writes `limit` with the pair of settings of `family`, and removes the other pair.
-    pub fn use_pair(&mut self, family: Family, limit: &Limit) {
+    pub(crate) fn use_pair(&mut self, family: Family, limit: &Limit) {
         for field in LIMIT_FIELDS.iter().filter(|field| field.pair.is_some()) {
             self[field.id] = (field.pair == Some(family)).then(|| (field.show)(limit));
         }
@@ -219,7 +219,7 @@ impl LimitSpec {
     /// Takes the fields that it lacks from `parent`. Its own `limit` sets aside an inherited `rate`
     /// and `burst`, and they an inherited `limit`.
     #[must_use]
-    pub fn inherit(&self, parent: &Self) -> Self {
+    pub(crate) fn inherit(&self, parent: &Self) -> Self {
         let by_rate = self["rate"].is_some() || self["burst"].is_some();
         let mut spec = self.clone();
         for (field, text) in parent.given() {

@@ -12,12 +12,13 @@ use crate::policy::{Enforcer, PolicyDecision, Request};
 /// The most requests kept on each side of the moment.
 const EACH_SIDE: usize = 50_000;
 
+/// The requests that share one bucket, around one of them.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS), ts(rename = "Stretch"))]
 pub struct LogExcerpt {
     /// The number of the limit that the bucket belongs to.
     pub limit: usize,
-    /// Who sent the request that the stretch is about.
+    /// Who sent the request that the excerpt is about.
     pub client: String,
     /// That request's place among the arrivals. Those before it bring the bucket to its level.
     pub focus: usize,
@@ -39,7 +40,7 @@ impl LogExcerpt {
 }
 
 impl Replay {
-    /// The stretch about the first request within `during` that is delayed or rejected, or else
+    /// The excerpt about the first request within `during` that is delayed or rejected, or else
     /// the first from then on. With `client`, only that client's requests are looked at.
     pub fn stretch(
         &self,
@@ -90,7 +91,7 @@ impl Replay {
         Ok(LogExcerpt { limit, client, focus: before, arrivals: arrivals.into() })
     }
 
-    /// Each request that costs anything, with its ruling as stamped.
+    /// Each request that costs anything, with its decision as stamped.
     fn decisions(&self) -> impl Iterator<Item = (usize, Request, PolicyDecision)> {
         let mut enforcer = Enforcer::new(self.policy.clone());
         self.log.entries.iter().enumerate().filter_map(move |(index, entry)| {

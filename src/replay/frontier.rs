@@ -73,8 +73,10 @@ pub struct Frontier {
 }
 
 impl Frontier {
+    /// The most points that a frontier has.
     pub const MOST_POINTS: usize = 16;
 
+    /// Fails if the goal is no share, or the log lacks the key.
     pub fn new(log: &Log, goal: Goal, key: Key) -> Result<Self, Invalid> {
         log.check_key(key)?;
         let (Goal::RejectAtMost(share) | Goal::LeaveUntouched(share)) = goal;

@@ -8,6 +8,7 @@ use super::{DominantClient, FieldRole, LogSummary};
 use crate::limiter::{Span, Time};
 use crate::report::top;
 
+/// The most requests in a log.
 pub const MAX_REQUESTS: usize = 50_000_000;
 pub(super) const SECOND: u64 = Span::SECOND.0 as u64;
 /// Stands in a column for a request that names no user, tenant or API key.
@@ -54,6 +55,7 @@ pub struct Log {
 }
 
 impl Log {
+    /// What was found in it.
     pub fn summary(&self) -> &LogSummary {
         &self.summary
     }

@@ -14,6 +14,7 @@ mod order;
 mod read;
 mod report;
 mod run;
+#[doc(hidden)]
 pub mod sample;
 mod spread;
 mod summary;

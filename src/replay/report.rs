@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::LogSummary;
 
+/// The result of a [`Replay`](super::Replay).
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS), ts(rename = "Replay"))]
 pub struct ReplayReport {
@@ -64,6 +65,7 @@ pub struct GroupCounts {
     pub rejected: u64,
 }
 
+/// One of the most rejected clients.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct TopClient {
@@ -73,6 +75,7 @@ pub struct TopClient {
     pub timeline: OutcomeSeries,
 }
 
+/// The whole log's outcomes, in steps of equal length.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Timeline {
@@ -94,7 +97,7 @@ pub struct OutcomeSeries {
 
 impl Timeline {
     /// The milliseconds that a step covers.
-    pub fn during(&self, step: usize) -> std::ops::Range<u64> {
+    pub(crate) fn during(&self, step: usize) -> std::ops::Range<u64> {
         let start = self.start_ms + step as u64 * self.step_ms;
         start..start + self.step_ms
     }

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{FieldMapping, FieldRole};
 
+/// What was read from the files of a log.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS), ts(rename = "Summary"))]
 pub struct LogSummary {
@@ -56,6 +57,7 @@ pub struct ParsedRow {
     pub cost: u32,
 }
 
+/// A line that could not be read.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct SkippedLine {
@@ -66,6 +68,7 @@ pub struct SkippedLine {
     pub text: String,
 }
 
+/// One of the few clients that send most of the requests.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct DominantClient {
@@ -74,6 +77,6 @@ pub struct DominantClient {
 }
 
 /// A log's milliseconds as a moment in the calendar.
-pub fn utc(millis: u64) -> jiff::Timestamp {
+pub(crate) fn utc(millis: u64) -> jiff::Timestamp {
     jiff::Timestamp::from_millisecond(millis as i64).unwrap_or_default()
 }

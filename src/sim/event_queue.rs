@@ -1,4 +1,4 @@
-//! What happens next: a calendar queue, whose cost for each event doesn't grow with the clients.
+//! The event queue: a calendar queue, whose cost for each event doesn't grow with the clients.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;

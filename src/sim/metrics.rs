@@ -10,7 +10,7 @@ const MOST_BINS: u128 = 150;
 /// With more groups than this, each keeps coarser times, as three digits take up to 100 KB.
 const FEW_GROUPS: usize = 200;
 
-/// A stretch of the timeline.
+/// A part of the timeline.
 #[derive(Clone, Copy, Default)]
 pub struct Bin {
     pub tally: Tally,

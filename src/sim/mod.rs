@@ -15,6 +15,7 @@
 pub mod cluster;
 pub mod observer;
 pub mod race;
+#[doc(hidden)]
 pub mod random;
 pub mod report;
 pub mod traffic;

@@ -4,13 +4,13 @@ use std::collections::VecDeque;
 
 use super::race::{Race, RaceOutcome, StoreOperation};
 use crate::limiter::{Amount, Outcome, Span, Time};
-use crate::policy::response::EXCEEDED;
+use crate::policy::EXCEEDED;
 use crate::policy::{
     Enforcer, HeaderForm, LimitResponse, Policy, PolicyDecision, Request, Response,
 };
 
 /// The date that a run's clock zero stands for in stored records: the start of 2026, UTC.
-pub const START_DATE: Span = Span::from_seconds(1_767_225_600);
+pub(crate) const START_DATE: Span = Span::from_seconds(1_767_225_600);
 
 /// Enough of the store's history to explain a race at 10,000 requests a second.
 const OPERATIONS: usize = 4096;
@@ -59,7 +59,7 @@ pub enum StoreFailure {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum MessageKind {
+pub(crate) enum MessageKind {
     Script,
     Read,
     Write,
@@ -71,13 +71,13 @@ pub enum MessageKind {
 }
 
 impl MessageKind {
-    pub fn to_store(self) -> bool {
+    pub(crate) fn to_store(self) -> bool {
         matches!(self, Self::Script | Self::Read | Self::Write)
     }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Message {
+pub(crate) struct Message {
     pub kind: MessageKind,
     pub node: usize,
     pub request: u64,
@@ -85,7 +85,7 @@ pub struct Message {
     pub arrives: Time,
 }
 
-/// What is known of a decision beyond its ruling.
+/// What is known of a decision beyond its verdict.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct DecisionDetail {
     /// From 0.
@@ -189,6 +189,7 @@ impl Observer {
         }
     }
 
+    /// The sampled requests with an outcome.
     pub fn requests(&self, outcome: Outcome) -> &VecDeque<RequestSample> {
         &self.requests[outcome as usize].items
     }
@@ -199,10 +200,11 @@ impl Observer {
     }
 
     /// All the messages of a sample of the requests. One may still be on its way.
-    pub fn messages(&self) -> &VecDeque<Message> {
+    pub(crate) fn messages(&self) -> &VecDeque<Message> {
         &self.messages.items
     }
 
+    /// The races that were kept.
     pub fn races(&self) -> &VecDeque<Race> {
         &self.races.items
     }

@@ -7,6 +7,7 @@ use crate::limiter::{Amount, Time};
 /// A race shows at most this many of the writes that came between a read and its write.
 const RIVALS: usize = 3;
 
+/// What the store did with a record.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum StoreAction {
     Read,
@@ -29,6 +30,7 @@ pub struct StoreOperation {
     pub tokens: Amount,
 }
 
+/// How a race ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum RaceOutcome {
     /// The last write wiped out the charges before it.
@@ -37,6 +39,7 @@ pub enum RaceOutcome {
     Conflict,
 }
 
+/// Operations on one record, of which the last came from a stale read.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Race {
     pub outcome: RaceOutcome,

@@ -9,6 +9,7 @@ use crate::limiter::number::{counted, grouped, percent};
 use crate::policy::LimitRole;
 use crate::report::CsvWriter;
 
+/// The result of a simulation.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS), ts(rename = "Simulation"))]
 pub struct SimulationReport {
@@ -50,6 +51,7 @@ pub struct RunTotals {
     pub rejection_rate: f64,
 }
 
+/// What became of one group of clients.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct GroupReport {
@@ -69,6 +71,7 @@ pub struct GroupReport {
     pub time_to_success_ms: Percentiles,
 }
 
+/// What one limit did.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct LimitReport {
@@ -86,6 +89,7 @@ pub struct LimitReport {
     pub bucket_bytes: u64,
 }
 
+/// One of the most rejected clients.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct ClientReport {
@@ -94,6 +98,7 @@ pub struct ClientReport {
     pub rejected: u64,
 }
 
+/// One step of the timeline.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct BinReport {
@@ -107,6 +112,7 @@ pub struct BinReport {
     pub bucket_bytes: u64,
 }
 
+/// How a cluster did, beside one ideal limiter.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct ClusterReport {
@@ -122,6 +128,7 @@ pub struct ClusterReport {
     pub nodes: Vec<NodeReport>,
 }
 
+/// The requests that one node answered.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct NodeReport {
@@ -144,6 +151,7 @@ impl RunTotals {
 }
 
 impl SimulationReport {
+    /// As indented JSON.
     pub fn json(&self) -> String {
         serde_json::to_string_pretty(self).unwrap_or_default()
     }

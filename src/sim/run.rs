@@ -65,6 +65,7 @@ enum Deployment {
 }
 
 impl Run {
+    /// A run at time zero.
     pub fn new(scenario: impl Into<Rc<Scenario>>) -> Self {
         let scenario: Rc<Scenario> = scenario.into();
         let Scenario { policy, duration, seed, .. } = &*scenario;

@@ -8,10 +8,12 @@ use super::traffic::Pattern;
 use crate::limiter::{Rate, Span};
 use crate::policy::{Key, Limit, Policy, endpoint};
 
+/// The most clients in a scenario.
 pub const MAX_CLIENTS: u32 = 100_000;
 /// The most requests in a run, retries included.
 pub const MAX_REQUESTS: u64 = 1_000_000_000;
 
+/// What a scenario file holds.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Scenario {
     pub policy: Rc<Policy>,
@@ -71,7 +73,7 @@ impl ClientGroup {
     }
 
     /// About how many requests the whole group makes in a run, retries aside.
-    pub fn expected_requests(&self, duration: Span) -> u64 {
+    pub(crate) fn expected_requests(&self, duration: Span) -> u64 {
         let active = Span(duration.0.saturating_sub(self.start.0));
         let each = if self.traffic == Pattern::None {
             0.0
@@ -83,7 +85,7 @@ impl ClientGroup {
     }
 
     /// The value that all members have for a key of one field, if they share one.
-    pub fn shared(&self, field: Key) -> Option<&str> {
+    pub(crate) fn shared(&self, field: Key) -> Option<&str> {
         match field {
             Key::Ip => self.ip.as_deref(),
             Key::ApiKey => self.api_key.as_deref(),
@@ -95,7 +97,7 @@ impl ClientGroup {
     }
 
     /// The name of the member numbered `member` from 0: "class #7".
-    pub fn member_name(&self, member: u32) -> String {
+    pub(crate) fn member_name(&self, member: u32) -> String {
         if self.count == 1 { self.name.clone() } else { format!("{} #{}", self.name, member + 1) }
     }
 }

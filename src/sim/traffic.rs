@@ -106,14 +106,14 @@ impl Traffic {
     }
 
     /// Bursts of `size` requests, spaced to make a mean of `rate`.
-    pub fn bursts(rate: Rate, size: u64) -> Self {
+    pub(crate) fn bursts(rate: Rate, size: u64) -> Self {
         let period = rate.time_for(size).clamped();
         Self(Shape::Clumps { size, gap: burst_gap(size, period / 4), period, edge: None })
     }
 
     /// The same for each of `members` senders, who leave equal gaps between them too.
     #[must_use]
-    pub fn among(mut self, members: u64, duration: Span) -> Self {
+    pub(crate) fn among(mut self, members: u64, duration: Span) -> Self {
         if let Shape::Even { gap, .. } = &mut self.0
             && rounds_up(*gap / members, duration)
         {
@@ -123,7 +123,7 @@ impl Traffic {
     }
 
     /// The sender numbered `member`, of `members` who are staggered evenly.
-    pub fn member(&self, start: Time, member: u64, members: u64, random: Random) -> Sender {
+    pub(crate) fn member(&self, start: Time, member: u64, members: u64, random: Random) -> Sender {
         let share = |cycle: u64| u128::from(cycle) * u128::from(member) / u128::from(members);
         let cycle = match self.0 {
             Shape::Even { gap, .. } | Shape::Clumps { gap, edge: Some(_), .. } => gap,

@@ -103,7 +103,7 @@ pub fn Alert(message: Signal<String>) -> impl IntoView {
 /// The round numbers that a slider steps through: 1 to 10, then ten steps to each power of ten.
 #[derive(Clone, Copy)]
 pub struct SliderScale {
-    /// The highest rung is ten to this power.
+    /// The highest value is ten to this power.
     pub decades: u32,
 }
 
@@ -161,7 +161,7 @@ pub fn FieldInput(
     view! { <NumberField label value invalid scale placeholder on_change /> }.into_any()
 }
 
-/// A number, rate or duration that can be typed, and dragged too if it has a ladder.
+/// A number, rate or duration that can be typed, and dragged too if it has a scale.
 #[component]
 pub fn NumberField(
     label: &'static str,

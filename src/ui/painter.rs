@@ -18,7 +18,7 @@ pub(super) struct Painter {
     moving: CanvasRenderingContext2d,
     /// If not, the moving canvas has no size, and all is painted as still.
     animated: bool,
-    /// An element in each ink. Its colour has a transition, so any change of theme raises an event.
+    /// An element in each colour. That has a transition, so any change of theme raises an event.
     swatches: Vec<HtmlElement>,
     colours: Vec<String>,
     spans: Vec<HtmlElement>,

@@ -11,6 +11,7 @@ use crate::policy::{Limit, LimitRole};
 
 const LINE_WIDTH: usize = 96;
 
+/// A file for a server.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Export {
     pub file_name: &'static str,

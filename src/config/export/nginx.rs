@@ -208,7 +208,7 @@ impl Writer<'_> {
                     "is compared with the decoded, tidied path, so check that it can match.";
                 self.caveats.push(format!("{} {problem}", label(limit)));
             }
-            let stem = path.strip_suffix('/').unwrap_or(path);
+            let stem = path.trim_suffix('/');
             // Without the exact location, nginx would redirect the stem to the prefix.
             for (path, modifier) in [(stem.to_owned(), "= "), (format!("{stem}/"), "")] {
                 let route = policy.route(&path);

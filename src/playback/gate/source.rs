@@ -24,7 +24,7 @@ pub struct Recording {
 }
 
 impl Recording {
-    /// Playing starts this long before a stretch's moment, so that its cause is seen.
+    /// Playing starts this long before an excerpt's moment, so that its cause is seen.
     const LEAD: Span = Span::from_millis(3500);
 
     /// The settings and the requests with which the gate plays part of a log, given its limit.

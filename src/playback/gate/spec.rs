@@ -16,7 +16,7 @@ pub struct GateSpec {
     run: [Option<String>; RUN_FIELDS.len()],
 }
 
-/// What a spec comes to. There is always something to run.
+/// The result of reading a spec. There is always something to run.
 #[derive(Clone, Debug, PartialEq)]
 pub struct ParsedSpec {
     pub setup: GateSetup,

@@ -1,4 +1,4 @@
-//! All that a run is at one instant, and how it moves on from there.
+//! The whole state of the gate's run at one instant, and how it advances.
 
 use super::lane::Meter;
 use super::source::ArrivalSource;

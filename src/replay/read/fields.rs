@@ -17,7 +17,7 @@ keywords! {
 
 impl FieldRole {
     /// What a policy can key on, besides the client and the path.
-    pub const IDENTITIES: [Self; 3] = [Self::User, Self::Tenant, Self::ApiKey];
+    pub(crate) const IDENTITIES: [Self; 3] = [Self::User, Self::Tenant, Self::ApiKey];
 
     /// The names that usually mean this role, likeliest first, in their [`plain`] form.
     fn names(self) -> &'static str {

@@ -93,6 +93,7 @@ impl LogReader {
             .map_err(|error| file.named(error))
     }
 
+    /// Ends the last file, and sorts the requests. Fails if there are none.
     pub fn finish(mut self) -> Result<Log, Invalid> {
         self.close()?;
         let mut log = self.store.finish();

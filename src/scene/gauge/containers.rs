@@ -61,7 +61,7 @@ fn fill_level(picture: &mut Picture, inside: Area, share: f64, colour: Colour) {
         .opacity(0.85);
 }
 
-/// A vessel's walls and floor, which has a hole at its middle.
+/// A container's walls and floor, which has a hole at its middle.
 fn walls(picture: &mut Picture, inside: Area, spout: f64) {
     picture.still.block(inside, 6.0, Colour::Surface);
     for (wall, inward) in [(inside.left, 1.0), (inside.right, -1.0)] {

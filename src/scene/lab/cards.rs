@@ -127,7 +127,7 @@ pub(super) fn buckets(picture: &mut Picture, body: Area, levels: &[FillLevel]) {
     }
 }
 
-/// Fills a vessel from its bottom.
+/// Fills a container from its bottom.
 pub(super) fn fill(layer: &mut Layer, container: Area, level: FillLevel) {
     layer.block(Area { top: container.y(level.share()), ..container }, 2.0, level.colour);
 }

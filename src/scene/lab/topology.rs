@@ -1,4 +1,4 @@
-//! Who and what a scenario's picture shows. It is worked out once for each scenario.
+//! The groups, nodes and limits in a scenario's picture. It is worked out once for each scenario.
 
 use std::collections::{BTreeMap, BTreeSet};
 

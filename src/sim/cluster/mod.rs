@@ -6,9 +6,7 @@ mod state;
 mod store;
 
 pub(super) use round_trip::{PendingRequest, RequestProgress};
-pub use settings::{
-    Balancer, ClockSource, Cluster, Fault, FaultKind, MAX_LATENCY, MAX_NODES, MAX_SKEW, OnOutage,
-    Skew, StoreKind,
-};
+pub use settings::{Balancer, ClockSource, Cluster, Fault, FaultKind, OnOutage, Skew, StoreKind};
+pub(crate) use settings::{MAX_LATENCY, MAX_NODES, MAX_SKEW};
 pub(super) use state::ClusterState;
 pub use state::{Incidents, NodeState, StoreState};

@@ -25,7 +25,7 @@ enum Phase {
 
 pub enum RequestProgress {
     Until(Time),
-    /// The flight's ruling and detail are final.
+    /// The request's decision and detail are final.
     Done,
 }
 
@@ -96,7 +96,7 @@ impl PendingRequest {
         }
     }
 
-    /// Sets the ruling aside, for one that no record had a part in.
+    /// Replaces the decision, for one that no record had a part in.
     fn overrule(&mut self, decision: PolicyDecision, failure: StoreFailure) {
         self.decision = decision;
         self.detail = DecisionDetail {
@@ -108,7 +108,7 @@ impl PendingRequest {
 }
 
 impl ClusterState {
-    /// Moves a flight on by the message that arrives `now`.
+    /// Moves a request on by the message that arrives `now`.
     pub fn step(
         &mut self,
         now: Time,

@@ -3,10 +3,11 @@
 use crate::limiter::{Invalid, Span, Time, keywords, token_bucket};
 use crate::policy::Policy;
 
-pub const MAX_NODES: usize = 64;
-pub const MAX_LATENCY: Span = Span::from_seconds(86_400);
-pub const MAX_SKEW: Span = Span::from_seconds(365 * 86_400);
+pub(crate) const MAX_NODES: usize = 64;
+pub(crate) const MAX_LATENCY: Span = Span::from_seconds(86_400);
+pub(crate) const MAX_SKEW: Span = Span::from_seconds(365 * 86_400);
 
+/// The nodes that enforce a policy, and where they keep its buckets.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Cluster {
     pub nodes: usize,
@@ -45,17 +46,19 @@ pub struct Skew(pub i64);
 
 impl Skew {
     /// What this clock shows when a true one shows `time`.
-    pub fn reading(self, time: Time) -> Time {
+    pub(crate) fn reading(self, time: Time) -> Time {
         Time(time.0.saturating_add_signed(self.0))
     }
 }
 
+/// Something that goes wrong at a set time.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Fault {
     pub at: Time,
     pub kind: FaultKind,
 }
 
+/// What goes wrong.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FaultKind {
     /// The store can't be reached for so long. It keeps its keys.
@@ -88,7 +91,7 @@ keywords! {
 
 impl StoreKind {
     /// Checks that it can hold the buckets of `policy`.
-    pub fn check(self, policy: &Policy) -> Result<(), Invalid> {
+    pub(crate) fn check(self, policy: &Policy) -> Result<(), Invalid> {
         match policy.limits().iter().find(|limit| *limit.algorithm != token_bucket::ALGORITHM) {
             Some(limit) if self != Self::Local => Err(Invalid::new(format!(
                 "is {}, which holds only token buckets, but {}; set store: local, or use token-bucket",

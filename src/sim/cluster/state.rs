@@ -14,6 +14,7 @@ use crate::sim::clients::Attempt;
 use crate::sim::observer::{DecisionDetail, START_DATE};
 use crate::sim::random::Random;
 
+/// One node at the run's present time.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct NodeState {
     pub counts: Counts,
@@ -21,6 +22,7 @@ pub struct NodeState {
     pub restarted: Option<Time>,
 }
 
+/// The shared store at the run's present time.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct StoreState {
     pub keys: u64,

@@ -13,7 +13,7 @@ use crate::sim::{MAX_REQUESTS, Retry};
 /// At one instant, events go in this order: what is under way goes before a new request.
 #[derive(Clone, Copy)]
 enum EventKind {
-    /// A message of the flight with this number arrives.
+    /// A message of the pending request with this number arrives.
     Message,
     /// The retry with this number is due.
     Retry,

@@ -10,14 +10,17 @@ use crate::sim::cluster::{Fault, NodeState, StoreState};
 use crate::sim::observer::{Observer, RequestSample};
 
 impl Run {
+    /// What is being run.
     pub fn scenario(&self) -> &Scenario {
         &self.scenario
     }
 
+    /// How far it has got.
     pub fn now(&self) -> Time {
         self.now
     }
 
+    /// Whether it has reached its end.
     pub fn is_finished(&self) -> bool {
         self.finished
     }
@@ -32,12 +35,12 @@ impl Run {
         self.metrics.total().counts
     }
 
-    pub fn group_counts(&self, group: usize) -> Counts {
+    pub(crate) fn group_counts(&self, group: usize) -> Counts {
         self.metrics.groups[group].tally.counts
     }
 
     /// The requests that a limit was the one to delay or refuse.
-    pub fn limit_counts(&self, limit: usize) -> Counts {
+    pub(crate) fn limit_counts(&self, limit: usize) -> Counts {
         self.metrics.limits[limit].counts
     }
 
@@ -47,22 +50,23 @@ impl Run {
     }
 
     /// The numbers of a group's clients.
-    pub fn members(&self, group: usize) -> Range<u32> {
+    pub(crate) fn members(&self, group: usize) -> Range<u32> {
         let first = self.pool.plans[group].first_client;
         first..first + self.scenario.groups[group].count
     }
 
     /// The route that a group's requests take.
-    pub fn route(&self, group: usize) -> Route {
+    pub(crate) fn route(&self, group: usize) -> Route {
         self.pool.plans[group].route
     }
 
+    /// A client's name in the report.
     pub fn client_name(&self, client: u32) -> String {
         self.pool.name(&self.scenario, client)
     }
 
     /// The value that `key` has for a client, which names the bucket that it uses.
-    pub fn key_value(&self, client: u32, key: Key) -> String {
+    pub(crate) fn key_value(&self, client: u32, key: Key) -> String {
         self.pool.key_value(&self.scenario, client, key)
     }
 

@@ -44,7 +44,7 @@ fn step(player: &mut GatePlayer, elapsed: Span) -> FrameStatus {
     if !player.frame(elapsed, &mut || true) {
         return FrameStatus::Resting;
     }
-    // What is drawn one by one is counted as it is seen to happen, and a stream on the beat.
+    // What is drawn one by one is counted as it is seen to happen, and a stream with the other text.
     let countable = player.approaching().dots().all(|dot| dot.weight == 1);
     let after = figures(player.state());
     let changed = after.0 != sent || after.1 == remaining + 1;

@@ -44,9 +44,8 @@ pub(super) fn Chooser(document: ScenarioDocument) -> impl IntoView {
         title.track();
         let draft = |number: u32| {
             let text = drafts::read(number).unwrap_or_default();
-            let title = presets::title(&text)
-                .map(|title| format!(": {}", cut(title, 48)))
-                .unwrap_or_default();
+            let title =
+                presets::title(&text).map_or_default(|title| format!(": {}", cut(title, 48)));
             option(number.to_string(), format!("Draft {number}{title}"))
         };
         let mut options: Vec<_> = drafts::numbers().into_iter().map(draft).collect();

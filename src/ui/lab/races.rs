@@ -75,7 +75,7 @@ fn Diagram(session: LabSession) -> impl IntoView {
     let position = live(move || {
         let of =
             |place| format!("{} of {}", grouped(place as u64 + 1), grouped(count.get() as u64));
-        place.get().map(of).unwrap_or_default()
+        place.get().map_or_default(of)
     });
     let sample = session.text(|player| race::sample_note(player.run()));
     view! {

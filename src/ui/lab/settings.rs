@@ -45,7 +45,7 @@ fn Drawer(document: ScenarioDocument, part: Part) -> impl IntoView {
         paths.with(|_| ());
         let field = |(index, control): (usize, Control)| {
             field(document, control, move || {
-                controls.read().get(index).map(|control| control.value.clone()).unwrap_or_default()
+                controls.read().get(index).map_or_default(|control| control.value.clone())
             })
         };
         controls.get_untracked().into_iter().enumerate().map(field).collect_view()

@@ -19,7 +19,7 @@ use crate::ui::table::table;
 pub fn AnswerCard(results: ReplayResults) -> impl IntoView {
     let state = results.state;
     let faults = live(move || {
-        let typed = results.fault.get().map(|fault| fault.to_string()).unwrap_or_default();
+        let typed = results.fault.get().map_or_default(|fault| fault.to_string());
         let pinned = results.pinning.fault().get();
         let pinned =
             if pinned.is_empty() { pinned } else { format!("The pinned policy: {pinned}") };

@@ -82,8 +82,7 @@ fn Client(results: ReplayResults, place: usize) -> impl IntoView {
         answer.report.top_clients.get(place)
     }
     let text = move |text: fn(&GroupCounts) -> String| {
-        results
-            .text(move |answer| at(answer, place).map(|top| text(&top.group)).unwrap_or_default())
+        results.text(move |answer| at(answer, place).map_or_default(|top| text(&top.group)))
     };
     let play = move |step: Option<usize>| {
         results.with(|answer| {
@@ -97,7 +96,7 @@ fn Client(results: ReplayResults, place: usize) -> impl IntoView {
         let overlay = Overlay { allowance: answer.allowance(false), ..Overlay::default() };
         let spark =
             |top: &TopClient| traffic::spark(size, &answer.report.timeline, &top.timeline, overlay);
-        at(answer, place).map(spark).unwrap_or_default()
+        at(answer, place).map_or_default(spark)
     });
     let name = text(|group| group.name.clone());
     view! {

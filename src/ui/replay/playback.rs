@@ -1,4 +1,4 @@
-//! A stretch of the log, played through the animated gate in a dialog.
+//! A part of the log, played through the animated gate in a dialog.
 
 use leptos::html::Dialog;
 use leptos::prelude::*;

@@ -31,7 +31,7 @@ fn field_names(log: &LogSummary) -> Vec<String> {
 pub fn FirstRows(results: ReplayResults) -> impl IntoView {
     let state = results.state;
     let names = Memo::new(move |_| {
-        state.log.read().as_ref().map(|log| field_names(&log.summary)).unwrap_or_default()
+        state.log.read().as_ref().map_or_default(|log| field_names(&log.summary))
     });
     let chooser = move |role: FieldRole| {
         (move || view! { <FieldChooser state role names=names.get() /> }).into_any()

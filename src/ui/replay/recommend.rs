@@ -152,7 +152,7 @@ fn Points(
 ) -> impl IntoView {
     let row = move |place: usize| {
         let text = move |text: fn(&FrontierPoint) -> String| {
-            live(move || points.read().get(place).map(text).unwrap_or_default())
+            live(move || points.read().get(place).map_or_default(text))
         };
         let name = text(|point| {
             format!(

@@ -155,7 +155,7 @@ impl ReplayResults {
 
     /// Something about the answer, or its default while there is none.
     pub fn with<T: Default>(self, read: impl FnOnce(&ReplayAnswer) -> T) -> T {
-        self.answer.get().as_deref().map(read).unwrap_or_default()
+        self.answer.get().as_deref().map_or_default(read)
     }
 
     /// The text of the scenario that the answer is for.

@@ -1,4 +1,4 @@
-//! What the user has brought and chosen. It outlives the page, so that a visit to the Lab loses nothing.
+//! The open log and the user's choices. It outlives the page, so that a visit to the Lab loses nothing.
 
 use std::rc::Rc;
 
@@ -140,6 +140,6 @@ impl ReplayState {
 
     /// Text that follows the open log.
     pub(super) fn text(self, text: fn(&LoadedLog) -> String) -> Signal<String> {
-        crate::ui::controls::live(move || self.log.read().as_deref().map(text).unwrap_or_default())
+        crate::ui::controls::live(move || self.log.read().as_deref().map_or_default(text))
     }
 }
