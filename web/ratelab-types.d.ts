@@ -2,11 +2,14 @@
 
 export type Algorithm = "token-bucket" | "leaky-bucket" | "fixed-window" | "sliding-log" | "sliding-counter" | "gcra";
 
+/**
+ * One step of the timeline.
+ */
 export type BinReport = {
 /**
  * When it starts.
  */
-at_s: number, ideal_passed: number | null, live_buckets: number, bucket_bytes: number, sent: number, accepted: number, delayed: number, rejected: number,
+at_s: number, ideal_passed?: number, live_buckets: number, bucket_bytes: number, sent: number, accepted: number, delayed: number, rejected: number,
 /**
  * Those that passed only because a limit is a dry run.
  */
@@ -16,10 +19,14 @@ would_reject: number, retries: number,
  */
 rejection_rate: number, };
 
-export type Busy = { client: string, requests: number, };
-
+/**
+ * One of the most rejected clients.
+ */
 export type ClientReport = { name: string, sent: number, rejected: number, };
 
+/**
+ * How a cluster did, beside one ideal limiter.
+ */
 export type ClusterReport = { passed: number,
 /**
  * What one limiter with no latency and no faults lets pass of the same requests.
@@ -66,6 +73,11 @@ would_reject: number, clients_delayed: number, clients_rejected: number, longest
 export type DateOrder = "day-first" | "month-first";
 
 /**
+ * One of the few clients that send most of the requests.
+ */
+export type DominantClient = { client: string, requests: number, };
+
+/**
  * The field for each role. `None` leaves it to the reader, and an empty name means no field.
  */
 export type Fields = { time?: string | null, client?: string | null, path?: string | null, cost?: string | null, user?: string | null, tenant?: string | null, api_key?: string | null,
@@ -74,7 +86,20 @@ export type Fields = { time?: string | null, client?: string | null, path?: stri
  */
 dates?: DateOrder | null, };
 
-export type FindStretch = { scenario: string, from_ms?: number, to_ms?: number, client?: string, };
+/**
+ * How one file was understood.
+ */
+export type FileSummary = { name: string, format: string,
+/**
+ * The line that names a table's columns. Lines above it are taken as its title.
+ */
+header_line: number | null, fields: Array<string>,
+/**
+ * The field that plays each role.
+ */
+used: Fields, first_rows: Array<ParsedRow>, };
+
+export type FindExcerpt = { scenario: string, from_ms?: number, to_ms?: number, client?: string, };
 
 /**
  * A share, from 0 to 1, that must hold on both readings.
@@ -86,6 +111,9 @@ export type Goal = { "reject_at_most": number } | { "leave_untouched": number };
  */
 export type Group = { name: string, requests: number, delayed: number, rejected: number, };
 
+/**
+ * What became of one group of clients.
+ */
 export type GroupReport = { name: string, clients: number, path: string, retry: string,
 /**
  * First attempts. Each has succeeded, has been given up, or still waits for a retry.
@@ -117,14 +145,17 @@ setting: string | null, };
 /**
  * Any job, as it crosses to the engine.
  */
-export type JobRequest = { "Simulate": Simulate } | { "ReplayFiles": ReplayFiles } | { "OpenLog": OpenLog } | { "ReplayLog": ReplayLog } | { "ListClients": ListClients } | { "Compare": Compare } | { "Recommend": Recommend } | { "FindStretch": FindStretch };
+export type JobRequest = { "Simulate": Simulate } | { "ReplayFiles": ReplayFiles } | { "OpenLog": OpenLog } | { "ReplayLog": ReplayLog } | { "ListClients": ListClients } | { "Compare": Compare } | { "Recommend": Recommend } | { "FindExcerpt": FindExcerpt };
 
 /**
  * What requests must have in common to share a bucket.
  */
 export type Key = "client" | "ip" | "api_key" | "user" | "tenant" | "user+endpoint" | "endpoint" | "global";
 
-export type LimitReport = { name: string, role: Role, in_words: string,
+/**
+ * What one limit did.
+ */
+export type LimitReport = { name: string, role: LimitRole, in_words: string,
 /**
  * The requests that it applies to.
  */
@@ -139,16 +170,34 @@ delayed: number,
 rejected: number, would_reject: number, live_buckets: number, bucket_bytes: number, };
 
 /**
+ * Which requests a limit applies to: all, those under the path that is its name, or those
+ * that match no route.
+ */
+export type LimitRole = "layer" | "route" | "default";
+
+/**
  * Gives CSV with a row for every client.
  */
 export type ListClients = { scenario: string, };
 
+/**
+ * The requests that one node answered.
+ */
 export type NodeReport = { name: string, sent: number, accepted: number, delayed: number, rejected: number, };
 
 /**
  * Reads files, and keeps the log for the jobs below.
  */
 export type OpenLog = { options: Fields, };
+
+/**
+ * One request as it was understood.
+ */
+export type ParsedRow = { line: number,
+/**
+ * ISO 8601, in UTC.
+ */
+time: string, client: string, path: string, cost: number, };
 
 /**
  * In milliseconds.
@@ -169,6 +218,9 @@ rate: string, per_second: number, burst: number, rejected: number, clients_rejec
  */
 export type Recommend = { goal: Goal, key?: Key, };
 
+/**
+ * The result of a [`Replay`](super::Replay).
+ */
 export type Replay = { timeline: Timeline,
 /**
  * The most rejected clients, then the most delayed.
@@ -205,7 +257,7 @@ whole_seconds: boolean,
 /**
  * The few clients that send most of the requests, as proxies do; usually none.
  */
-dominant_clients: Array<Busy>, files: Array<Source>, accepted: number, delayed: number, rejected: number,
+dominant_clients: Array<DominantClient>, files: Array<FileSummary>, accepted: number, delayed: number, rejected: number,
 /**
  * Requests that passed only because a limit is a dry run.
  */
@@ -226,21 +278,6 @@ export type ReplayTotals = { accepted: number, delayed: number, rejected: number
  * Requests that passed only because a limit is a dry run.
  */
 would_reject: number, clients_delayed: number, clients_rejected: number, longest_delay_ms: number, delayed_if_spread: number | null, rejected_if_spread: number | null, clients_rejected_if_spread: number | null, };
-
-/**
- * Which requests a limit applies to: all, those under the path that is its name, or those
- * that match no route.
- */
-export type Role = "layer" | "route" | "default";
-
-/**
- * One request as it was understood.
- */
-export type Row = { line: number,
-/**
- * ISO 8601, in UTC.
- */
-time: string, client: string, path: string, cost: number, };
 
 /**
  * `sent` is the sum of the three outcomes, and includes `retries`.
@@ -265,6 +302,9 @@ export type Series = { accepted: Array<number>, delayed: Array<number>, rejected
  */
 export type Simulate = { scenario: string, };
 
+/**
+ * The result of a simulation.
+ */
 export type Simulation = {
 /**
  * What happened, in a plain sentence or two.
@@ -295,6 +335,9 @@ would_reject: number, retries: number,
  */
 rejection_rate: number, };
 
+/**
+ * A line that could not be read.
+ */
 export type SkippedLine = { file: string, line: number, reason: string,
 /**
  * The start of the line.
@@ -302,25 +345,15 @@ export type SkippedLine = { file: string, line: number, reason: string,
 text: string, };
 
 /**
- * How one file was understood.
+ * The requests that share one bucket, around one of them.
  */
-export type Source = { name: string, format: string,
-/**
- * The line that names a table's columns. Lines above it are taken as its title.
- */
-header_line: number | null, fields: Array<string>,
-/**
- * The field that plays each role.
- */
-used: Fields, first_rows: Array<Row>, };
-
 export type Stretch = {
 /**
  * The number of the limit that the bucket belongs to.
  */
 limit: number,
 /**
- * Who sent the request that the stretch is about.
+ * Who sent the request that the excerpt is about.
  */
 client: string,
 /**
@@ -332,6 +365,9 @@ focus: number,
  */
 arrivals: Array<[number, number, number]>, };
 
+/**
+ * What was read from the files of a log.
+ */
 export type Summary = { requests: number,
 /**
  * Lines that could not be read.
@@ -352,14 +388,20 @@ whole_seconds: boolean,
 /**
  * The few clients that send most of the requests, as proxies do; usually none.
  */
-dominant_clients: Array<Busy>, files: Array<Source>, };
+dominant_clients: Array<DominantClient>, files: Array<FileSummary>, };
 
+/**
+ * The whole log's outcomes, in steps of equal length.
+ */
 export type Timeline = {
 /**
  * When the first step starts, in milliseconds since the Unix epoch.
  */
 start_ms: number, step_ms: number, accepted: Array<number>, delayed: Array<number>, rejected: Array<number>, };
 
+/**
+ * One of the most rejected clients.
+ */
 export type TopClient = {
 /**
  * In the steps of the whole log's timeline.

@@ -47,7 +47,7 @@ pub struct ReplayTotals {
 
 /// The same policy, enforced by one of the algorithms.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
+#[cfg_attr(test, derive(ts_rs::TS), ts(rename = "Compared"))]
 pub struct AlgorithmTotals {
     #[cfg_attr(test, ts(type = "Algorithm"))]
     pub algorithm: String,

@@ -107,6 +107,7 @@ pub struct BinReport {
     #[serde(flatten)]
     pub totals: RunTotals,
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(test, ts(optional))]
     pub ideal_passed: Option<u64>,
     pub live_buckets: u64,
     pub bucket_bytes: u64,
