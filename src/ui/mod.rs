@@ -22,8 +22,3 @@ mod worker;
 
 use frames::{FrameStatus, Frames};
 use stage::Stage;
-
-/// Smaller to download than the standard allocator.
-#[cfg(target_family = "wasm")]
-#[global_allocator]
-static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();
