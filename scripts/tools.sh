@@ -83,12 +83,16 @@ need_node() {
   has_node || give_up "Node.js 26 or later"
 }
 
-need_browser() {
+need_packages() {
   need_node
   if [ ! node_modules/.package-lock.json -nt package-lock.json ]; then
-    installing "the npm packages that tests use"
+    installing "the npm packages"
     npm ci --no-audit --no-fund --loglevel error
   fi
+}
+
+need_browser() {
+  need_packages
   node tests/support/has-browser.mjs chromium || system_install chromium google-chrome
 }
 
