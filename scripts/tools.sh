@@ -4,9 +4,11 @@
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/ratelab
 # Build tools go beside cargo, so that a plain `trunk serve` finds them too.
 cargo_bin=${CARGO_HOME:-$HOME/.cargo}/bin
-export PATH="$cargo_bin:$cache/node/bin:$PATH:/usr/sbin"
+export PATH="$cargo_bin:$cache/node/bin:$cache/browsers/bin:$PATH:/usr/sbin"
 export MKDOCS=$cache/mkdocs/bin/mkdocs
 mkdocs_material=9.8.4
+# Another version gives other downloads, whose sizes are tested. Trunk.toml names it too.
+binaryen=121
 
 have() { command -v "$1" >/dev/null; }
 installing() { echo "Installing $1" >&2; }
@@ -35,18 +37,24 @@ need_server() {
 
 # Installs a program from a prebuilt package where one is at hand, or else compiles its crate.
 install_program() {
-  local program=$1 package=$2
+  local program=$1
   if have micromamba; then
-    installing "$program from conda-forge"
-    micromamba create -q -y -p "$cache/$program" -c conda-forge "$package" >/dev/null
-    mkdir -p "$cargo_bin" && ln -sf "$cache/$program/bin/$program" "$cargo_bin/"
+    from_conda "$program" "$program"
   elif have brew; then
     installing "$program with Homebrew"
-    brew install "$package"
+    brew install "$program"
   else
     installing "$program with cargo, which takes some minutes"
     cargo install --locked "$program"
   fi
+  hash -r
+}
+
+from_conda() {
+  local program=$1 package=$2
+  installing "$program from conda-forge"
+  micromamba create -q -y -p "$cache/$program" -c conda-forge "$package" >/dev/null
+  mkdir -p "$cargo_bin" && ln -sf "$cache/$program/bin/$program" "$cargo_bin/"
   hash -r
 }
 
@@ -56,10 +64,10 @@ need_site_tools() {
     installing "Rust's wasm32 target"
     rustup target add wasm32-unknown-unknown
   fi
-  have trunk || install_program trunk trunk
-  # Before 116, wasm-opt can't read what Rust now writes.
-  if ! have wasm-opt || [ "$(wasm-opt --version | awk '{ print $3 }')" -lt 116 ]; then
-    install_program wasm-opt binaryen
+  have trunk || install_program trunk
+  # Where this finds no such version, Trunk downloads it.
+  if have micromamba && [ "$(wasm-opt --version 2>/dev/null | awk '{ print $3 }')" != "$binaryen" ]; then
+    from_conda wasm-opt "binaryen=$binaryen"
   fi
   local wanted
   wanted=$(awk -F'"' '$0 == "name = \"wasm-bindgen\"" { getline; print $2 }' Cargo.lock)
@@ -71,13 +79,23 @@ need_site_tools() {
 
 has_node() { have npm && [ "$(node -p 'parseInt(process.versions.node)')" -ge 26 ]; }
 
+# The systems' own packages are too old.
+download_node() {
+  installing "Node.js from nodejs.org"
+  local releases=https://nodejs.org/dist/latest-v26.x platform file
+  platform=$(uname -sm | tr 'A-Z ' 'a-z-' | sed 's/x86_64/x64/; s/aarch64/arm64/')
+  file=$(curl -fsSL "$releases/SHASUMS256.txt" | grep -o "node-v.*-$platform\.tar\.gz") || give_up "Node.js 26 or later"
+  rm -rf "$cache/node" && mkdir -p "$cache/node"
+  curl -fsSL "$releases/$file" | tar -xz --strip-components 1 -C "$cache/node"
+}
+
 need_node() {
   has_node && return
   if have micromamba; then
     installing "Node.js from conda-forge"
     micromamba create -q -y -p "$cache/node" -c conda-forge "nodejs>=26" >/dev/null
   else
-    system_install npm node
+    download_node
   fi
   hash -r
   has_node || give_up "Node.js 26 or later"
@@ -91,14 +109,34 @@ need_packages() {
   fi
 }
 
+is_ubuntu() { grep -qsE '^ID(_LIKE)?=.*ubuntu' /etc/os-release; }
+
+# Ubuntu's own browsers are snaps, which can't read the tests' files, so it gets their makers' builds.
+download_browser() {
+  local browser=$1 program=$2 path
+  installing "$browser from its maker"
+  path=$(npx browsers install "$browser@stable" --path "$cache/browsers" --format '{{path}}')
+  mkdir -p "$cache/browsers/bin" && ln -sf "$path" "$cache/browsers/bin/$program"
+  as_root env "PATH=$PATH" npx playwright install-deps "${program%-esr}"
+}
+
+# Takes the browser's name in the tests, at its maker, in Debian and in Homebrew.
+need_one_browser() {
+  if is_ubuntu; then
+    [ -x "$cache/browsers/bin/$3" ] || download_browser "$2" "$3"
+  else
+    node tests/support/has-browser.mjs "$1" || system_install "$3" "$4"
+  fi
+}
+
 need_browser() {
   need_packages
-  node tests/support/has-browser.mjs chromium || system_install chromium google-chrome
+  need_one_browser chromium chrome chromium google-chrome
 }
 
 need_test_tools() {
   need_browser
-  node tests/support/has-browser.mjs firefox || system_install firefox-esr firefox
+  need_one_browser firefox firefox firefox-esr firefox
   need_server redis-server redis-server redis
   need_server nginx nginx-light nginx
   local component

@@ -4,7 +4,8 @@ use std::alloc::System;
 
 use cap::Cap;
 use ratelab::config::{MAX_SCENARIO_BYTES, read_scenario};
-use ratelab::sim::simulate;
+use ratelab::limiter::Time;
+use ratelab::sim::{Run, simulate};
 
 /// Passing this, with all the tests running at once, aborts them.
 #[global_allocator]
@@ -108,6 +109,7 @@ fn broken_yaml_is_named() {
     refuses("", 1, "rate_limiter is missing");
     refuses("rate_limiter:", 1, "needs a default");
     refuses(&limit("key: user"), 4, "duplicate of the key on line 3");
+    refuses(&beside(POLICY), 2, "merge the two");
     refuses("{\"seed\": 1,\n\"seed\": 2}", 2, "duplicate");
     refuses("rate_limiter:\n\tdefault:\n\t\trate: 5", 2, "tabs");
     refuses("rate_limiter:\n  default:\n    rate: 5\n\tburst: 5", 4, "tabs");
@@ -198,8 +200,37 @@ fn large_files_within_the_limits_are_read_and_run() {
 }
 
 #[test]
-fn a_run_that_would_swamp_the_memory_stops_and_says_why() {
-    let text = beside("clients: [{ traffic_rate: 1000000 }]\ncluster: { latency: 1h }");
-    let error = simulate(read_scenario(&text).unwrap()).unwrap_err();
-    assert!(error.message.contains("250,000 requests waiting for the store"), "{error}");
+fn a_run_that_is_plainly_too_large_is_refused_before_it_starts() {
+    let layered = |rest: &str| {
+        format!("rate_limiter: {{ layers: [{}] }}\n{rest}", "{ rate: 1 }, ".repeat(100))
+    };
+    let log = "rate_limiter: { default: { algorithm: sliding-log, limit: 1000000000, window: 1h } }
+clients: [{ traffic: steady, traffic_rate: 1000000 }]
+cluster: { store: local, faults: [{ at: 25s, restart: 1 }, { at: 50s, restart: 1 }] }
+duration: 70s";
+    for (text, limit) in [
+        (beside("clients: [{ traffic_rate: 1000000 }]\ncluster: { latency: 1h }"), "500 MB"),
+        (log.into(), "500 MB"),
+        (layered("clients: [{ count: 100000, retry: client-bucket }]"), "500 MB"),
+        (
+            layered("clients: [{ traffic_rate: 4000 }]\ncluster: { store: naive, latency: 30s }"),
+            "500 MB",
+        ),
+        (layered("clients: [{ count: 100000 }]\ncluster: { nodes: 64, store: local }"), "500 MB"),
+        (
+            beside("clients: [{ retry: immediate, max_attempts: 1000000000 }]"),
+            "1,000,000,000 requests",
+        ),
+    ] {
+        let error = simulate(read_scenario(&text).unwrap()).unwrap_err();
+        assert!(error.message.contains(&format!("would go above the limit of {limit}")), "{error}");
+    }
+}
+
+#[test]
+fn retries_that_can_only_go_on_past_the_limit_are_stopped_early() {
+    let text = beside("clients: [{ traffic: bursts, retry: immediate, max_attempts: 1000000000 }]");
+    let mut run = Run::new(read_scenario(&text).unwrap());
+    let error = run.advance(Time::NEVER, 1_000_000).unwrap_err();
+    assert!(error.message.contains("1,000,000,000 requests, retries included"), "{error}");
 }

@@ -234,7 +234,18 @@ fn the_ideal_limiter_is_the_same_run_without_a_cluster() {
     let ideal = troubled.timeline.iter().map(|bin| bin.ideal_passed);
     assert_eq!(ideal.sum::<Option<u64>>(), Some(alone.totals.passed()));
     let cluster = troubled.cluster.unwrap();
-    assert_eq!((cluster.excess, cluster.shortfall), (0, alone.totals.passed() - cluster.passed));
+    assert_eq!(cluster.shortfall - cluster.excess, alone.totals.passed() - cluster.passed);
+}
+
+#[test]
+fn too_many_and_too_few_do_not_cancel() {
+    let closed = "latency: 15ms, on_outage: closed, faults: [{ at: 3s, outage: 5s }]";
+    let atomic = results(BUCKET, STEADY, &format!("store: lua, {closed}"));
+    assert_eq!((atomic.excess, atomic.shortfall), (0, 31));
+    let report = finish(BUCKET, STEADY, &format!("store: naive, {closed}")).report();
+    let ClusterReport { excess, shortfall, passed, ideal_passed, .. } = report.cluster.unwrap();
+    assert!(excess > 50 && (29..=31).contains(&shortfall) && passed + shortfall == ideal_passed + excess);
+    assert!(report.summary.contains(&format!("{excess} too many at some times and {shortfall} too few")));
 }
 
 #[test]

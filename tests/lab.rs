@@ -4,7 +4,9 @@ use std::rc::Rc;
 
 use ratelab::config::presets::{PRESETS, find};
 use ratelab::config::read_scenario;
-use ratelab::forms::scenario::{Part, accept_offer};
+use ratelab::forms::UndoHistory;
+use ratelab::forms::offers::{OFFERS, add_fault};
+use ratelab::forms::scenario::Part;
 use ratelab::limiter::number::percent;
 use ratelab::limiter::{Outcome, Span};
 use ratelab::playback::scenario::{ScenarioPlayback, ScenarioPlayer};
@@ -32,7 +34,7 @@ fn played(text: &str, millis: u64) -> ScenarioPlayer {
 }
 
 fn picture(playback: &ScenarioPlayer) -> Picture {
-    draw(WIDE, playback, &Topology::of(playback.run()))
+    draw(WIDE, playback, &playback.run().report(), &Topology::of(playback.run()))
 }
 
 fn place(picture: &Picture, text: &str) -> Point {
@@ -117,7 +119,7 @@ duration: 36500day";
         let playback = played(text, 2000);
         let (run, topology) = (playback.run(), Topology::of(playback.run()));
         for size in sizes(&topology) {
-            assert_fits(&draw(size, &playback, &topology), size, text);
+            assert_fits(&draw(size, &playback, &run.report(), &topology), size, text);
             for kind in [ChartKind::Traffic, ChartKind::Rejections, ChartKind::Buckets] {
                 assert_fits(&charts::draw(size, kind, &run.report(), run, &topology), size, text);
             }
@@ -309,18 +311,91 @@ fn each_control_shows_what_is_in_force_and_changes_it() {
     }
 }
 
+fn accept(label: &str, text: &str) -> String {
+    let (offer, scenario) =
+        (OFFERS.iter().find(|it| it.label == label), read_scenario(text).unwrap());
+    assert!((offer.unwrap().applies)(&scenario), "{label}");
+    (offer.unwrap().accept)(text, &scenario).unwrap()
+}
+
 #[test]
 fn offers_write_out_the_clients_and_add_or_remove_a_cluster() {
-    let accept =
-        |part, text: &str| accept_offer(part, text, &read_scenario(text).unwrap()).unwrap();
     let json =
         r#"{"rate_limiter": {"layers": [{"key": "tenant", "rate": 9}], "default": {"rate": 2}}}"#;
-    for text in [include_str!("data/policies/routes.yaml"), json] {
-        let written = read_scenario(&accept(Part::Clients, text)).unwrap();
+    for text in [
+        include_str!("data/policies/routes.yaml"),
+        json,
+        "rate_limiter: { default: { rate: 1000000 } }",
+    ] {
+        let written = read_scenario(&accept("Write out the stand-in clients", text)).unwrap();
         assert!(!written.clients_are_default);
         assert_eq!(written.groups, read_scenario(text).unwrap().groups);
     }
-    let clustered = accept(Part::Cluster, ready("api"));
+    let clustered = accept("Add a cluster", ready("api"));
     assert_eq!(read_scenario(&clustered).unwrap().cluster.unwrap().nodes, 3);
-    assert_eq!(accept(Part::Cluster, &clustered), ready("api"));
+    assert_eq!(accept("Remove the cluster", &clustered), ready("api"));
+}
+
+#[test]
+fn offers_lead_from_a_new_cluster_to_an_outage_and_a_race() {
+    for rate in ["5/min", "10", "5000"] {
+        let clustered = accept(
+            "Add a cluster",
+            &format!("rate_limiter: {{ default: {{ rate: {rate} }} }}\nduration: 5min"),
+        );
+        let after = |label| simulate(read_scenario(&accept(label, &clustered)).unwrap()).unwrap();
+        assert!(after("Add an outage").cluster.unwrap().incidents.met_outage > 0);
+        assert!(after("Let the nodes race").cluster.unwrap().incidents.lost_updates > 0);
+    }
+}
+
+#[test]
+fn a_fired_fault_joins_those_in_the_text_and_none_fires_after_the_end() {
+    let block = "  faults:\n    # Mine\n    - at: 9s\n      restart: 1\n  nodes:";
+    for faults in ["  nodes:", "  faults:\n  nodes:", "  faults: []\n  nodes:", block] {
+        let text = ready("store-lua").replace("  nodes:", faults);
+        let mut playback = played(&text, 0);
+        playback.frame(Span(3_900_000_001), &mut || true);
+        assert!(playback.fire(FaultKind::Expire));
+        let written = add_fault(&text, &playback.run().faults()[0]).unwrap();
+        assert!(written.contains("{ at: 3001ms, expire: all }"), "{written}");
+        assert_eq!(written.matches('#').count(), text.matches('#').count());
+        playback.frame(Span::from_seconds(90), &mut || true);
+        assert_eq!(playback.run().report(), simulate(read_scenario(&written).unwrap()).unwrap());
+        assert!(!playback.fire(FaultKind::Expire));
+    }
+}
+
+#[test]
+fn the_picture_says_who_waits_and_whom_a_dry_run_would_reject() {
+    let ended = |limit: &str, retry: &str| {
+        let text = format!(
+            "rate_limiter: {{ default: {{ rate: 5, burst: 10, {limit} }} }}
+clients: [{{ traffic: steady, traffic_rate: 20, retry: {retry} }}]"
+        );
+        let labels = picture(&played(&text, 70_000)).labels;
+        labels.into_iter().map(|label| label.text).collect::<Vec<_>>().join("|")
+    };
+    assert!(ended("", "paced").contains("895 waiting|25% succeed"));
+    let dry = ended("enforce: false", "none");
+    assert!(dry.contains("26% would pass") && dry.contains("would reject 891"), "{dry}");
+}
+
+#[test]
+fn changes_by_one_author_are_one_step_of_the_history_until_it_ends() {
+    let mut history = UndoHistory::default();
+    for (author, before) in [("keys", "a"), ("keys", "ab"), ("slider", "abc"), ("slider", "1")] {
+        history.record(author, before);
+    }
+    history.end_step();
+    history.record("slider", "2");
+    let mut shown = "3".to_owned();
+    let mut step = |back| {
+        shown = history.step(back, &shown)?;
+        Some(shown.clone())
+    };
+    let steps = [true, true, true, true, false, false].map(|back| step(back).unwrap_or_default());
+    assert_eq!(steps, ["2", "abc", "a", "", "abc", "2"]);
+    history.record("keys", "2");
+    assert!(!history.can_step(false));
 }

@@ -15,22 +15,27 @@ use ratelab::sim::simulate;
 use serde_json::{Value, json};
 use servers::{Server, program};
 
-/// A service that answers every request with 200.
+/// A service that answers every request with 200, and with its headers as the body.
 static SERVICE: LazyLock<SocketAddr> = LazyLock::new(|| {
     let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).unwrap();
     let address = listener.local_addr().unwrap();
     thread::spawn(move || {
         for mut stream in listener.incoming().flatten() {
-            BufReader::new(&stream).lines().map_while(Result::ok).find(String::is_empty);
+            let lines = BufReader::new(&stream).lines().map_while(Result::ok);
+            let head: Vec<_> = lines.take_while(|line| !line.is_empty()).collect();
             // nginx may have been stopped meanwhile.
-            let _ = stream.write_all(b"HTTP/1.0 200 OK\r\n\r\n");
+            let _ = write!(stream, "HTTP/1.0 200 OK\r\n\r\n{}", head.join("\n"));
         }
     });
     address
 });
 
-/// Checks the export with `nginx -t`, and serves it from one process.
 fn start(policy: &str) -> Server {
+    start_with(policy, "off")
+}
+
+/// Checks the export with `nginx -t`, and serves it.
+fn start_with(policy: &str, master_process: &str) -> Server {
     let policy = read_policy(policy).unwrap();
     Server::start("using the", |folder, listen| {
         let export = nginx(&policy, Addresses { listen, service: *SERVICE });
@@ -38,7 +43,7 @@ fn start(policy: &str) -> Server {
         let temporary = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"];
         let temporary = temporary.map(|module| format!("{module}_temp_path {module};")).concat();
         let main = format!(
-            "daemon off; master_process off; pid pid; error_log stderr notice; events {{}}
+            "daemon off; master_process {master_process}; pid pid; error_log stderr notice; events {{}}
              http {{
                  access_log off; {temporary}
                  include ratelab.conf;
@@ -196,7 +201,8 @@ fn a_request_without_the_keys_header_is_still_limited() {
 fn what_nginx_can_not_do_exactly_is_said_at_the_top_and_still_loads() {
     let long = "x".repeat(5000);
     for (limits, caveat) in [
-        ("default: { rate: 10/h }".into(), "exported as 1r/m, which allows more"),
+        ("default: { rate: 10/day }".into(), "exported as 1r/m, which allows 144 times as many"),
+        ("default: { rate: 200/h }".into(), "exported as 3r/m, which allows 0.9 times as many"),
         ("default: { rate: 5/min }".into(), "one every 12.04 s"),
         ("default: { algorithm: fixed-window, limit: 60, window: 60 }".into(), "is a fixed-window"),
         ("default: { rate: 5000, burst: 2 }".into(), "at most 2,000 a second"),
@@ -240,6 +246,39 @@ fn a_refusal_has_its_own_status_and_body_whatever_the_status() {
         assert_eq!(status(&server, &path, "a"), 200);
         let (status, head, body) = receive(send(&server, &path, "a"));
         assert_eq!(status, wanted);
-        assert!(head.contains("Retry-After: 60") && body.contains("RateLimitExceeded"), "{head}");
+        assert!(head.contains("Retry-After: 63") && body.contains("RateLimitExceeded"), "{head}");
     }
+}
+
+#[test]
+fn the_service_is_told_the_clients_address() {
+    let server = start("rate_limiter: { default: { rate: 10 } }");
+    assert!(receive(send(&server, "/", "a")).2.contains("X-Forwarded-For: 127.0.0.1"));
+}
+
+#[test]
+fn a_reload_takes_a_new_key_and_leaves_other_limits_their_state() {
+    let policy = |routes: &str, key: &str| {
+        format!(
+            "rate_limiter: {{ default: {{ rate: 1/min, key: {key} }}, routes: {{ {routes} }} }}"
+        )
+    };
+    let mut server = start_with(&policy("/b: { key: ip }", "ip"), "on");
+    let signal = |server: &Server, name: &str| {
+        let mut nginx = program("nginx");
+        nginx.arg("-p").arg(&server.folder).args(["-c", "nginx.conf", "-e", "stderr", "-s", name]);
+        nginx.output().unwrap();
+    };
+    let before = ["/", "/b", "/"].map(|path| status(&server, path, "a"));
+    let next = read_policy(&policy("/a: { key: ip }, /b: { key: ip }", "tenant")).unwrap();
+    let export = nginx(&next, Addresses { listen: server.address, service: *SERVICE });
+    fs::write(server.folder.join(export.file_name), export.text).unwrap();
+    signal(&server, "reload");
+    let reloaded = server.logs("exited with code 0", 1);
+    let after = [("/", "a"), ("/", "b"), ("/a", "a"), ("/b", "a")];
+    let after = after.map(|(path, tenant)| status(&server, path, tenant));
+    // Killing the master would leave its worker running.
+    signal(&server, "stop");
+    server.logs("exited with code 0", 2);
+    assert_eq!((before, reloaded, after), ([200, 200, 429], true, [200, 200, 200, 429]));
 }

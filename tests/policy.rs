@@ -273,3 +273,19 @@ fn a_route_may_have_several_limits_which_are_all_charged_or_none() {
     let refusers = [0, 0, 0, 1, 1].map(|client| send(&mut enforcer, client, "/a/b").by);
     assert_eq!(refusers, [None, None, Some(1), None, Some(0)]);
 }
+
+#[test]
+fn the_ietf_policy_states_the_rate_in_whole_seconds() {
+    for (limit, stated) in [
+        ("rate: 1000, burst: 100", "q=1000;w=1"),
+        ("rate: 10, burst: 25", "q=30;w=3"),
+        ("rate: 0.7, burst: 1", "q=7;w=10"),
+        ("rate: 100/min", "q=100;w=60"),
+        ("algorithm: fixed-window, limit: 5, window: 500ms", "q=10;w=1"),
+        ("algorithm: sliding-log, limit: 5000, window: 1h", "q=5000;w=3600"),
+    ] {
+        let mut enforcer = Enforcer::new(policy(&format!("default: {{ {limit} }}")));
+        let response = respond(&mut enforcer, "/", 1, HeaderForm::Ietf);
+        assert_eq!(response.header("RateLimit-Policy").unwrap(), format!("\"default\";{stated}"));
+    }
+}

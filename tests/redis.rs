@@ -18,7 +18,7 @@ use servers::{Server, program};
 /// A time of today's size, whose microseconds need all 16 digits.
 const TODAY_MICROS: u64 = 1_790_000_000_123_457;
 
-type ResponseSettings = (String, u64, i64, usize, u64, u64, u64, u8);
+type Reply = (String, u64, i64, String, u64, u64, u64, u8);
 
 fn start() -> Server {
     Server::start("Ready to accept connections", |folder, address| {
@@ -37,12 +37,7 @@ fn load(redis: &mut Connection, policy: &Policy) -> String {
     cmd("SCRIPT").arg("LOAD").arg(redis_lua(policy).text).query(redis).unwrap()
 }
 
-fn call(
-    redis: &mut Connection,
-    script: &str,
-    keys: &[String],
-    args: &[u64],
-) -> RedisResult<ResponseSettings> {
+fn call(redis: &mut Connection, script: &str, keys: &[String], args: &[u64]) -> RedisResult<Reply> {
     cmd("EVALSHA").arg(script).arg(keys.len()).arg(keys).arg(args).query(redis)
 }
 
@@ -62,7 +57,7 @@ fn the_script_gives_the_recorded_answers_of_every_bucket() {
         }
         cases += 1;
         let script = load(&mut redis, &Policy::new(vec![limit]));
-        let keys = [format!("ratelab:1:{cases}")];
+        let keys = [format!("ratelab:limit=default:{cases}")];
         let passed = case["at_ms"].as_array().unwrap().iter().enumerate().map(|(index, at)| {
             let cost = case["cost"][index].as_u64().unwrap_or(1);
             let now = TODAY_MICROS + at.as_u64().unwrap() * 1000;
@@ -95,6 +90,9 @@ fn the_script_answers_as_the_policy_does_through_routes_and_layers() {
     let server = start();
     let mut redis = connect(&server);
     let script = load(&mut redis, &policy);
+    let usage = redis_lua(&policy).text;
+    let names = usage.lines().filter_map(|line| line.strip_prefix("--   ratelab:limit="));
+    let names: Vec<_> = names.map(|rest| rest.split(':').next().unwrap()).collect();
     let mut enforcer = Enforcer::new(policy.clone());
     let (mut random, mut micros) = (Random::new(1, 0), TODAY_MICROS);
     for _ in 0..3000 {
@@ -107,18 +105,22 @@ fn the_script_answers_as_the_policy_does_through_routes_and_layers() {
         let decision = enforcer.admit(now, &request);
         let answer = enforcer.explain(now, &request, &decision).unwrap();
         let status = answer.status;
-        let expected: ResponseSettings = (
+        let expected: Reply = (
             decision.verdict.outcome().id().into(),
             millis(decision.verdict.delay()),
             status.retry_after.map_or(-i64::from(status.refused), |wait| millis(wait) as i64),
-            answer.limit + 1,
+            names[answer.limit].into(),
             status.capacity,
             status.remaining,
             status.full_after.whole_seconds() as u64,
             decision.would_reject.is_some().into(),
         );
         let key = |limit: usize| {
-            format!("ratelab:{}:{}", limit + 1, policy.limits()[limit].key.bucket(&who))
+            format!(
+                "shop:prod:7:limit={}:{}",
+                names[limit],
+                policy.limits()[limit].key.bucket(&who)
+            )
         };
         let keys: Vec<_> = policy.chain(route).map(key).collect();
         assert_eq!(call(&mut redis, &script, &keys, &[cost, micros]).unwrap(), expected);
@@ -162,7 +164,7 @@ cluster: {{ nodes: {WORKERS}, store: {store}, latency: 1ms }}"
 fn under_concurrent_connections_the_script_admits_only_the_bound() {
     let server = start();
     let script = load(&mut connect(&server), &read_policy(SLOW_BUCKET).unwrap());
-    let keys = ["ratelab:1:all".to_owned()];
+    let keys = ["ratelab:limit=default:all".to_owned()];
     let passed = race(&server, |redis| call(redis, &script, &keys, &[]).unwrap().0 == "accepted");
     assert_eq!((passed, simulated("lua")), (20, 20));
     let seconds: u64 = cmd("TTL").arg(&keys[0]).query(&mut connect(&server)).unwrap();
@@ -191,7 +193,7 @@ fn a_bad_call_is_an_error_and_a_changed_rate_keeps_the_tokens() {
     let server = start();
     let mut redis = connect(&server);
     let script = load(&mut redis, &read_policy(SLOW_BUCKET).unwrap());
-    let good = ["ratelab:1:all".to_owned()];
+    let good = ["ratelab:limit=default:all".to_owned()];
     for (keys, cost, cause) in
         [(&good[..], 0, "cost"), (&["x".into()], 1, "prefix"), (&[], 1, "key")]
     {
@@ -236,5 +238,25 @@ fn the_usage_at_the_top_of_the_script_works() {
     let mut client = program("redis-cli");
     client.args(["-h", "127.0.0.1", "-p", &server.address.port().to_string()]);
     let output = client.args(usage.split(' ')).current_dir(&server.folder).output().unwrap();
-    assert_eq!(String::from_utf8_lossy(&output.stdout), "accepted\n0\n0\n2\n5\n4\n1\n0\n");
+    assert_eq!(String::from_utf8_lossy(&output.stdout), "accepted\n0\n0\ndefault\n5\n4\n1\n0\n");
+}
+
+#[test]
+fn a_limit_keeps_its_own_state_when_others_are_added() {
+    let server = start();
+    let mut redis = connect(&server);
+    let mut remaining = |routes: &str, name: &str| {
+        let text = format!(
+            "rate_limiter: {{ default: {{ rate: 1/day, burst: 9 }}, routes: {{ {routes} }} }}"
+        );
+        let script = load(&mut redis, &read_policy(&text).unwrap());
+        // A client's own text can't name another limit.
+        let key = format!("{{app}}:rl:limit={name}:a:limit=default:b");
+        let reply = call(&mut redis, &script, &[key], &[]).unwrap();
+        assert_eq!(reply.3, name);
+        reply.5
+    };
+    assert_eq!(remaining("/b/c: {}", "route_b_c"), 8);
+    assert_eq!(remaining("/a: {}, /b_c: {}, /b/c: {}", "route_b_c"), 7);
+    assert_eq!(remaining("/a: {}, /b_c: {}, /b/c: {}", "route_a"), 8);
 }

@@ -104,7 +104,7 @@ fn routes_layers_and_dry_runs_are_told_apart() {
     let report = replay(&log(text, None), limits);
     assert_eq!(counts(&report.routes), [("/api", 2, 1), ("other paths", 3, 1)]);
     assert_eq!(counts(&report.limits), [("all", 5, 1), ("trial", 5, 0), ("/api", 2, 1)]);
-    assert_eq!(counts(&report.top_paths), [("/api/y", 1, 1), ("/", 2, 1)]);
+    assert_eq!(counts(&report.top_paths), [("/api/y", 1, 1), ("/", 2, 1), ("/apiary", 1, 0)]);
     assert_eq!(report.totals.would_reject, 1);
 }
 
@@ -211,4 +211,27 @@ fn downloads_are_safe_to_open() {
         csv.contains("\npath,'@x,2,0,1,\n") && csv.contains("\ntime,1970-01-01T00:00:01Z,3,0,1,\n"),
         "{csv}"
     );
+}
+
+#[test]
+fn a_dry_run_says_whom_and_when_enforcing_would_reject() {
+    let log = log(&random_log(1, true), None);
+    let [mut dry, mut enforced] = [false, true].map(|enforce| {
+        start(&log, &format!("default: {{ rate: 1/3s, burst: 2, enforce: {enforce} }}")).unwrap()
+    });
+    assert!(dry.clients_csv().lines().next().unwrap().ends_with(",would_reject"));
+    let (dry, enforced) = (dry.report(), enforced.report());
+    assert_eq!(dry.timeline.series.would_reject, enforced.timeline.series.rejected);
+    assert_eq!(dry.top_clients.len(), ReplayReport::TOP);
+    for (dry, enforced) in dry.top_clients.iter().zip(&enforced.top_clients) {
+        assert_eq!(
+            (&dry.group.name, dry.group.would_reject),
+            (&enforced.group.name, enforced.group.rejected)
+        );
+        assert_eq!(dry.timeline.would_reject, enforced.timeline.rejected);
+    }
+    for (dry, enforced) in [(&dry.routes, &enforced.routes), (&dry.limits, &enforced.limits)] {
+        assert_eq!(dry[0].would_reject, enforced[0].rejected);
+    }
+    assert!(dry.csv().contains(&format!("log,all,600,0,0,,{}\n", enforced.totals.rejected)));
 }

@@ -132,7 +132,9 @@ fn exercise(text: &str) -> bool {
     assert!(nginx(&policy, Addresses::default()).text.ends_with("}\n"));
     assert!(redis_lua(&policy).text.ends_with("}\n"));
     let mut run = Run::new(scenario).watched(Sampling { per_second: 5, keep: 5 });
-    run.advance(Time::NEVER, 300).unwrap();
+    if let Err(error) = run.advance(Time::NEVER, 300) {
+        assert!(error.message.contains("above the limit"), "{error}");
+    }
     for sample in Outcome::ALL.iter().flat_map(|&of| run.observer().unwrap().requests(of)) {
         for form in [HeaderForm::XRateLimit, HeaderForm::Ietf] {
             let passed = run.response(sample, form).status == 200;

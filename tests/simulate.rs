@@ -325,3 +325,82 @@ fn a_run_stops_short_of_its_duration() {
     };
     assert_eq!((sent("duration: 10s"), sent("duration: 10.000000001s")), (10, 11));
 }
+
+#[test]
+fn every_retry_rule_is_measured_against_all_that_the_client_wanted() {
+    let with = |retry: Retry, traffic: &str| {
+        let clients = format!("traffic: {traffic}, traffic_rate: 20, retry: {}", retry.id());
+        run(&text("rate: 5, burst: 10", &clients, ""))
+    };
+    for traffic in ["steady", "poisson", "bursts", "ramp", "page-load", "window-edge"] {
+        let wanted = with(Retry::None, traffic).totals.sent;
+        for retry in Retry::ALL {
+            let group = &with(retry, traffic).groups[0];
+            assert_eq!(group.requests, wanted, "{traffic} {retry:?}");
+            assert_eq!(group.succeeded + group.gave_up + group.waiting, wanted);
+        }
+    }
+    let summary = with(Retry::Paced, "steady").summary;
+    assert!(
+        summary.ends_with("1,200: 305 (25.4%) succeeded, 0 gave up and 895 are still waiting.")
+    );
+
+    let told = "rate: 5, burst: 10, response: { body: { retry_after: 60 } }";
+    let report = run(&text(told, "traffic: steady, traffic_rate: 20, retry: retry-after", ""));
+    assert_eq!((report.totals.retries, report.groups[0].waiting), (0, 891));
+    assert!(report.summary.contains("891 are still waiting"));
+}
+
+#[test]
+fn steady_traffic_is_never_refused_by_a_limit_of_its_own_rate() {
+    for (rate, count, seconds) in
+        [(700, 1, 3600), (4500, 1, 60), (7, 1000, 60), (999_001, 1, 1), (3, 7001, 20)]
+    {
+        let limit = format!("rate: {}, burst: 1, key: global", rate * count);
+        let clients = format!("traffic: steady, traffic_rate: {rate}, count: {count}");
+        let totals = run(&text(&limit, &clients, &format!("duration: {seconds}"))).totals;
+        let wanted = rate * count * seconds;
+        assert_eq!(totals.rejected, 0, "{clients}");
+        assert!((wanted - wanted / 1000..=wanted).contains(&totals.sent), "{clients}");
+    }
+}
+
+#[test]
+fn a_dry_run_names_the_clients_that_enforcing_would_reject() {
+    let with = |enforce| run(&text(&format!("rate: 5, enforce: {enforce}"), "count: 20", ""));
+    let (dry, enforced) = (with(false), with(true));
+    let dry = dry.most_rejected.into_iter().map(|client| (client.name, client.would_reject));
+    let enforced = enforced.most_rejected.into_iter().map(|client| (client.name, client.rejected));
+    assert_eq!((dry.len(), Vec::from_iter(dry)), (10, Vec::from_iter(enforced)));
+}
+
+#[test]
+fn stand_ins_overload_every_limit_with_a_bounded_number_of_requests() {
+    let routes = |count| (0..count).map(|route| format!("/{route}: {{}}, ")).collect::<String>();
+    for (limit, count) in [
+        ("rate: 10000", 1000),
+        ("rate: 10000", 10_000),
+        ("rate: 10000, burst: 1", 1000),
+        ("rate: 1000000", 0),
+        ("limit: 1000000, window: 1day", 0),
+    ] {
+        let routes = routes(count);
+        let scenario =
+            format!("rate_limiter: {{ default: {{ {limit} }}, routes: {{ {routes} }} }}");
+        let report = run(&scenario);
+        assert!(report.limits.iter().all(|limit| limit.rejected > 0), "{limit} {count}");
+        assert!(report.totals.sent < 10_100_000);
+    }
+}
+
+#[test]
+fn a_client_whose_cost_never_fits_its_own_bucket_gives_up_and_is_told_why() {
+    let clients = "traffic: steady, traffic_rate: 1, cost: 20, retry: client-bucket";
+    let report = run(&text("rate: 10", clients, ""));
+    assert_eq!((report.groups[0].gave_up, report.groups[0].waiting), (60, 0));
+    assert_eq!(
+        report.summary,
+        "Clients wanted to send 60 requests, and sent none. “group 1” has a cost of 20, but \
+         “default” holds at most 10, so none of its requests can pass."
+    );
+}

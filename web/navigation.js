@@ -45,6 +45,16 @@ function keepPlace({ navigationType, destination }) {
   main.style.minHeight = `${(retracing && heights.get(destination.key)) || 0}px`;
 }
 
+/** A link within the site carries the theme along. @param {MouseEvent} event */
+function keepTheme(event) {
+  const theme = new URLSearchParams(location.hash.split("?")[1]).get("theme");
+  const hash = /** @type {Element} */ (event.target).closest("a[href^='#/']:not([target])")?.getAttribute("href");
+  if (!theme || !hash || hash.includes("theme=") || event.defaultPrevented || event.ctrlKey || event.metaKey || event.shiftKey) return;
+  event.preventDefault();
+  location.hash = `${hash}${hash.includes("?") ? "&" : "?"}theme=${encodeURIComponent(theme)}`;
+}
+
+addEventListener("click", keepTheme);
 window.navigation?.addEventListener("navigate", keepPlace);
 addEventListener("hashchange", showPage);
 showPage();

@@ -82,6 +82,7 @@ export async function connect() {
 
 /** Steps a job to its end. @param {wasm.RunningJob} job @param {Api.Control<string>} [options] */
 async function finish(job, options) {
+  let trapped = false;
   try {
     for (let input = bytesOf(job), due = performance.now() + TURN; ; ) {
       const bytes = (await input.next()).value ?? new Uint8Array();
@@ -93,8 +94,12 @@ async function finish(job, options) {
       await nextTask();
       due = performance.now() + TURN;
     }
+  } catch (error) {
+    trapped = error instanceof WebAssembly.RuntimeError;
+    throw error;
   } finally {
-    job.free();
+    // A trap leaves the job borrowed, and the error from freeing it would hide the trap's own.
+    if (!trapped) job.free();
   }
 }
 

@@ -20,9 +20,9 @@ would_reject: number, retries: number,
 rejection_rate: number, };
 
 /**
- * One of the most rejected clients.
+ * One of the clients that are most rejected, or would be if no limit were a dry run.
  */
-export type ClientReport = { name: string, sent: number, rejected: number, };
+export type ClientReport = { name: string, sent: number, rejected: number, would_reject: number, };
 
 /**
  * How a cluster did, beside one ideal limiter.
@@ -31,7 +31,15 @@ export type ClusterReport = { passed: number,
 /**
  * What one limiter with no latency and no faults lets pass of the same requests.
  */
-ideal_passed: number, excess: number, shortfall: number,
+ideal_passed: number,
+/**
+ * Those that passed beyond the limits.
+ */
+excess: number,
+/**
+ * How many more the ideal limiter passes than were passed within the limits.
+ */
+shortfall: number,
 /**
  * The time that each request spent waiting for the store.
  */
@@ -109,16 +117,24 @@ export type Goal = { "reject_at_most": number } | { "leave_untouched": number };
 /**
  * Some of the requests, and what became of them.
  */
-export type Group = { name: string, requests: number, delayed: number, rejected: number, };
+export type Group = { name: string, requests: number, delayed: number, rejected: number,
+/**
+ * Those that passed only because a limit is a dry run.
+ */
+would_reject: number, };
 
 /**
  * What became of one group of clients.
  */
 export type GroupReport = { name: string, clients: number, path: string, retry: string,
 /**
- * First attempts. Each has succeeded, has been given up, or still waits for a retry.
+ * All that it wanted to send: the sum of the next three.
  */
-requests: number, succeeded: number, gave_up: number, success_rate: number | null, attempts_per_success: number | null,
+requests: number, succeeded: number, gave_up: number,
+/**
+ * Those that are held back, or wait for a retry.
+ */
+waiting: number, success_rate: number | null, attempts_per_success: number | null,
 /**
  * From when the client wanted to send, so it includes the time that it held back.
  */
@@ -223,11 +239,11 @@ export type Recommend = { goal: Goal, key?: Key, };
  */
 export type Replay = { timeline: Timeline,
 /**
- * The most rejected clients, then the most delayed.
+ * The most rejected clients, then those that a dry run would reject most, then the most delayed.
  */
 top_clients: Array<TopClient>,
 /**
- * The most rejected paths, then the most delayed.
+ * The paths, in the same order.
  */
 top_paths: Array<Group>,
 /**
@@ -295,7 +311,11 @@ rejection_rate: number, };
 /**
  * Requests in each step of a timeline.
  */
-export type Series = { accepted: Array<number>, delayed: Array<number>, rejected: Array<number>, };
+export type Series = { accepted: Array<number>, delayed: Array<number>, rejected: Array<number>,
+/**
+ * Those of the accepted and the delayed that a dry run would reject.
+ */
+would_reject: Array<number>, };
 
 /**
  * Runs a scenario to its end.
@@ -397,7 +417,11 @@ export type Timeline = {
 /**
  * When the first step starts, in milliseconds since the Unix epoch.
  */
-start_ms: number, step_ms: number, accepted: Array<number>, delayed: Array<number>, rejected: Array<number>, };
+start_ms: number, step_ms: number, accepted: Array<number>, delayed: Array<number>, rejected: Array<number>,
+/**
+ * Those of the accepted and the delayed that a dry run would reject.
+ */
+would_reject: Array<number>, };
 
 /**
  * One of the most rejected clients.
@@ -406,7 +430,11 @@ export type TopClient = {
 /**
  * In the steps of the whole log's timeline.
  */
-timeline: Series, name: string, requests: number, delayed: number, rejected: number, };
+timeline: Series, name: string, requests: number, delayed: number, rejected: number,
+/**
+ * Those that passed only because a limit is a dry run.
+ */
+would_reject: number, };
 
 /**
  * What the worker sends about a job: progress any number of times, then its end. Results are JSON.

@@ -23,7 +23,7 @@ jobs:
           path: |
             ~/.cargo/bin/trunk
             ~/.cargo/bin/wasm-bindgen
-            ~/.cargo/bin/wasm-opt
+            ~/.cache/trunk
             ~/.cargo/registry
             target
           key: ${{ runner.os }}-${{ hashFiles('Cargo.lock') }}

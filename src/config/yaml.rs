@@ -252,7 +252,11 @@ fn pair_up(children: &[Node]) -> Result<Vec<YamlEntry>, Error> {
             return Err(key.start.error("a field's name must be text"));
         };
         if let Some(first) = lines.insert(name, key.start.line) {
-            let problem = format!("is a duplicate of the key on line {first}; keep only one");
+            let advice = match value.value {
+                Value::Scalar { .. } => "keep only one",
+                _ => "merge the two, by moving what is under this one to that",
+            };
+            let problem = format!("is a duplicate of the key on line {first}; {advice}");
             return Err(key.start.error(Invalid::value(name, &problem).message));
         }
         if *plain && name.as_ref() == MERGE {

@@ -1,8 +1,11 @@
 //! What the pages' controls show and change, apart from the browser.
 
+mod history;
+pub mod offers;
 mod quick_limit;
 pub mod scenario;
 
+pub use history::UndoHistory;
 pub use quick_limit::QuickLimit;
 
 use crate::limiter::Invalid;

@@ -4,7 +4,7 @@ use super::{menu, traffic_menu};
 use crate::config::{Error, field_text, quoted, remove_field, set_field};
 use crate::limiter::number::parse_whole;
 use crate::limiter::{Family, Span};
-use crate::policy::{InputKind, Key, LIMIT_FIELDS, Limit, LimitField, LimitRole};
+use crate::policy::{InputKind, LIMIT_FIELDS, Limit, LimitField, LimitRole};
 use crate::sim::cluster::{Balancer, ClockSource, Cluster, MAX_NODES, OnOutage, Skew, StoreKind};
 use crate::sim::{ClientGroup, Retry, Scenario};
 
@@ -74,32 +74,6 @@ impl Part {
             Control { label, path, value, input }
         };
         rows.into_iter().map(control).collect()
-    }
-
-    /// The label of a change to the whole part, which [`accept_offer`] makes.
-    pub fn offer(self, scenario: &Scenario) -> Option<&'static str> {
-        match self {
-            Self::Clients if scenario.clients_are_default => Some("Write out the stand-in clients"),
-            Self::Cluster if scenario.cluster.is_none() => Some("Add a cluster"),
-            Self::Cluster => Some("Remove the cluster"),
-            _ => None,
-        }
-    }
-}
-
-pub fn accept_offer(part: Part, text: &str, scenario: &Scenario) -> Result<String, Error> {
-    match (part, &scenario.cluster) {
-        (Part::Limits, _) => Ok(text.into()),
-        (Part::Clients, _) => {
-            let groups: Vec<_> = scenario.groups.iter().map(group_text).collect();
-            set_field(text, &["clients"], &format!("[\n  {}]", groups.join(",\n  ")))
-        }
-        (Part::Cluster, Some(_)) => remove_field(text, &["cluster"]),
-        (Part::Cluster, None) => {
-            let shared = StoreKind::Lua.check(&scenario.policy).is_ok();
-            let store = if shared { StoreKind::Lua } else { StoreKind::Local };
-            set_field(text, &["cluster"], &format!("{{ nodes: 3, store: {} }}", store.id()))
-        }
     }
 }
 
@@ -205,21 +179,4 @@ fn skew_text(cluster: &Cluster, nodes: usize) -> String {
         format!("{}{}", if nanos < 0 { "-" } else { "" }, Span(nanos.unsigned_abs().into()).text())
     };
     (0..nodes).map(text).collect::<Vec<_>>().join(", ")
-}
-
-/// One of the groups that stand in where a file has no clients.
-fn group_text(group: &ClientGroup) -> String {
-    let shared = [Key::Ip, Key::ApiKey, Key::User, Key::Tenant];
-    let mut fields = vec![
-        ("path", Some(quoted(&group.path))),
-        ("count", Some(group.count.to_string())),
-        ("traffic_rate", Some(group.rate.text())),
-        ("start", (group.start > Span::ZERO).then(|| group.start.text())),
-        ("requests", group.requests.map(|requests| requests.to_string())),
-    ];
-    fields.extend(shared.map(|key| (key.id(), group.shared(key).map(quoted))));
-    let fields = fields
-        .iter()
-        .filter_map(|(name, value)| Some(format!(",\n    {name}: {}", value.as_ref()?)));
-    format!("{{ name: {}{} }}", quoted(&group.name), fields.collect::<String>())
 }

@@ -17,8 +17,8 @@ use crate::limiter::Invalid;
 use crate::replay::Log;
 use crate::sim::{Run, SimulationReport};
 
-/// Events in a step of a simulation: a few milliseconds' worth.
-const EVENTS: u64 = 50_000;
+/// The limits that a step of a simulation consults: a few milliseconds' worth.
+const STRIDE: u64 = 50_000;
 
 pub trait Job: Into<JobRequest> {
     type Output: Serialize + DeserializeOwned + 'static;
@@ -142,7 +142,7 @@ impl Job for Simulate {
     fn start(self, _: &JobContext) -> Result<Steps<SimulationReport>, JobError> {
         let mut run = Run::new(read_scenario(&self.scenario)?);
         Ok(Box::new(move |_| {
-            Ok(if run.work(EVENTS)? {
+            Ok(if run.work(STRIDE)? {
                 Step::Done(run.report())
             } else {
                 Step::Working(run.progress())

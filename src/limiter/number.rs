@@ -198,7 +198,7 @@ pub(super) fn product(a: u64, b: u128) -> i128 {
     }
 }
 
-pub(super) const fn greatest_common_divisor(mut a: u128, mut b: u128) -> u128 {
+pub(crate) const fn greatest_common_divisor(mut a: u128, mut b: u128) -> u128 {
     while b != 0 {
         (a, b) = (b, a % b);
     }

@@ -18,7 +18,7 @@ const WATCH: Sampling = Sampling { per_second: 60, keep: 2400 };
 /// In percent of real time.
 pub const SPEEDS: [u32; 4] = [25, 100, 300, 1000];
 /// How many limits are consulted between two looks at the time.
-const STRIDE: usize = 2048;
+const STRIDE: u64 = 2048;
 
 pub type ScenarioPlayer = Player<ScenarioPlayback>;
 
@@ -119,16 +119,30 @@ impl ScenarioPlayback {
         self.clock = self.clock.max(-self.scaled(TRANSIT) / 2);
     }
 
-    pub fn fire(&mut self, fault: FaultKind) {
+    /// Makes a fault happen on the next whole millisecond, which a file can say plainly. It says
+    /// whether it did, which it can't once the run is over.
+    pub fn fire(&mut self, fault: FaultKind) -> bool {
+        // A run that lags may be part of the way through its present instant.
+        let at = (self.present.now().0 + u64::from(self.lagging)).next_multiple_of(1_000_000);
+        self.failure = self.present.advance_to(Time(at)).err();
+        if self.present.is_finished() || self.failure.is_some() {
+            return false;
+        }
         self.revision += 1;
         self.present.fire(fault);
         self.ahead = self.present.clone();
+        true
+    }
+
+    /// Takes the scenario that has the fired faults written in it, for when it starts again.
+    pub fn adopt(&mut self, scenario: Rc<Scenario>) {
+        self.scenario = scenario;
     }
 
     /// Does a little of the work up to `target`, and says whether it was the last.
     fn approach(&mut self, target: i128) -> bool {
         let instant = |nanos: i128| Time(nanos.clamp(0, u64::MAX.into()) as u64);
-        let events = (STRIDE / (self.scenario.policy.layers().len() + 1)).max(1) as u64;
+        let events = STRIDE / self.present.limits_met();
         let lead = self.scaled(TRANSIT);
         // The present meets a failure in its own time.
         let led = self.ahead.advance(instant(target + lead), events).unwrap_or(true);
@@ -179,21 +193,24 @@ impl ScenarioPlayer {
         self.choose(self.ahead.observer().and_then(|observer| observer.request(id)).copied());
     }
 
-    /// Picks the nearest request that was sent after the inspected one, or else before it.
-    pub fn pick_neighbour(&mut self, later: bool) {
-        let Some(from) = self.inspected().map(|sample| sample.id) else { return };
+    /// Picks the nearest request that was sent after the inspected one, or else before it, and says
+    /// whether there is one.
+    pub fn pick_neighbour(&mut self, later: bool) -> bool {
+        let Some(from) = self.inspected().map(|sample| sample.id) else { return false };
         let samples = Outcome::ALL.into_iter().flat_map(|outcome| self.decided(outcome));
         let beyond = samples.filter(|sample| sample.id != from && (sample.id > from) == later);
-        self.choose(beyond.min_by_key(|sample| sample.id.abs_diff(from)).copied());
+        self.choose(beyond.min_by_key(|sample| sample.id.abs_diff(from)).copied())
     }
 
-    pub fn pick_latest(&mut self, outcome: Outcome) {
-        self.choose(self.decided(outcome).last().copied());
+    /// Picks the last request with this outcome, and says whether there is one.
+    pub fn pick_latest(&mut self, outcome: Outcome) -> bool {
+        self.choose(self.decided(outcome).last().copied())
     }
 
-    fn choose(&mut self, sample: Option<RequestSample>) {
+    fn choose(&mut self, sample: Option<RequestSample>) -> bool {
         if sample.is_some() {
             (self.picked, self.playing) = (sample, false);
         }
+        sample.is_some()
     }
 }

@@ -13,6 +13,9 @@ const FRESH: usize = 0;
 /// Below this many buckets, looking for idle ones costs more than it saves.
 const FEW: usize = 4096;
 
+/// The memory that finds a bucket and knows its owner, beside its state.
+pub(crate) const BUCKET_OVERHEAD: u64 = (size_of::<SlotOwner>() + size_of::<(u64, u32)>()) as u64;
+
 /// How many buckets are kept, and the memory that their states and keys take.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Usage {
@@ -134,6 +137,13 @@ impl Buckets {
         }
         self.sweep_at = FEW.max(2 * self.owners.len());
         self.slots.shrink_to(2 * self.sweep_at);
+    }
+
+    /// All the memory that it holds.
+    pub fn bytes(&self) -> u64 {
+        let slots =
+            (0..self.owners.len()).map(|slot| self.table.bytes(slot) as u64 + BUCKET_OVERHEAD);
+        size_of::<Self>() as u64 + slots.sum::<u64>()
     }
 
     pub fn usage(&self) -> Usage {

@@ -95,6 +95,11 @@ impl Enforcer {
         self.buckets.iter_mut().for_each(|buckets| buckets.sweep(now));
     }
 
+    /// All the memory that it holds.
+    pub(crate) fn bytes(&self) -> u64 {
+        self.buckets.iter().map(Buckets::bytes).sum()
+    }
+
     /// What each limit keeps.
     pub fn usage(&self) -> impl Iterator<Item = Usage> {
         self.buckets.iter().map(Buckets::usage)

@@ -131,7 +131,7 @@ impl Policy {
         let limit = &self.limits()[*limit];
         let headers = match form {
             HeaderForm::XRateLimit => status.headers(limit.reply.header.as_deref()),
-            HeaderForm::Ietf => status.ietf_headers(&limit.name, limit.period(), *more_after),
+            HeaderForm::Ietf => status.ietf_headers(&limit.name, limit.whole_quota(), *more_after),
         };
         limit.reply.response(status, headers)
     }

@@ -1,7 +1,8 @@
 //! One limit of a policy.
 
 use super::{Key, LIMIT_FIELDS, ResponseSettings};
-use crate::limiter::{Algorithm, Family, Limiter, Quota, Rate, Span, keywords};
+use crate::limiter::number::greatest_common_divisor;
+use crate::limiter::{Algorithm, Family, Limiter, Quota, Rate, Span, Time, keywords};
 
 keywords! {
     /// Which requests a limit applies to: all, those under the path that is its name, or those
@@ -47,6 +48,11 @@ impl Limit {
         self.limiter().capacity()
     }
 
+    /// Whether it refuses a request of this cost however long that waits.
+    pub(crate) fn never_passes(&self, cost: u64) -> bool {
+        self.enforce && self.limiter().retry_after(Time::ZERO, cost).is_none()
+    }
+
     /// The rate that it allows in the long run.
     pub fn rate(&self) -> Rate {
         let Quota { rate, limit, window, .. } = self.quota;
@@ -56,12 +62,16 @@ impl Limit {
         }
     }
 
-    /// The time in which it grants its capacity.
-    pub(crate) fn period(&self) -> Span {
-        match self.algorithm.family {
-            Family::Bucket => self.quota.rate.time_for(self.quota.capacity()),
-            Family::Window => self.quota.window,
-        }
+    /// Its rate as whole requests in whole seconds: the fewest that hold its capacity.
+    pub(crate) fn whole_quota(&self) -> (u64, u64) {
+        /// The largest integer of RFC 9651.
+        const LARGEST: u128 = 999_999_999_999_999;
+        let rate = self.rate();
+        let (token, second) = (rate.drops(1) as u128, rate.drops_in(Span::SECOND) as u128);
+        let common = greatest_common_divisor(token, second);
+        let (quota, window) = (second / common, token / common);
+        let times = u128::from(self.capacity()).div_ceil(quota).max(1);
+        ((quota * times).min(LARGEST) as u64, (window * times).min(LARGEST) as u64)
     }
 
     /// "5/s: one every 200 ms, 300 in 60 s, plus a burst of 25, for each client".

@@ -14,6 +14,7 @@ mod response;
 mod routes;
 mod spec;
 
+pub(crate) use buckets::BUCKET_OVERHEAD;
 pub use buckets::Usage;
 pub use enforcer::{Enforcer, Request};
 pub use key::{Identity, Key};

@@ -73,9 +73,14 @@ impl LimitStatus {
         ]
     }
 
-    pub(super) fn ietf_headers(&self, name: &str, period: Span, more_after: Span) -> Headers {
+    pub(super) fn ietf_headers(
+        &self,
+        name: &str,
+        (quota, window): (u64, u64),
+        more_after: Span,
+    ) -> Headers {
         let name = structured_string(name);
-        let policy = format!("{name};q={};w={}", self.capacity, seconds(period));
+        let policy = format!("{name};q={quota};w={window}");
         let state = format!("{name};r={};t={}", self.remaining, seconds(more_after));
         vec![("RateLimit-Policy".into(), policy), ("RateLimit".into(), state)]
     }

@@ -79,10 +79,15 @@ impl Policy {
         !self.routes.is_empty()
     }
 
+    /// Whether any of its limits is not enforced.
+    pub fn has_dry_run(&self) -> bool {
+        self.limits.iter().any(|limit| !limit.enforce)
+    }
+
     /// Whether a request meets at most one limit, and that is enforced.
     pub(crate) fn is_simple(&self) -> bool {
         let routes = self.routes.len() + usize::from(self.default.limit().is_some());
-        routes == self.limits.len() && self.limits.iter().all(|limit| limit.enforce)
+        routes == self.limits.len() && !self.has_dry_run()
     }
 
     /// The route of a path that matches none.

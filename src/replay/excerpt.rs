@@ -40,8 +40,8 @@ impl LogExcerpt {
 }
 
 impl Replay {
-    /// The excerpt about the first request within `during` that is delayed or rejected, or else
-    /// the first from then on. With `client`, only that client's requests are looked at.
+    /// The excerpt about the first request within `during` that a limit delays or rejects, or
+    /// would, or else the first from then on. With `client`, only that client's are looked at.
     pub fn stretch(
         &self,
         during: std::ops::Range<Time>,
@@ -56,9 +56,10 @@ impl Replay {
                 break;
             }
             if time >= during.start && client.is_none_or(|id| id == Some(request.who.client)) {
-                let limit = decision.by.or(self.policy.chain(request.route).last());
+                let limited_by = decision.by.or(decision.would_reject);
+                let limit = limited_by.or(self.policy.chain(request.route).last());
                 let this = limit.map(|limit| (index, request, limit));
-                if decision.by.is_some() {
+                if limited_by.is_some() {
                     found = this;
                     break;
                 }

@@ -13,9 +13,9 @@ pub struct ReplayReport {
     #[serde(flatten)]
     pub totals: ReplayTotals,
     pub timeline: Timeline,
-    /// The most rejected clients, then the most delayed.
+    /// The most rejected clients, then those that a dry run would reject most, then the most delayed.
     pub top_clients: Vec<TopClient>,
-    /// The most rejected paths, then the most delayed.
+    /// The paths, in the same order.
     pub top_paths: Vec<GroupCounts>,
     /// The policy's routes that had requests.
     pub routes: Vec<GroupCounts>,
@@ -63,6 +63,8 @@ pub struct GroupCounts {
     pub requests: u64,
     pub delayed: u64,
     pub rejected: u64,
+    /// Those that passed only because a limit is a dry run.
+    pub would_reject: u64,
 }
 
 /// One of the most rejected clients.
@@ -93,6 +95,8 @@ pub struct OutcomeSeries {
     pub accepted: Vec<u32>,
     pub delayed: Vec<u32>,
     pub rejected: Vec<u32>,
+    /// Those of the accepted and the delayed that a dry run would reject.
+    pub would_reject: Vec<u32>,
 }
 
 impl Timeline {
@@ -104,18 +108,20 @@ impl Timeline {
 }
 
 impl OutcomeSeries {
-    /// The first step with the most rejections, or else delays, or else requests.
+    /// The first step with the most rejections, or else would-be ones, delays, or requests.
     pub fn worst_step(&self) -> usize {
-        let rank = |&(_, [accepted, delayed, rejected]): &(usize, [u32; 3])| {
-            std::cmp::Reverse((rejected, delayed, accepted))
+        let rank = |&(step, [accepted, delayed, rejected]): &(usize, [u32; 3])| {
+            std::cmp::Reverse((rejected, self.would_reject[step], delayed, accepted))
         };
         self.steps().enumerate().min_by_key(rank).map_or(0, |(step, _)| step)
     }
-    /// Adds a step, given its count for each outcome.
-    pub(super) fn push(&mut self, [accepted, delayed, rejected]: [u32; 3]) {
+
+    /// Adds a step.
+    pub(super) fn push(&mut self, [accepted, delayed, rejected, would_reject]: [u32; 4]) {
         self.accepted.push(accepted);
         self.delayed.push(delayed);
         self.rejected.push(rejected);
+        self.would_reject.push(would_reject);
     }
 
     /// Each step's count for each outcome.

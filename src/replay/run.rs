@@ -51,6 +51,8 @@ pub(super) struct Pass {
 pub(super) struct PassResults {
     /// By request, for those decided so far.
     pub outcomes: Vec<Outcome>,
+    /// The numbers of those that passed only because a limit is a dry run, in order.
+    pub would_reject: Vec<u32>,
     /// By limit: what it delayed or refused. The count of the accepted means nothing.
     pub by_limit: Vec<Tally>,
     pub longest_delay: Span,
@@ -72,6 +74,7 @@ impl Replay {
             dense,
             results: PassResults {
                 outcomes: Vec::with_capacity(log.entries.len()),
+                would_reject: Vec::new(),
                 by_limit: vec![Tally::default(); policy.limits().len()],
                 longest_delay: Span::ZERO,
             },
@@ -167,6 +170,9 @@ impl PassResults {
             let decision =
                 if log.cost(index) == 0 { PolicyDecision::ACCEPTED } else { admit(index, now) };
             Tally::count_by_limit(&mut self.by_limit, &decision);
+            if decision.would_reject.is_some() {
+                self.would_reject.push(index as u32);
+            }
             if let Verdict::Delayed(delay) = decision.verdict {
                 self.longest_delay = self.longest_delay.max(delay);
             }

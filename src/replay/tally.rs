@@ -19,6 +19,7 @@ const DAY_MS: u64 = 86_400_000;
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct LimitedCounts {
     pub rejected: u32,
+    pub would_reject: u32,
     pub delayed: u32,
 }
 
@@ -40,6 +41,9 @@ impl PassResults {
             limited.delayed += u32::from(outcome == Outcome::Delayed);
             limited.rejected += u32::from(outcome == Outcome::Rejected);
         }
+        for &index in &self.would_reject {
+            all[of(&log.entries[index as usize]) as usize].would_reject += 1;
+        }
         all
     }
 
@@ -49,9 +53,10 @@ impl PassResults {
 }
 
 fn group(id: u32, names: &Interner, requests: &[u32], limited: &[LimitedCounts]) -> GroupCounts {
-    let LimitedCounts { rejected, delayed } = limited[id as usize];
-    let (name, requests) = (names.name(id).into(), requests[id as usize].into());
-    GroupCounts { name, requests, delayed: delayed.into(), rejected: rejected.into() }
+    let LimitedCounts { rejected, would_reject, delayed } = limited[id as usize];
+    let [requests, delayed, rejected, would_reject] =
+        [requests[id as usize], delayed, rejected, would_reject].map(u64::from);
+    GroupCounts { name: names.name(id).into(), requests, delayed, rejected, would_reject }
 }
 
 impl Replay {
@@ -113,18 +118,22 @@ impl Replay {
         }
         let mut whole = OutcomeSeries::default();
         let mut own = vec![OutcomeSeries::default(); clients.len()];
-        let mut start = 0;
+        let (mut start, mut would_reject) =
+            (0, self.stamped.results.would_reject.iter().peekable());
         for step in first / step_ms..=last / step_ms {
             let end_ns = (step + 1) * step_ms * 1_000_000;
             let end = log.entries.partition_point(|entry| entry.time.0 < end_ns);
             // The last row is for everyone else.
-            let mut counts = vec![[0; 3]; clients.len() + 1];
+            let mut counts = vec![[0; 4]; clients.len() + 1];
             for (entry, &outcome) in
                 log.entries[start..end].iter().zip(&self.stamped.results.outcomes[start..])
             {
                 counts[usize::from(rank[entry.client as usize])][outcome as usize] += 1;
             }
-            whole.push(Outcome::ALL.map(|o| counts.iter().map(|row| row[o as usize]).sum()));
+            while let Some(&index) = would_reject.next_if(|&&index| (index as usize) < end) {
+                counts[usize::from(rank[log.entries[index as usize].client as usize])][3] += 1;
+            }
+            whole.push(std::array::from_fn(|kind| counts.iter().map(|row| row[kind]).sum()));
             own.iter_mut().zip(counts).for_each(|(series, counts)| series.push(counts));
             start = end;
         }
@@ -142,6 +151,7 @@ impl Replay {
             route.requests += u64::from(requests);
             route.delayed += u64::from(limited.delayed);
             route.rejected += u64::from(limited.rejected);
+            route.would_reject += u64::from(limited.would_reject);
         }
         routes.retain(|route| route.requests > 0);
         routes
@@ -154,7 +164,8 @@ impl Replay {
         let limits = self.policy.limits().iter().zip(met).zip(&self.stamped.results.by_limit);
         let rows = limits.map(|((limit, requests), tally)| {
             let [_, delayed, rejected] = tally.counts.0;
-            GroupCounts { name: limit.name.clone(), requests, delayed, rejected }
+            let would_reject = tally.would_reject;
+            GroupCounts { name: limit.name.clone(), requests, delayed, rejected, would_reject }
         });
         rows.collect()
     }

@@ -3,18 +3,23 @@
 use std::borrow::Cow;
 
 /// A table that is written row by row. No cell of it can run as a formula.
-pub struct CsvWriter(csv::Writer<Vec<u8>>);
+pub struct CsvWriter {
+    writer: csv::Writer<Vec<u8>>,
+    columns: usize,
+}
 
 impl CsvWriter {
     pub fn new<'a>(columns: impl IntoIterator<Item = &'a str>) -> Self {
-        let mut csv = Self(csv::WriterBuilder::new().flexible(true).from_writer(Vec::new()));
+        let columns = Vec::from_iter(columns);
+        let mut csv = Self { writer: csv::Writer::from_writer(Vec::new()), columns: columns.len() };
         csv.row(columns);
         csv
     }
 
+    /// Cells past the last column are left out.
     pub fn row(&mut self, cells: impl IntoIterator<Item = impl AsRef<str>>) {
         let cells = cells.into_iter().map(|cell| safe_cell(cell.as_ref()).into_owned());
-        self.0.write_record(cells).expect("writing to memory can't fail");
+        self.writer.write_record(cells.take(self.columns)).expect("each row fills every column");
     }
 
     /// A row of labels, of counts, and of counts that may be unknown, which leaves a cell empty.
@@ -25,7 +30,7 @@ impl CsvWriter {
     }
 
     pub fn finish(self) -> String {
-        String::from_utf8_lossy_owned(self.0.into_inner().unwrap_or_default())
+        String::from_utf8_lossy_owned(self.writer.into_inner().unwrap_or_default())
     }
 }
 

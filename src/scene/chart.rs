@@ -70,6 +70,18 @@ impl Chart {
         }
     }
 
+    /// Marks the top of what `passed` in a column, as the part that a dry run would reject.
+    pub fn mark_dry_run(&self, layer: &mut Layer, column: Area, passed: f64, would_reject: f64) {
+        if would_reject > 0.0 {
+            let [top, bottom] =
+                [passed, passed - would_reject].map(|value| self.point(0.0, value).y);
+            let part = Area { top, bottom: bottom.max(top + 2.0), ..column };
+            layer.block(part, 0.0, Colour::Paper);
+            layer.block(part, 0.0, Colour::Rejected).opacity(0.15);
+            layer.block(Area { bottom: top + 2.0, ..part }, 0.0, Colour::Rejected);
+        }
+    }
+
     /// Marks a fault on a chart of seconds, and gives its name and where it starts.
     pub fn mark_fault(&self, layer: &mut Layer, fault: &Fault) -> (&'static str, f64) {
         let (name, length) = match fault.kind {

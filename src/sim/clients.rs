@@ -38,22 +38,50 @@ pub struct Client {
     pub group: u32,
     pub sent: u32,
     pub rejected: u32,
-    requests_left: u32,
+    pub would_reject: u32,
+    unsent: Demand,
+}
+
+/// The requests that a client wants to make, from some point on.
+#[derive(Clone)]
+struct Demand {
     sender: Sender,
+    left: u32,
+}
+
+impl Demand {
+    #[inline]
+    fn next(&self) -> Time {
+        if self.left == 0 { Time::NEVER } else { self.sender.next }
+    }
+
+    #[inline]
+    fn advance(&mut self, traffic: &Traffic) {
+        traffic.advance(&mut self.sender);
+        self.left -= 1;
+    }
+
+    fn skip_to(&mut self, now: Time, traffic: &Traffic) {
+        while self.next() < now {
+            self.advance(traffic);
+        }
+    }
 }
 
 #[derive(Clone)]
 pub struct ClientPool {
-    pub plans: Vec<ResolvedGroup>,
+    pub groups: Vec<ResolvedGroup>,
     pub clients: Vec<Client>,
+    /// By client, if any holds requests back: those that had not come due when last counted.
+    uncounted: Vec<Demand>,
     /// The buckets that `client-bucket` clients keep, each for itself.
-    copies: Option<Enforcer>,
+    pub copies: Option<Enforcer>,
 }
 
 impl ClientPool {
     pub fn new(scenario: &Scenario) -> Self {
         let Scenario { policy, duration, seed, .. } = scenario;
-        let (mut plans, mut clients) = (Vec::new(), Vec::new());
+        let (mut groups, mut clients) = (Vec::new(), Vec::new());
         // A shared value takes the number of the first client to have it, and any other value its
         // own client's, so no two meet by chance.
         let mut numbers = BTreeMap::new();
@@ -63,20 +91,20 @@ impl ClientPool {
                 own_limit(policy, &group.path).map_or(Span::SECOND, |limit| limit.quota.window);
             let active = Span(duration.0.saturating_sub(group.start.0).max(1));
             let (start, members) = (Time::ZERO + group.start, group.count.into());
-            let traffic = Traffic::new(group.traffic, group.rate, window, Some(active))
-                .among(members, active);
+            let traffic =
+                Traffic::new(group.traffic, group.rate, window, Some(active)).among(members);
             clients.extend((0..group.count).map(|member| {
                 let random = Random::new(*seed, (first_client + member).into());
                 let sender = traffic.member(start, member.into(), members, random);
-                let requests_left = group.requests.unwrap_or(u32::MAX);
-                Client { group: index, sent: 0, rejected: 0, requests_left, sender }
+                let unsent = Demand { sender, left: group.requests.unwrap_or(u32::MAX) };
+                Client { group: index, sent: 0, rejected: 0, would_reject: 0, unsent }
             }));
             let shared = Key::ALL.map(|field| {
                 Some(*numbers.entry((field, group.shared(field)?)).or_insert(first_client))
             });
             let ClientGroup { cost, retry, max_attempts, .. } = *group;
             let route = policy.route(&group.path);
-            plans.push(ResolvedGroup {
+            groups.push(ResolvedGroup {
                 first_client,
                 route,
                 cost,
@@ -86,9 +114,11 @@ impl ClientPool {
                 traffic,
             });
         }
-        let copied = plans.iter().any(|plan| plan.retry == Retry::ClientBucket);
+        let copied = groups.iter().any(|group| group.retry == Retry::ClientBucket);
         let copies = copied.then(|| Enforcer::new(policy.map(|limit| limit.key = Key::Client)));
-        Self { plans, clients, copies }
+        let holds = groups.iter().any(|group| group.retry.holds_back());
+        let uncounted = clients.iter().filter(|_| holds).map(|client| client.unsent.clone());
+        Self { uncounted: uncounted.collect(), groups, clients, copies }
     }
 
     #[inline]
@@ -97,14 +127,14 @@ impl ClientPool {
     }
 
     #[inline]
-    pub fn plan(&self, client: u32) -> &ResolvedGroup {
-        &self.plans[self.group(client)]
+    pub fn group_of(&self, client: u32) -> &ResolvedGroup {
+        &self.groups[self.group(client)]
     }
 
     #[inline]
     pub fn request(&self, client: u32) -> Request {
-        let plan = self.plan(client);
-        let of = |field: Key| plan.shared[field as usize].unwrap_or(client);
+        let group = self.group_of(client);
+        let of = |field: Key| group.shared[field as usize].unwrap_or(client);
         let who = Identity {
             client,
             ip: of(Key::Ip),
@@ -113,24 +143,37 @@ impl ClientPool {
             tenant: of(Key::Tenant),
             endpoint: of(Key::Endpoint),
         };
-        Request { route: plan.route, who, cost: plan.cost }
+        Request { route: group.route, who, cost: group.cost }
     }
 
     /// When a client next wants to send. That is in the past while it holds requests back.
     #[inline]
     pub fn next_wanted(&self, client: u32) -> Time {
-        let client = &self.clients[client as usize];
-        if client.requests_left == 0 { Time::NEVER } else { client.sender.next }
+        self.clients[client as usize].unsent.next()
     }
 
     /// Takes a client's next request.
     #[inline]
     pub fn take(&mut self, client: u32) -> Attempt {
         let state = &mut self.clients[client as usize];
-        let wanted = state.sender.next;
-        self.plans[state.group as usize].traffic.advance(&mut state.sender);
-        state.requests_left -= 1;
+        let wanted = state.unsent.next();
+        state.unsent.advance(&self.groups[state.group as usize].traffic);
         Attempt { client, number: 1, wanted }
+    }
+
+    /// Counts the requests that a client has wanted before `now`, and says when the next is due.
+    pub fn count_wanted(&mut self, client: u32, now: Time) -> Time {
+        let traffic = &self.groups[self.group(client)].traffic;
+        let uncounted = &mut self.uncounted[client as usize];
+        uncounted.skip_to(now, traffic);
+        uncounted.next()
+    }
+
+    /// How many requests a client wanted to send before `now`, and still holds back.
+    pub fn held_back(&self, client: u32, now: Time) -> u64 {
+        let mut later = self.uncounted[client as usize].clone();
+        later.skip_to(now, &self.group_of(client).traffic);
+        self.clients[client as usize].unsent.left.saturating_sub(later.left).into()
     }
 
     /// When a client's own copy lets its next request go. If that is `now`, the copy is charged.
@@ -144,7 +187,7 @@ impl ClientPool {
     }
 
     pub fn name(&self, scenario: &Scenario, client: u32) -> String {
-        scenario.groups[self.group(client)].member_name(client - self.plan(client).first_client)
+        scenario.groups[self.group(client)].member_name(client - self.group_of(client).first_client)
     }
 
     /// The value that `key` has for a client.

@@ -37,6 +37,8 @@ pub struct Metrics {
     pub limits: Vec<Tally>,
     /// By limit, as the last bin closed.
     pub usage: Vec<Usage>,
+    /// Requests that a cluster passed beyond the limits.
+    pub over_limit: u64,
     /// Of requests that passed: their wait in a queue and for the store.
     pub delay: DurationHistogram,
     /// Of all requests: their wait for the store.
@@ -58,6 +60,7 @@ impl Metrics {
             groups: vec![group; scenario.groups.len()],
             limits: vec![Tally::default(); scenario.policy.limits().len()],
             usage: vec![Usage::default(); scenario.policy.limits().len()],
+            over_limit: 0,
             delay: DurationHistogram::new(3),
             latency: DurationHistogram::new(3),
         }

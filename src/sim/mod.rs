@@ -22,6 +22,7 @@ pub mod traffic;
 
 mod clients;
 mod defaults;
+mod estimate;
 mod event_queue;
 mod metrics;
 mod quantiles;

@@ -61,10 +61,12 @@ pub struct GroupReport {
     pub retry: String,
     #[serde(flatten)]
     pub totals: RunTotals,
-    /// First attempts. Each has succeeded, has been given up, or still waits for a retry.
+    /// All that it wanted to send: the sum of the next three.
     pub requests: u64,
     pub succeeded: u64,
     pub gave_up: u64,
+    /// Those that are held back, or wait for a retry.
+    pub waiting: u64,
     pub success_rate: Option<f64>,
     pub attempts_per_success: Option<f64>,
     /// From when the client wanted to send, so it includes the time that it held back.
@@ -89,13 +91,14 @@ pub struct LimitReport {
     pub bucket_bytes: u64,
 }
 
-/// One of the most rejected clients.
+/// One of the clients that are most rejected, or would be if no limit were a dry run.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct ClientReport {
     pub name: String,
     pub sent: u64,
     pub rejected: u64,
+    pub would_reject: u64,
 }
 
 /// One step of the timeline.
@@ -120,7 +123,9 @@ pub struct ClusterReport {
     pub passed: u64,
     /// What one limiter with no latency and no faults lets pass of the same requests.
     pub ideal_passed: u64,
+    /// Those that passed beyond the limits.
     pub excess: u64,
+    /// How many more the ideal limiter passes than were passed within the limits.
     pub shortfall: u64,
     /// The time that each request spent waiting for the store.
     pub latency_ms: Percentiles,
@@ -178,10 +183,21 @@ impl SimulationReport {
         csv.finish()
     }
 
+    /// A figure of the groups, summed over them.
+    pub(crate) fn of_all_groups(&self, figure: fn(&GroupReport) -> u64) -> u64 {
+        self.groups.iter().map(figure).sum()
+    }
+
     pub(super) fn in_words(&self) -> String {
-        let RunTotals { sent, delayed, rejected, would_reject, .. } = self.totals;
+        let RunTotals { sent, delayed, rejected, would_reject, retries, .. } = self.totals;
+        let wanted = self.of_all_groups(|group| group.requests);
         if sent == 0 {
-            return "No requests were sent.".into();
+            return match wanted {
+                0 => "No requests were sent.".into(),
+                _ => {
+                    format!("Clients wanted to send {}, and sent none.", counted(wanted, "request"))
+                }
+            };
         }
         let mut words =
             format!("Of {}, {} passed", counted(sent, "request"), grouped(self.totals.passed()));
@@ -197,6 +213,19 @@ impl SimulationReport {
                 percent(rejected, sent, 1)
             ),
         };
+        let waiting = self.of_all_groups(|group| group.waiting);
+        if waiting > 0 || retries > 0 || wanted != sent {
+            let succeeded = self.totals.passed();
+            words += &format!(
+                " Clients wanted to send {}: {} ({}) succeeded, {} gave up and {} {} still waiting.",
+                grouped(wanted),
+                grouped(succeeded),
+                percent(succeeded, wanted, 1),
+                grouped(wanted - succeeded - waiting),
+                grouped(waiting),
+                if waiting == 1 { "is" } else { "are" },
+            );
+        }
         if would_reject > 0 {
             words += &format!(
                 " Enforcing the dry run would reject {} of those that passed.",
@@ -209,7 +238,14 @@ impl SimulationReport {
                 (0, _) => {
                     format!(" One ideal limiter would have passed {} more.", grouped(shortfall))
                 }
-                _ => format!(" One ideal limiter would have passed {} fewer.", grouped(excess)),
+                (_, 0) => {
+                    format!(" One ideal limiter would have passed {} fewer.", grouped(excess))
+                }
+                _ => format!(
+                    " Beside one ideal limiter, it passed {} too many at some times and {} too few at others.",
+                    grouped(excess),
+                    grouped(shortfall)
+                ),
             };
         }
         words

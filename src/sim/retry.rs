@@ -23,6 +23,11 @@ keywords! {
 }
 
 impl Retry {
+    /// Whether it may send a request later than it wants to.
+    pub(super) fn holds_back(self) -> bool {
+        matches!(self, Self::Paced | Self::ClientBucket)
+    }
+
     /// Whether it looks at the headers of a response that `passed`, or that didn't.
     #[inline]
     pub(super) fn reads_headers(self, passed: bool) -> bool {

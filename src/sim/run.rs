@@ -1,6 +1,7 @@
 //! A scenario as it plays, from event to event.
 
 mod attempts;
+mod guard;
 mod results;
 mod view;
 
@@ -65,7 +66,7 @@ enum Deployment {
 }
 
 impl Run {
-    /// A run at time zero.
+    /// A run at time zero. One that is plainly too large fails as soon as it is played.
     pub fn new(scenario: impl Into<Rc<Scenario>>) -> Self {
         let scenario: Rc<Scenario> = scenario.into();
         let Scenario { policy, duration, seed, .. } = &*scenario;
@@ -100,7 +101,11 @@ impl Run {
         };
         for client in 0..run.pool.clients.len() as u32 {
             run.schedule_send(client, Time::ZERO);
+            if run.pool.group_of(client).retry.holds_back() {
+                run.count_wanted(Time::ZERO, client);
+            }
         }
+        run.check_scenario();
         run
     }
 
@@ -116,9 +121,14 @@ impl Run {
         self.advance(until, u64::MAX).map(drop)
     }
 
-    /// Plays about `events` events, and says whether the run is finished.
-    pub fn work(&mut self, events: u64) -> Result<bool, Invalid> {
-        self.advance(Time::NEVER, events)
+    /// Plays until about `steps` limits have been consulted, and says whether the run is finished.
+    pub fn work(&mut self, steps: u64) -> Result<bool, Invalid> {
+        self.advance(Time::NEVER, steps.div_ceil(self.limits_met()))
+    }
+
+    /// About how many limits a request meets.
+    pub(crate) fn limits_met(&self) -> u64 {
+        self.scenario.policy.layers().len() as u64 + 1
     }
 
     /// Plays up to `until` but for at most `events` events, and says whether it got there (or to
@@ -145,7 +155,8 @@ impl Run {
             self.now = stop;
             self.finished = stop == self.end;
             if self.finished || stop == bin_end {
-                self.close_bin();
+                // Sweeping many buckets takes as long as many events.
+                events = events.saturating_sub(self.close_bin() / 8 / self.limits_met());
             } else if stop == fault {
                 self.apply_next_fault();
             } else {
@@ -170,13 +181,17 @@ impl Run {
         self.faults_done += 1;
     }
 
-    fn close_bin(&mut self) {
+    /// Gives the number of buckets that are kept.
+    fn close_bin(&mut self) -> u64 {
         let usage = self.sweep();
+        let buckets = usage.iter().map(|usage| usage.buckets).sum();
         self.metrics.close_bin(usage);
+        buckets
     }
 
     /// Drops full buckets, and gives what is left, by limit.
     fn sweep(&mut self) -> Vec<Usage> {
+        self.pool.copies.iter_mut().for_each(|copies| copies.sweep(self.now));
         match &mut self.deployment {
             Deployment::Alone(enforcer) => {
                 enforcer.sweep(self.now);

@@ -35,11 +35,8 @@ pub struct Traffic(Shape);
 #[derive(Clone, Debug, PartialEq)]
 enum Shape {
     Silent,
-    /// Gaps of `gap + part / parts`.
     Even {
         gap: u64,
-        part: u64,
-        parts: u64,
     },
     Poisson {
         mean_gap: f64,
@@ -78,14 +75,8 @@ impl Traffic {
         let (nanos, tokens) = (rate.drops_per_token(), rate.drops_per_nano());
         Self(match pattern {
             Pattern::None => Shape::Silent,
-            Pattern::Steady => {
-                let gap = nanos / tokens;
-                if rounds_up(gap, duration.unwrap_or(Span::from_seconds(60))) {
-                    Shape::Even { gap: nanos.div_ceil(tokens), part: 0, parts: 1 }
-                } else {
-                    Shape::Even { gap, part: nanos % tokens, parts: tokens }
-                }
-            }
+            // A gap that is a nanosecond short is refused by a limit of the very same rate.
+            Pattern::Steady => Shape::Even { gap: nanos.div_ceil(tokens) },
             Pattern::Poisson => Shape::Poisson { mean_gap: nanos as f64 / tokens as f64 },
             Pattern::Bursts => {
                 return Self::bursts(rate, rate.tokens_in(Span::from_seconds(4)).whole().max(5));
@@ -113,9 +104,10 @@ impl Traffic {
 
     /// The same for each of `members` senders, who leave equal gaps between them too.
     #[must_use]
-    pub(crate) fn among(mut self, members: u64, duration: Span) -> Self {
-        if let Shape::Even { gap, .. } = &mut self.0
-            && rounds_up(*gap / members, duration)
+    pub(crate) fn among(mut self, members: u64) -> Self {
+        // No limit is as fast as senders who are closer than this, and rounding would slow them.
+        if let Shape::Even { gap } = &mut self.0
+            && *gap / members >= Rate::FASTEST.time_for(1).clamped()
         {
             *gap = gap.div_ceil(members).saturating_mul(members);
         }
@@ -126,7 +118,7 @@ impl Traffic {
     pub(crate) fn member(&self, start: Time, member: u64, members: u64, random: Random) -> Sender {
         let share = |cycle: u64| u128::from(cycle) * u128::from(member) / u128::from(members);
         let cycle = match self.0 {
-            Shape::Even { gap, .. } | Shape::Clumps { gap, edge: Some(_), .. } => gap,
+            Shape::Even { gap } | Shape::Clumps { gap, edge: Some(_), .. } => gap,
             Shape::Clumps { period, .. } => period,
             Shape::Pages { mean_gap } => mean_gap.saturating_mul(PAGE_ASSETS),
             Shape::Silent | Shape::Poisson { .. } | Shape::Ramp { .. } => 0,
@@ -165,14 +157,7 @@ impl Traffic {
         let later = |time: Time, nanos: u64| Time(time.0.saturating_add(nanos));
         match self.0 {
             Shape::Silent => {}
-            Shape::Even { gap, part, parts } => {
-                sender.step += part;
-                let carry = sender.step >= parts;
-                if carry {
-                    sender.step -= parts;
-                }
-                sender.next = later(sender.next, gap + u64::from(carry));
-            }
+            Shape::Even { gap } => sender.next = later(sender.next, gap),
             Shape::Poisson { mean_gap } => {
                 sender.next =
                     later(sender.next, (sender.random.exponential() * mean_gap + 0.5) as u64);
@@ -195,12 +180,6 @@ impl Traffic {
             }
         }
     }
-}
-
-/// A gap cut short by a nanosecond is refused by a limit of the very same rate. So every gap is
-/// rounded up, unless `duration` would lose a request by it.
-fn rounds_up(gap: u64, duration: Span) -> bool {
-    u128::from(gap).pow(2) > duration.0
 }
 
 /// The gap that fits `size` requests into `room`. A burst is over in three seconds, unless that

@@ -7,7 +7,7 @@ use leptos::prelude::*;
 use wasm_bindgen::prelude::*;
 use web_sys::HtmlElement;
 
-use super::address::{Address, sync_address};
+use super::address::{Address, PRESENTATION, sync_address};
 use super::browser::{find, keep, listen, prefers_reduced_motion};
 use super::gate::{AlgorithmTable, Comparison, Console, GateSession, Widget, link};
 
@@ -54,7 +54,8 @@ fn clear_placeholder(selector: &str) -> HtmlElement {
 fn follow_address(session: GateSession) {
     let written = move || link::address(&session.settings.read().fields);
     let follow = move |address: &Address, returning: bool| {
-        if returning && address.query.is_empty() {
+        if returning && address.query.iter().all(|(name, _)| PRESENTATION.contains(&name.as_str()))
+        {
             // The navigation's plain link comes back to the run that was left.
             return untrack(written).show();
         }

@@ -148,6 +148,7 @@ pub fn FieldInput(
     kind: InputKind,
     value: Signal<String>,
     on_change: Rc<dyn Fn(String)>,
+    #[prop(optional_no_strip)] on_type: Option<Rc<dyn Fn(String)>>,
     #[prop(default = Signal::derive(|| false))] invalid: Signal<bool>,
     #[prop(optional)] placeholder: &'static str,
 ) -> impl IntoView {
@@ -158,7 +159,7 @@ pub fn FieldInput(
         InputKind::Number(decades) => Some(SliderScale { decades }),
         InputKind::Text | InputKind::List => None,
     };
-    view! { <NumberField label value invalid scale placeholder on_change /> }.into_any()
+    view! { <NumberField label value invalid scale placeholder on_change on_type /> }.into_any()
 }
 
 /// A number, rate or duration that can be typed, and dragged too if it has a scale.
@@ -168,6 +169,9 @@ pub fn NumberField(
     value: Signal<String>,
     /// Called with the text after a pause in typing, on Enter, and on each step of a drag.
     on_change: Rc<dyn Fn(String)>,
+    /// Called with each keystroke, in place of `on_change` after a pause.
+    #[prop(optional_no_strip)]
+    on_type: Option<Rc<dyn Fn(String)>>,
     /// Whether a message about it is showing.
     #[prop(optional)]
     invalid: Option<Signal<bool>>,
@@ -204,7 +208,10 @@ pub fn NumberField(
                     prop:value=value
                     on:input=move |event| {
                         let (text, on_pause) = (event_target_value(&event), on_pause.clone());
-                        typing.later(Box::new(move || on_pause(text)));
+                        match &on_type {
+                            Some(on_type) => on_type(text),
+                            None => typing.later(Box::new(move || on_pause(text))),
+                        }
                     }
                     on:change=move |event| {
                         entering.cancel();

@@ -168,13 +168,15 @@ impl Task {
 /// Puts the errors that the browser raises in plain words.
 fn explained(failure: JobFailure) -> JobFailure {
     let message = match failure.name.as_str() {
-        // The engine checks its input, so it only traps when it is given no more memory.
-        "RuntimeError" => "The browser ran out of memory",
+        // The engine checks its input, so a trap most often means that it was given no more memory.
+        "RuntimeError" => {
+            &format!("The engine stopped, perhaps for lack of memory ({})", failure.message)
+        }
         "NotFoundError" | "NotReadableError" => {
             "A file could not be read. It may be a folder, or have changed since it was chosen: \
              copy a log that is still being written, and choose the copy"
         }
         _ => return failure,
     };
-    JobFailure { message: message.into(), ..failure }
+    JobFailure { message: message.into(), ..failure.clone() }
 }

@@ -65,6 +65,31 @@ fn label(limit: &Limit) -> String {
     }
 }
 
+/// What a server keeps a limit's state under: `default`, `route_api_v1`, `layer_global`. It follows
+/// from that limit alone, so that no change to another hands it the wrong state.
+fn identifier(limit: &Limit) -> String {
+    const LONGEST: usize = 40;
+    let (role, separator) = match limit.role {
+        LimitRole::Layer => ("layer_", ' '),
+        LimitRole::Route => ("route", '/'),
+        LimitRole::Default => return "default".into(),
+    };
+    let is_plain = |letter: char| letter.is_ascii_alphanumeric() || "-.".contains(letter);
+    let letters = limit.name.chars().map(|letter| if is_plain(letter) { letter } else { '_' });
+    let slug: String = letters.take(LONGEST).collect();
+    if slug
+        .chars()
+        .map(|letter| if letter == '_' { separator } else { letter })
+        .eq(limit.name.chars())
+    {
+        return format!("{role}{slug}");
+    }
+    // Another name may have the same slug.
+    let mut checksum = flate2::Crc::new();
+    checksum.update(limit.name.as_bytes());
+    format!("{role}{slug}_{:08x}", checksum.sum())
+}
+
 /// `text` as wrapped lines, of which the first starts with `first` and the others with `rest`.
 fn wrapped(first: &str, rest: &str, text: &str) -> String {
     let (mut lines, mut line) = (String::new(), first.to_owned());

@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::net::{Ipv4Addr, SocketAddr};
 
-use super::{Bucket, Export, label, preamble, wrapped};
+use super::{Bucket, Export, identifier, label, preamble, wrapped};
 use crate::limiter::Span;
-use crate::limiter::number::grouped;
+use crate::limiter::number::{decimal, grouped};
 use crate::policy::{Key, Limit, LimitRole, LimitStatus, Policy, ResponseSettings, Route};
 
 /// Before 1.23.4, nginx keeps a location's length in one byte.
@@ -45,7 +45,7 @@ pub fn nginx(policy: &Policy, addresses: Addresses) -> Export {
     caveats.retain(|caveat| said.insert(caveat.clone()));
     caveats.extend([
         "nginx sends no X-RateLimit headers and doesn't know the true wait. Unless the policy sets \
-         one, Retry-After is the time that one token takes."
+         one, Retry-After is the time that one token takes in nginx."
             .into(),
         "nginx gives every request a cost of 1, counts time in milliseconds, and shares no state \
          between servers. It decodes a path and merges its slashes before it matches a route."
@@ -65,6 +65,7 @@ upstream ratelab_service {{
 server {{
     listen {listen};
     proxy_set_header Host $host;
+    proxy_set_header X-Forwarded-For $proxy_add_x_forwarded_for;
 {locations}{}}}
 ",
         preamble("#", "A rate-limiting policy for nginx, exported by Ratelab.", &caveats),
@@ -94,10 +95,8 @@ impl Writer<'_> {
     fn zone(&mut self, number: usize) -> String {
         let limit = &self.policy.limits()[number];
         let bucket = Bucket::of(limit, &mut self.caveats);
-        let letters = limit.name.split(|letter: char| !letter.is_ascii_alphanumeric());
-        let words = letters.filter(|word| !word.is_empty()).flat_map(|word| ["_", word]);
-        let slug: String = words.flat_map(str::chars).take(30).collect();
-        let name = format!("ratelab_{}{slug}", number + 1);
+        // nginx refuses to reload a zone under another key.
+        let name = format!("ratelab_{}_by_{}", identifier(limit), limit.key.id().replace('+', "_"));
 
         let credit = bucket.rate.tokens_in(bucket.max_wait).whole();
         if bucket.rate.drops_in(bucket.max_wait) != bucket.rate.drops(credit) {
@@ -141,22 +140,20 @@ impl Writer<'_> {
         )
     }
 
-    /// Whole requests a second or a minute, which nginx then cuts to thousandths a second.
     fn rate(&mut self, limit: &Limit) -> String {
         let rate = limit.rate();
-        let token = rate.drops(1);
-        let [second, minute] = [1, 60].map(|seconds| rate.drops_in(Span::from_seconds(seconds)));
-        if second % token == 0 {
-            return format!("{}r/s", second / token);
+        let (count, seconds) = whole_rate(limit);
+        if seconds == 1 {
+            return format!("{count}r/s");
         }
-        let count = ((minute + token / 2) / token).max(1);
-        let interval = Span::from_millis((1_000_000 / (count * 1000 / 60)) as u64);
-        if minute % token != 0 {
+        let (exported, minute) = (rate.drops(count), rate.drops_in(Span::from_seconds(60)));
+        let interval = token_time(limit);
+        if exported != minute {
             self.caveats.push(format!(
                 "{} is {rate}, but nginx takes only whole r/s or r/m. It is exported as {count}r/m, \
-                 which allows {}.",
+                 which allows {} times as many.",
                 label(limit),
-                if count * token > minute { "more" } else { "less" },
+                decimal(exported as u128, minute as u128, if exported > 2 * minute { 1 } else { 4 }),
             ));
         } else if count * 1000 % 60 != 0 {
             self.caveats.push(format!(
@@ -242,7 +239,7 @@ impl Writer<'_> {
                                for each location, here that of its last limit.";
                 format!("{} {problem}", label(&limits[limit]))
             }));
-            let wait = enforced.iter().map(|&limit| limits[limit].rate().time_for(1)).max();
+            let wait = enforced.iter().map(|&limit| token_time(&limits[limit])).max();
             let page = self.page(&limits[last], wait.unwrap_or_default());
             let status = Some(page.status).filter(|status| !OWN_STATUSES.contains(status));
             let status = status.unwrap_or(ResponseSettings::default().status);
@@ -287,6 +284,22 @@ impl Writer<'_> {
             body: body.unwrap_or_else(|| inline(&usual().body)),
         }
     }
+}
+
+/// The nearest rate that nginx can take: whole requests, in 1 or in 60 seconds.
+fn whole_rate(limit: &Limit) -> (u64, u64) {
+    let (rate, token) = (limit.rate(), limit.rate().drops(1));
+    let [second, minute] = [1, 60].map(|seconds| rate.drops_in(Span::from_seconds(seconds)));
+    match second % token {
+        0 => ((second / token) as u64, 1),
+        _ => (((minute + token / 2) / token).max(1) as u64, 60),
+    }
+}
+
+/// How long a token takes in nginx, which cuts its rate to thousandths of a request a second.
+fn token_time(limit: &Limit) -> Span {
+    let (count, seconds) = whole_rate(limit);
+    Span::from_millis(1_000_000u64.div_ceil(count * 1000 / seconds))
 }
 
 /// JSON as one parameter. Of a body that is too long, only enough is read to show that.

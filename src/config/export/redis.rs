@@ -1,6 +1,6 @@
 //! A policy as one atomic Redis script.
 
-use super::{Bucket, Export, label, preamble, wrapped};
+use super::{Bucket, Export, identifier, label, preamble, wrapped};
 use crate::policy::{Key, Limit, LimitRole, Policy};
 
 const SCRIPT: &str = include_str!("token_bucket.lua");
@@ -10,9 +10,7 @@ const EXACT: i128 = 1 << 53;
 /// The script, with the policy's limits in it and its usage above it.
 pub fn redis_lua(policy: &Policy) -> Export {
     let mut caveats = Vec::new();
-    let numbered = || policy.limits().iter().zip(1..);
-    let table: String =
-        numbered().map(|(limit, number)| entry(limit, number, &mut caveats)).collect();
+    let table: String = policy.limits().iter().map(|limit| entry(limit, &mut caveats)).collect();
     caveats.extend([
         "The script only decides, and counts time in microseconds. The caller picks the route, \
          holds a delayed request, sends the status, headers and body, and chooses what to do when \
@@ -22,11 +20,12 @@ pub fn redis_lua(policy: &Policy) -> Export {
          tag, like {ratelab}."
             .into(),
     ]);
-    let keys: String = numbered().map(|(limit, number)| key_usage(limit, number)).collect();
+    let keys: String = policy.limits().iter().map(key_usage).collect();
     let last = policy.limits().len().checked_sub(1).filter(|&last| last >= policy.layers().len());
     let example = (0..policy.layers().len()).chain(last).map(|limit| {
-        let value = if policy.limits()[limit].key == Key::Global { "all" } else { "abc123" };
-        format!("ratelab:{}:{value} ", limit + 1)
+        let limit = &policy.limits()[limit];
+        let value = if limit.key == Key::Global { "all" } else { "abc123" };
+        format!("ratelab:limit={}:{value} ", identifier(limit))
     });
     let otherwise = match (policy.default_route().limit(), policy.layers()) {
         (Some(_), _) => ", or else for the default.",
@@ -39,6 +38,8 @@ pub fn redis_lua(policy: &Policy) -> Export {
 --
 --   redis-cli --eval ratelab.lua {}, 1
 --
+-- Redis forgets its scripts on a restart or a failover. On a NOSCRIPT error, load it and call again.
+--
 -- KEYS: a bucket for every layer, in order, and then one for the longest route that the path
 -- starts with, up to the end of a segment{otherwise}
 {keys}--
@@ -50,7 +51,7 @@ pub fn redis_lua(policy: &Policy) -> Export {
 --   2  how long to hold a delayed request, in milliseconds
 --   3  how long until a rejected one would pass, in milliseconds; -1 if it never can.
 --      Round it up to whole seconds for Retry-After.
---   4  the number of the limit that answers, whose figures follow
+--   4  the name of the limit that answers, whose figures follow
 --   5  X-RateLimit-Limit
 --   6  X-RateLimit-Remaining
 --   7  X-RateLimit-Reset, in seconds
@@ -68,7 +69,7 @@ local limits = {{
     Export { file_name: "ratelab.lua", caveats, text }
 }
 
-fn key_usage(limit: &Limit, number: usize) -> String {
+fn key_usage(limit: &Limit) -> String {
     let value = match limit.key {
         Key::Global => "all".into(),
         Key::Client => "<address>".into(),
@@ -77,10 +78,10 @@ fn key_usage(limit: &Limit, number: usize) -> String {
         }
     };
     let scope = if limit.role == LimitRole::Default { ", for any other path" } else { "" };
-    format!("--   ratelab:{number}:{value}  {}{scope}\n", label(limit))
+    format!("--   ratelab:limit={}:{value}  {}{scope}\n", identifier(limit), label(limit))
 }
 
-fn entry(limit: &Limit, number: usize, caveats: &mut Vec<String>) -> String {
+fn entry(limit: &Limit, caveats: &mut Vec<String>) -> String {
     let Bucket { rate, size, max_wait, queues } = Bucket::of(limit, caveats);
     // The script's drops are the largest in which a token and a microsecond are both whole.
     let mut divisors = (1..=1000).rev().filter(|scale| 1000 % scale == 0);
@@ -95,9 +96,10 @@ fn entry(limit: &Limit, number: usize, caveats: &mut Vec<String>) -> String {
         ));
     }
     format!(
-        "{}  [{number}] = {{ token = {token}, gain = {gain}, size = {size}, credit = {credit}, \
+        "{}  ['{}'] = {{ token = {token}, gain = {gain}, size = {size}, credit = {credit}, \
          capacity = {}{}{} }},\n",
         wrapped("  --", "  --", &format!("{}: {}.", label(limit), limit.in_words())),
+        identifier(limit),
         limit.capacity(),
         if queues { ", queues = true" } else { "" },
         if limit.enforce { "" } else { ", dry_run = true" },

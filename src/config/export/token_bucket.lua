@@ -36,13 +36,13 @@ end
 -- Look at every bucket before charging any: a rejection takes nothing.
 local buckets, refuser, retry_after = {}, nil, 0
 for index, key in ipairs(KEYS) do
-  local number = tonumber(string.match(key, '^[^:]*:(%d+):') or 0)
-  local limit = limits[number]
+  local name = string.match(key, ':limit=([^:]*):')
+  local limit = limits[name]
   if not limit then
-    return redis.error_reply('ERR each key must be prefix:number:value, with the number of a limit')
+    return redis.error_reply('ERR each key must be prefix:limit=name:value, with a name from the top of the script')
   end
   local full = limit.size * limit.token
-  local bucket = { key = key, number = number, limit = limit, full = full, level = full, updated = now }
+  local bucket = { key = key, name = name, limit = limit, full = full, level = full, updated = now }
   local stored = redis.call('HMGET', key, 'drops', 'token', 'updated')
   if stored[1] then
     local drops, token, updated = tonumber(stored[1]), tonumber(stored[2]), tonumber(stored[3])
@@ -100,7 +100,7 @@ return {
   refuser and 'rejected' or delay > 0 and 'delayed' or 'accepted',
   delay,
   retry_after,
-  answer.number,
+  answer.name,
   answer.limit.capacity,
   remaining(answer),
   math.ceil(millis_for(answer.full - answer.level, answer.limit) / 1000),

@@ -106,6 +106,8 @@ impl<'a> Plot<'a> {
             let band = chart.band(bar.from, bar.to);
             let column = Area { left: band.left.round(), right: band.right.round() - 1.0, ..band };
             chart.stack(layer, column, bar.rates, [1.0, 1.0, PALE], 0.0);
+            let would_reject = bar.would_reject as f64 / (bar.to - bar.from);
+            chart.mark_dry_run(layer, column, bar.rates[0] + bar.rates[1], would_reject);
         }
         for bar in bars.iter().filter(|bar| bar.retries > 0.0) {
             layer
@@ -136,6 +138,14 @@ impl<'a> Plot<'a> {
         let bars = self.bars();
         let share = |bar: &Bar| bar.rejected as f64 / bar.sent.max(1) as f64;
         self.area(Colour::Rejected, bars.iter().map(|bar| [bar.from, bar.to, share(bar) * 100.0]));
+        if self.report.totals.would_reject > 0 {
+            let enforced = |bar: &Bar| {
+                let share = (bar.rejected + bar.would_reject) as f64 / bar.sent.max(1) as f64;
+                [bar.from, bar.to].map(|time| self.chart.point(time, share * 100.0))
+            };
+            let line: Vec<_> = bars.iter().flat_map(enforced).collect();
+            self.picture.moving.line(&line, 1.5, Colour::Rejected).dashed();
+        }
         let worst = bars.iter().max_by(|a, b| share(a).total_cmp(&share(b)));
         self.picture.summary = format!(
             "The rejection rate over time: {} in all, and {} at its highest.",
@@ -199,27 +209,29 @@ struct Bar {
     ideal: Option<f64>,
     sent: u64,
     rejected: u64,
+    would_reject: u64,
 }
 
 /// A bar for each `merged` bins. The last fills up as the run goes through it.
 fn bars(report: &SimulationReport, merged: usize) -> Vec<Bar> {
     let counts = |totals: &RunTotals, ideal: Option<u64>| {
-        [totals.accepted, totals.delayed, totals.rejected, totals.retries, ideal.unwrap_or(0)]
+        let RunTotals { accepted, delayed, rejected, retries, would_reject, .. } = *totals;
+        [accepted, delayed, rejected, retries, ideal.unwrap_or(0), would_reject]
     };
-    let bar = |index: usize, counts: [u64; 5]| {
+    let bar = |index: usize, counts: [u64; 6]| {
         let [from, to] = [index, index + 1].map(|edge| (edge * merged) as f64 * report.bin_s);
         let to = to.min(report.duration_s);
-        let [accepted, delayed, rejected, retries, ideal] =
+        let [accepted, delayed, rejected, retries, ideal, _] =
             counts.map(|count| count as f64 / (to - from));
         let ideal = report.cluster.is_some().then_some(ideal);
         let (rates, sent) = ([accepted, delayed, rejected], counts[..3].iter().sum());
-        Bar { from, to, rates, retries, ideal, sent, rejected: counts[2] }
+        Bar { from, to, rates, retries, ideal, sent, rejected: counts[2], would_reject: counts[5] }
     };
     // The totals hold what the timeline doesn't yet.
     let mut rest = counts(&report.totals, report.cluster.as_ref().map(|it| it.ideal_passed));
     let mut bars = Vec::new();
     for bins in report.timeline.chunks_exact(merged) {
-        let mut sum = [0; 5];
+        let mut sum = [0; 6];
         for bin in bins {
             for (place, count) in counts(&bin.totals, bin.ideal_passed).into_iter().enumerate() {
                 sum[place] += count;
@@ -229,6 +241,6 @@ fn bars(report: &SimulationReport, merged: usize) -> Vec<Bar> {
         bars.push(bar(bars.len(), sum));
     }
     let last = bar(bars.len(), rest);
-    bars.extend((rest != [0; 5] && last.from < last.to).then_some(last));
+    bars.extend((rest != [0; 6] && last.from < last.to).then_some(last));
     bars
 }

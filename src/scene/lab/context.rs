@@ -4,11 +4,13 @@ use super::Topology;
 use super::layout::{Layout, on_road};
 use crate::playback::scenario::ScenarioPlayback;
 use crate::scene::{Area, Point};
-use crate::sim::Run;
+use crate::sim::{Run, SimulationReport};
 
 pub(super) struct DrawContext<'a> {
     pub playback: &'a ScenarioPlayback,
     pub run: &'a Run,
+    /// Of the run so far. It may be a few frames old.
+    pub report: &'a SimulationReport,
     pub topology: &'a Topology,
     pub layout: Layout,
 }

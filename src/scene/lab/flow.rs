@@ -7,15 +7,23 @@ use super::layout::{Layout, card};
 use super::topology::LimitCard;
 use super::words::short;
 use super::{Topology, cards, cluster, requests, words};
+use crate::limiter::Family;
 use crate::limiter::number::{counted, percent};
-use crate::limiter::{Family, Outcome};
 use crate::playback::scenario::ScenarioPlayback;
 use crate::policy::Limit;
 use crate::scene::{Area, Colour, Picture, Tone};
+use crate::sim::report::GroupReport;
+use crate::sim::{Retry, SimulationReport};
 
-pub fn draw(size: Area, playback: &ScenarioPlayback, topology: &Topology) -> Picture {
+pub fn draw(
+    size: Area,
+    playback: &ScenarioPlayback,
+    report: &SimulationReport,
+    topology: &Topology,
+) -> Picture {
     let scene = DrawContext {
         playback,
+        report,
         run: playback.run(),
         topology,
         layout: Layout::new(size, topology),
@@ -66,22 +74,29 @@ impl DrawContext<'_> {
         for (card, items) in self.cards(&self.layout.groups, groups.len()) {
             let members: u64 =
                 groups[items.clone()].iter().map(|group| u64::from(group.count)).sum();
-            let counts = items.clone().map(|group| self.run.group_counts(group));
-            let (passed, sent) = counts
-                .fold((0, 0), |sum, counts| (sum.0 + counts.passed(), sum.1 + counts.total()));
+            let sum = |figure: fn(&GroupReport) -> u64| -> u64 {
+                self.report.groups[items.clone()].iter().map(figure).sum()
+            };
             let more = format!("{} more", items.len());
             let title = if items.len() == 1 { &groups[items.start].name } else { &more };
-            let foot = match sent {
+            let (wanted, waiting) = (sum(|group| group.requests), sum(|group| group.waiting));
+            let (succeeded, gave_up) = (sum(|group| group.succeeded), sum(|group| group.gave_up));
+            let would_reject = sum(|group| group.totals.would_reject);
+            let foot = match wanted {
                 0 => String::new(),
-                _ => percent(passed, sent, 0) + " pass",
+                _ if would_reject > 0 => {
+                    percent(succeeded - would_reject, wanted, 0) + " would pass"
+                }
+                _ => percent(succeeded, wanted, 0) + " succeed",
+            };
+            let retries = groups[items.clone()].iter().any(|group| group.retry != Retry::None);
+            let note = match (waiting, gave_up) {
+                _ if !retries || wanted == 0 => counted(members, "client"),
+                (0, 1..) => format!("{} gave up", short(gave_up)),
+                _ => format!("{} waiting", short(waiting)),
             };
             picture.still.block(card, cards::CORNER, Colour::Surface);
-            cards::caption(
-                picture,
-                card,
-                [title, &counted(members, "client")],
-                (Tone::Quiet, &foot),
-            );
+            cards::caption(picture, card, [title, &note], (Tone::Quiet, &foot));
             let crowd = cards::crowd(card, members as usize);
             for member in 0..crowd.count {
                 picture
@@ -96,10 +111,15 @@ impl DrawContext<'_> {
         for (card, items) in self.cards(cards, limit_cards.len()) {
             let limit_cards = &limit_cards[items];
             let limits = limit_cards.iter().filter_map(|limit_card| limit_card.limit);
-            let rejected =
-                limits.map(|limit| self.run.limit_counts(limit)[Outcome::Rejected]).sum();
-            let foot = format!("{} rejected", short(rejected));
-            let foot = (if rejected > 0 { Tone::Rejected } else { Tone::Quiet }, foot.as_str());
+            let reports = limits.map(|limit| &self.report.limits[limit]);
+            let (rejected, would_reject) = reports
+                .fold((0, 0), |sum, limit| (sum.0 + limit.rejected, sum.1 + limit.would_reject));
+            let foot = match (rejected, would_reject) {
+                (0, 1..) => format!("would reject {}", short(would_reject)),
+                _ => format!("{} rejected", short(rejected)),
+            };
+            let tone = if rejected + would_reject > 0 { Tone::Rejected } else { Tone::Quiet };
+            let foot = (tone, foot.as_str());
             match limit_cards {
                 [limit_card @ LimitCard { limit: Some(limit), .. }] => {
                     let limit = &self.run.scenario().policy.limits()[*limit];
@@ -133,7 +153,8 @@ impl DrawContext<'_> {
         if limit_card.buckets * self.topology.copies() as u64 > 1 {
             allowance += " each";
         }
-        let foot = if limit.enforce { foot } else { (Tone::Quiet, "dry run") };
+        let foot =
+            if limit.enforce || foot.0 == Tone::Rejected { foot } else { (Tone::Quiet, "dry run") };
         cards::frame(picture, card, !limit.enforce);
         let body = cards::caption(picture, card, [&limit.name, &allowance], foot);
         let levels = (0..self.topology.copies()).flat_map(|node| limit_card.levels(self.run, node));

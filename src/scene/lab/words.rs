@@ -10,7 +10,6 @@ use crate::sim::Run;
 use crate::sim::cluster::Skew;
 use crate::sim::observer::RequestSample;
 use crate::sim::observer::StoreFailure;
-use crate::sim::report::ClusterReport;
 
 /// The most letters of a user's name for something that a sentence or a table shows.
 pub const LONGEST_NAME: usize = 80;
@@ -52,14 +51,6 @@ pub fn bytes(bytes: u64) -> String {
 
 pub(super) fn skew(skew: Skew) -> String {
     format!("{} {}", Span(skew.0.unsigned_abs().into()), if skew.0 < 0 { "slow" } else { "fast" })
-}
-
-/// How a cluster differs from one ideal limiter: its name and its figure.
-pub fn difference(cluster: &ClusterReport) -> (&'static str, String) {
-    match cluster.shortfall {
-        0 => ("Excess", grouped(cluster.excess)),
-        shortfall => ("Shortfall", grouped(shortfall)),
-    }
 }
 
 fn limit_name(limit: &Limit) -> String {

@@ -82,6 +82,8 @@ fn bars(picture: &mut Picture, chart: &Chart, series: &OutcomeSeries, overlay: O
     for (step, counts) in series.steps().enumerate() {
         let bar = Area::around(column(step).centre(), width / 2.0 - gap, 0.0);
         chart.stack(&mut picture.still, bar, counts.map(f64::from), [0.5, 1.0, 1.0], THINNEST);
+        let (passed, would_reject) = (counts[0] + counts[1], series.would_reject[step]);
+        chart.mark_dry_run(&mut picture.still, bar, passed.into(), would_reject.into());
         picture.hits.push(Hit { area: column(step), id: step as u64 });
     }
     if let Some(allowance) = overlay.allowance.filter(|&allowance| allowance <= chart.top) {

@@ -14,6 +14,17 @@ pub struct CountRange {
     pub most: u64,
 }
 
+/// A table's heading, and its count.
+pub type ResultColumn = (&'static str, fn(&ReplayTotals) -> CountRange);
+
+/// What results are compared by. The last is shown only for a dry run.
+pub const COLUMNS: [ResultColumn; 4] = [
+    ("Rejected", CountRange::rejected),
+    ("Clients rejected", CountRange::clients),
+    ("Delayed", CountRange::delayed),
+    ("Would be rejected", |totals| CountRange::new(totals.would_reject, None)),
+];
+
 impl CountRange {
     fn new(stamped: u64, if_spread: Option<u64>) -> Self {
         let other = if_spread.unwrap_or(stamped);
@@ -86,7 +97,9 @@ pub fn footnote(report: &ReplayReport) -> String {
         notes.push(format!("{whom} longest wait is {longest}."));
     }
     if totals.would_reject > 0 {
-        notes.push(format!("Dry runs would have rejected {} more.", grouped(totals.would_reject)));
+        let more = if totals.rejected > 0 { " more" } else { "" };
+        let count = grouped(totals.would_reject);
+        notes.push(format!("Enforcing the dry run would reject {count}{more}."));
     }
     if totals.rejected_if_spread == Some(totals.rejected) {
         notes.push(
@@ -166,22 +179,34 @@ pub fn step(timeline: &Timeline, step: usize) -> String {
     let delays =
         if delayed > 0 { format!(", {} delayed", grouped(delayed)) } else { String::new() };
     format!(
-        "{}: {}{delays}, {} rejected",
+        "{}: {}{delays}, {} rejected{}",
         period(during.start, during.end),
         counted(accepted + delayed + rejected, "request"),
         grouped(rejected),
+        dry_run(timeline.series.would_reject.get(step).map_or(0, |&count| count.into())),
     )
+}
+
+fn dry_run(would_reject: u64) -> String {
+    match would_reject {
+        0 => String::new(),
+        count => format!(", {} would be rejected", grouped(count)),
+    }
 }
 
 /// "120 of 900 rejected", with the delays if there are any.
 pub fn limited(group: &GroupCounts) -> String {
     let [rejected, delayed, all] = [group.rejected, group.delayed, group.requests].map(grouped);
-    match (group.rejected, group.delayed) {
+    let enforced = match (group.rejected, group.delayed) {
         _ if group.requests == 0 => "no request meets it".into(),
+        (0, 0) if group.would_reject > 0 => {
+            return format!("{} of {all} would be rejected", grouped(group.would_reject));
+        }
         (_, 0) => format!("{rejected} of {all} rejected"),
         (0, _) => format!("{delayed} of {all} delayed"),
         _ => format!("{rejected} of {all} rejected, {delayed} delayed"),
-    }
+    };
+    enforced + &dry_run(group.would_reject)
 }
 
 /// A lone limit said back, or else how many there are.

@@ -39,6 +39,8 @@ pub struct PendingRequest {
     pub detail: DecisionDetail,
     /// The verdict of one limiter with no latency, skew or faults. It is counted with the real one.
     pub ideal_passes: bool,
+    /// Once it has passed: whether the limits had room for it beside all else that passed.
+    pub conforms: Option<bool>,
     pub(super) request: Request,
     pub(super) wants_detail: bool,
     traced: bool,
@@ -47,6 +49,8 @@ pub struct PendingRequest {
     /// When the present round trip began, and when it ends.
     left: Time,
     back: Time,
+    /// When the store gave it the snapshot.
+    read_at: Time,
     snapshot: Snapshot,
 }
 
@@ -66,6 +70,7 @@ impl PendingRequest {
             decision: PolicyDecision::ACCEPTED,
             detail: DecisionDetail { node, ..DecisionDetail::NONE },
             ideal_passes: false,
+            conforms: None,
             request,
             wants_detail,
             traced: false,
@@ -73,8 +78,19 @@ impl PendingRequest {
             conflicts: 0,
             left: sent,
             back: sent,
+            read_at: sent,
             snapshot: Snapshot::default(),
         }
+    }
+
+    /// The memory that it holds.
+    pub fn bytes(&self) -> u64 {
+        Self::bytes_with(self.snapshot.held.len())
+    }
+
+    /// The memory of one that has read so many records.
+    pub fn bytes_with(records: usize) -> u64 {
+        (size_of::<Self>() + records * size_of::<RecordCopy>()) as u64
     }
 
     fn operation(
@@ -88,7 +104,6 @@ impl PendingRequest {
             at,
             node: self.detail.node,
             request: self.id,
-
             limit: held.key.0,
             bucket: held.key.1,
             action,
@@ -130,6 +145,7 @@ impl ClusterState {
                 (Phase::Asking(question), now, now + Span(trip));
             (question, now + Span(trip / 2))
         } else {
+            self.audit(now, pending);
             self.nodes[pending.detail.node].state.counts[pending.decision.verdict.outcome()] += 1;
             return RequestProgress::Done;
         };
@@ -220,8 +236,10 @@ impl ClusterState {
         };
         let clock = self.shared_clock(pending.detail.node, moment);
         pending.snapshot = self.store.read(&self.policy, &pending.request, now, clock);
+        pending.read_at = now;
         if asked == MessageKind::Script {
             self.decide(pending);
+            self.audit(now, pending);
             let charged = pending.snapshot.held.iter().filter(|held| held.charged);
             charged.for_each(|held| self.store.write(held, now));
         } else if let Some(observer) = observer {
@@ -277,12 +295,16 @@ impl ClusterState {
             note(stale, StoreAction::Conflict, Some(RaceOutcome::Conflict));
             return MessageKind::Conflict;
         }
+        let mut raced = false;
         for held in charged {
             let lost = self.store.changed(held, now);
+            raced |= lost;
             self.incidents.lost_updates += u64::from(lost);
             self.store.write(held, now);
             note(held, StoreAction::Write, lost.then_some(RaceOutcome::LostUpdate));
         }
+        // Unless it lost a race, it was decided on the record as that stood when it was read.
+        self.audit(if raced { now } else { pending.read_at }, pending);
         MessageKind::Reply
     }
 }

@@ -65,7 +65,10 @@ pub struct ClusterState {
     own_policy: Rc<Policy>,
     /// Added to the nodes' own clocks, so that a slow one doesn't start before zero.
     head_start: Span,
+    /// One limiter with no latency, skew or faults, which meets every request.
     ideal: Enforcer,
+    /// Another, which meets only those that the cluster passes, and so finds those over the limit.
+    auditor: Enforcer,
     next_node: usize,
 }
 
@@ -88,6 +91,7 @@ impl ClusterState {
             own_policy,
             head_start: head_start(settings, policy),
             ideal: Enforcer::new(policy.clone()),
+            auditor: Enforcer::new(policy.clone()),
             next_node: 0,
             settings: settings.clone(),
             policy: policy.clone(),
@@ -113,6 +117,13 @@ impl ClusterState {
         let mut pending = PendingRequest::new(id, now, attempt, request, node, wants_detail);
         pending.ideal_passes = self.ideal.admit(now, &request).verdict.passes();
         pending
+    }
+
+    /// Notes whether a request that has passed was within the limits `at` its decision.
+    pub(super) fn audit(&mut self, at: Time, pending: &mut PendingRequest) {
+        if pending.conforms.is_none() && pending.decision.verdict.passes() {
+            pending.conforms = Some(self.auditor.admit(at, &pending.request).verdict.passes());
+        }
     }
 
     fn own_clock(&self, node: usize, now: Time) -> Time {
@@ -175,6 +186,8 @@ impl ClusterState {
         // A message that is still on its way carries an earlier time, or a read from before.
         let slowest = clocks.min().unwrap_or_default() - Span(2 * self.settings.latency[1].0);
         self.store.sweep(now, slowest, &mut usage);
+        self.ideal.sweep(now);
+        self.auditor.sweep(now);
         for node in 0..self.nodes.len() {
             let clock = self.own_clock(node, now);
             if let Some(own) = &mut self.nodes[node].own {
@@ -183,6 +196,13 @@ impl ClusterState {
             }
         }
         usage
+    }
+
+    /// The memory that all its buckets hold.
+    pub fn bytes(&self) -> u64 {
+        let own = self.nodes.iter().filter_map(|node| node.own.as_ref());
+        let enforcers = own.chain([&self.ideal, &self.auditor]);
+        enforcers.map(Enforcer::bytes).sum::<u64>() + self.store.bytes()
     }
 
     pub fn gauge(&self, limit: usize, who: &Identity, node: usize, now: Time) -> Gauge {

@@ -84,6 +84,10 @@ impl SharedStore {
         self.entries.clear();
     }
 
+    pub fn bytes(&self) -> u64 {
+        (self.entries.len() * size_of::<(StoreKey, Entry)>()) as u64
+    }
+
     pub fn keys(&self) -> usize {
         self.entries.len()
     }

@@ -1,14 +1,13 @@
 //! One attempt, from its client to its answer and what the client does next.
 
 use super::{Deployment, Run};
-use crate::limiter::number::grouped;
-use crate::limiter::{Invalid, Span, Time};
+use crate::limiter::{Span, Time};
 use crate::policy::PolicyDecision;
+use crate::sim::Retry;
 use crate::sim::clients::Attempt;
 use crate::sim::cluster::{PendingRequest, RequestProgress};
 use crate::sim::observer::{DecisionDetail, RequestSample};
 use crate::sim::retry::pace;
-use crate::sim::{MAX_REQUESTS, Retry};
 
 /// At one instant, events go in this order: what is under way goes before a new request.
 #[derive(Clone, Copy)]
@@ -21,10 +20,12 @@ enum EventKind {
     Release,
     /// This client wants to send.
     Send,
+    /// What this client has wanted to send is counted.
+    Count,
 }
 
 impl EventKind {
-    const ALL: [Self; 4] = [Self::Message, Self::Retry, Self::Release, Self::Send];
+    const ALL: [Self; 5] = [Self::Message, Self::Retry, Self::Release, Self::Send, Self::Count];
     /// An event is its kind above a number of so many bits, which leaves room for 64 kinds.
     const NUMBER_BITS: u32 = 26;
 
@@ -34,14 +35,19 @@ impl EventKind {
     }
 }
 
-/// These three keep a run within a browser's memory.
-const MAX_WAITING_RETRIES: usize = 5_000_000;
-const MAX_PENDING: usize = 250_000;
-const MAX_BUCKET_MEGABYTES: u64 = 500;
-/// How many limits are consulted between two counts of the buckets' memory.
-const BETWEEN_CHECKS: u64 = 1 << 22;
+/// A client's held requests are counted about so many at a time, which leaves a report few to count.
+const COUNTED_AT_ONCE: u64 = 16;
 
 impl Run {
+    /// Counts what a client that holds requests back has wanted so far, and schedules the next count.
+    pub(super) fn count_wanted(&mut self, now: Time, client: u32) {
+        let pause = self.scenario.groups[self.pool.group(client)].rate.time_for(COUNTED_AT_ONCE);
+        let at = self.pool.count_wanted(client, now) + pause;
+        if at < self.end {
+            self.queue.push(at, EventKind::Count.of(client as usize));
+        }
+    }
+
     /// Schedules a client's next request, for `earliest` or later.
     #[inline]
     pub(super) fn schedule_send(&mut self, client: u32, earliest: Time) {
@@ -58,14 +64,15 @@ impl Run {
             EventKind::Message => return self.deliver(now, number as usize),
             EventKind::Retry => {
                 let client = self.retries[number as usize].client;
-                if self.pool.plan(client).retry == Retry::ClientBucket {
+                if self.pool.group_of(client).retry == Retry::ClientBucket {
                     return self.hold(now, client, number as usize);
                 }
                 self.retries.remove(number as usize)
             }
             EventKind::Release => return self.release(now, number),
+            EventKind::Count => return self.count_wanted(now, number),
             EventKind::Send => {
-                let retry = self.pool.plan(number).retry;
+                let retry = self.pool.group_of(number).retry;
                 if retry == Retry::ClientBucket {
                     let cleared = self.pool.cleared_at(number, now);
                     if cleared > now {
@@ -109,12 +116,12 @@ impl Run {
 
     #[inline]
     fn send(&mut self, now: Time, attempt: Attempt) {
-        if self.sent == self.next_check && !self.within_limits() {
+        if self.sent == self.next_check && !self.within_limits(now, attempt) {
             return;
         }
         self.sent += 1;
         let request = self.pool.request(attempt.client);
-        let retry = self.pool.plan(attempt.client).retry;
+        let retry = self.pool.group_of(attempt.client).retry;
         match &mut self.deployment {
             Deployment::Alone(enforcer) => {
                 let decision = enforcer.admit(now, &request);
@@ -141,14 +148,20 @@ impl Run {
         let Deployment::Cluster(cluster) = &mut self.deployment else { return };
         match cluster.step(now, &mut self.pending_requests[number], self.observer.as_deref_mut()) {
             RequestProgress::Done => {
-                let PendingRequest { id, sent, attempt, decision, detail, ideal_passes, .. } =
-                    self.pending_requests.remove(number);
+                let PendingRequest {
+                    id,
+                    sent,
+                    attempt,
+                    decision,
+                    detail,
+                    ideal_passes,
+                    conforms,
+                    ..
+                } = self.pending_requests.remove(number);
                 self.metrics.open.ideal_passed += u64::from(ideal_passes);
+                self.metrics.over_limit += u64::from(conforms == Some(false));
                 self.metrics.latency.record(now.since(sent));
                 self.conclude(sent, now, attempt, &decision, &detail, id);
-            }
-            RequestProgress::Until(_) if self.pending_requests.len() > MAX_PENDING => {
-                self.fail(MAX_PENDING as u64, "requests waiting for the store at once");
             }
             RequestProgress::Until(next) => self.queue.push(next, EventKind::Message.of(number)),
         }
@@ -172,16 +185,18 @@ impl Run {
         let answered = now + decision.verdict.delay();
         let mut retry_at = None;
         if passed {
+            self.pool.clients[client as usize].would_reject +=
+                u32::from(decision.would_reject.is_some());
             self.metrics.delay.record(answered.since(sent));
             self.metrics.groups[group].time_to_success.record(answered.since(attempt.wanted));
         } else {
             self.pool.clients[client as usize].rejected += 1;
-            if self.pool.plans[group].retry != Retry::None {
+            if self.pool.groups[group].retry != Retry::None {
                 retry_at = self.retry(now, attempt, detail);
             }
             self.metrics.groups[group].gave_up += u64::from(retry_at.is_none());
         }
-        if self.pool.plans[group].retry == Retry::Paced && retry_at.is_none() {
+        if self.pool.groups[group].retry == Retry::Paced && retry_at.is_none() {
             let pause = self.pause(client, detail);
             self.schedule_send(client, answered.max(now + pause));
         }
@@ -205,15 +220,13 @@ impl Run {
 
     /// Schedules the next try at a refused request, and says when, unless its client gives up.
     fn retry(&mut self, now: Time, attempt: Attempt, detail: &DecisionDetail) -> Option<Time> {
-        let plan = self.pool.plan(attempt.client);
-        if attempt.number >= plan.max_attempts {
+        let group = self.pool.group_of(attempt.client);
+        if attempt.number >= group.max_attempts {
             return None;
         }
         let told = detail.retry_after(&self.scenario.policy);
-        let at = now + plan.retry.wait(told, attempt.number, &mut self.jitter)?;
-        if self.retries.len() == MAX_WAITING_RETRIES {
-            self.fail(MAX_WAITING_RETRIES as u64, "requests waiting to be retried at once");
-        } else if at < self.end {
+        let at = now + group.retry.wait(told, attempt.number, &mut self.jitter)?;
+        if at < self.end {
             let next = Attempt { number: attempt.number + 1, ..attempt };
             self.queue.push(at, EventKind::Retry.of(self.retries.insert(next)));
         }
@@ -225,33 +238,9 @@ impl Run {
         let Some(answer) = &detail.answer else { return Span::ZERO };
         let limit = &self.scenario.policy.limits()[answer.limit];
         if limit.enforce {
-            pace(answer, limit.rate(), self.pool.plan(client).cost)
+            pace(answer, limit.rate(), self.pool.group_of(client).cost)
         } else {
             Span::ZERO
         }
-    }
-
-    /// Checks the limits that only the run itself can show to be passed, and plans the next check.
-    #[cold]
-    fn within_limits(&mut self) -> bool {
-        let bytes: u64 = self.sweep().iter().map(|usage| usage.bytes).sum();
-        if self.sent == MAX_REQUESTS {
-            self.fail(MAX_REQUESTS, "requests in a run, retries included");
-        } else if bytes > MAX_BUCKET_MEGABYTES * 1_000_000 {
-            self.fail(MAX_BUCKET_MEGABYTES, "MB in buckets and sliding logs");
-        }
-        let consulted = self.scenario.policy.layers().len() as u64 + 1;
-        self.next_check = MAX_REQUESTS.min(self.sent + BETWEEN_CHECKS / consulted);
-        self.failure.is_none()
-    }
-
-    #[cold]
-    fn fail(&mut self, limit: u64, what: &str) {
-        self.failure = Some(Invalid::new(format!(
-            "after {}, the run is above the limit of {} {what}; lower the traffic, max_attempts, \
-             latency or duration",
-            self.now.elapsed(),
-            grouped(limit),
-        )));
     }
 }

@@ -1,8 +1,11 @@
 //! A run's counts, made into its report.
 
 use super::{Deployment, Run};
-use crate::limiter::{Outcome, Span};
+use crate::limiter::number::grouped;
+use crate::limiter::{Invalid, Outcome, Span};
+use crate::policy::Limit;
 use crate::report::{Tally, top};
+use crate::sim::Retry;
 use crate::sim::cluster::ClusterState;
 use crate::sim::metrics::Bin;
 use crate::sim::report::{
@@ -43,8 +46,30 @@ impl Run {
                 .map(|(bin, at)| self.bin_report(bin, at))
                 .collect(),
         };
-        report.summary = report.in_words();
+        report.summary = report.in_words() + &self.oversized_cost().unwrap_or_default();
         report
+    }
+
+    /// A limit that a group's cost can never fit.
+    fn too_small_for(&self, group: usize) -> Option<&Limit> {
+        let (policy, plan) = (&self.scenario.policy, &self.pool.groups[group]);
+        let mut met = policy.chain(plan.route).map(|limit| &policy.limits()[limit]);
+        met.find(|limit| plan.cost > 1 && limit.never_passes(plan.cost))
+    }
+
+    /// A sentence on the first group that has such a limit.
+    fn oversized_cost(&self) -> Option<String> {
+        self.scenario.groups.iter().enumerate().find_map(|(index, group)| {
+            let limit = self.too_small_for(index)?;
+            Some(format!(
+                " {}, but {}, so none of its requests can pass.",
+                Invalid::value(&group.name, &format!("has a cost of {}", grouped(group.cost))),
+                Invalid::value(
+                    &limit.name,
+                    &format!("holds at most {}", grouped(limit.capacity()))
+                ),
+            ))
+        })
     }
 
     fn bin_report(&self, bin: &Bin, number: u128) -> BinReport {
@@ -59,9 +84,15 @@ impl Run {
 
     fn group_reports(&self) -> Vec<GroupReport> {
         let groups = self.scenario.groups.iter().zip(&self.metrics.groups);
-        let reports = groups.map(|(group, metrics)| {
+        let reports = groups.enumerate().map(|(index, (group, metrics))| {
             let Tally { counts, retries, .. } = metrics.tally;
-            let (requests, succeeded) = (counts.total() - retries, counts.passed());
+            let holders = self.members(index).filter(|_| group.retry.holds_back());
+            let held: u64 = holders.map(|client| self.pool.held_back(client, self.now)).sum();
+            // Its own bucket tells such a client that no wait will do.
+            let hopeless =
+                group.retry == Retry::ClientBucket && self.too_small_for(index).is_some();
+            let gave_up = metrics.gave_up + if hopeless { held } else { 0 };
+            let (requests, succeeded) = (counts.total() - retries + held, counts.passed());
             GroupReport {
                 name: group.name.clone(),
                 clients: group.count,
@@ -70,7 +101,8 @@ impl Run {
                 totals: totals(&metrics.tally),
                 requests,
                 succeeded,
-                gave_up: metrics.gave_up,
+                gave_up,
+                waiting: requests - succeeded - gave_up,
                 success_rate: share(succeeded, requests),
                 attempts_per_success: share(counts.total(), succeeded),
                 time_to_success_ms: metrics.time_to_success.percentiles(succeeded),
@@ -81,7 +113,7 @@ impl Run {
 
     fn limit_reports(&self) -> Vec<LimitReport> {
         let (policy, metrics) = (&self.scenario.policy, &self.metrics);
-        let groups = self.pool.plans.iter().zip(&metrics.groups);
+        let groups = self.pool.groups.iter().zip(&metrics.groups);
         let met = policy
             .requests_by_limit(groups.map(|(plan, of)| (plan.route, of.tally.counts.total())));
         let reports = policy.limits().iter().enumerate().map(|(index, limit)| LimitReport {
@@ -104,8 +136,9 @@ impl Run {
             name: self.client_name(client),
             sent: clients[client as usize].sent.into(),
             rejected: clients[client as usize].rejected.into(),
+            would_reject: clients[client as usize].would_reject.into(),
         };
-        top(clients.iter().map(|client| client.rejected), MOST_REJECTED)
+        top(clients.iter().map(|client| client.rejected + client.would_reject), MOST_REJECTED)
             .into_iter()
             .map(report)
             .collect()
@@ -122,11 +155,12 @@ impl Run {
             delayed: node.counts[Outcome::Delayed],
             rejected: node.counts[Outcome::Rejected],
         });
+        let excess = self.metrics.over_limit.max(passed.saturating_sub(ideal_passed));
         ClusterReport {
             passed,
             ideal_passed,
-            excess: passed.saturating_sub(ideal_passed),
-            shortfall: ideal_passed.saturating_sub(passed),
+            excess,
+            shortfall: ideal_passed - (passed - excess),
             latency_ms: self.metrics.latency.percentiles(total.counts.total()),
             incidents: cluster.incidents(),
             nodes: nodes.collect(),

@@ -51,13 +51,13 @@ impl Run {
 
     /// The numbers of a group's clients.
     pub(crate) fn members(&self, group: usize) -> Range<u32> {
-        let first = self.pool.plans[group].first_client;
+        let first = self.pool.groups[group].first_client;
         first..first + self.scenario.groups[group].count
     }
 
     /// The route that a group's requests take.
     pub(crate) fn route(&self, group: usize) -> Route {
-        self.pool.plans[group].route
+        self.pool.groups[group].route
     }
 
     /// A client's name in the report.

@@ -20,6 +20,7 @@ pub(super) fn Chart(session: LabSession, #[prop(optional)] kind: ChartKind) -> i
             (true, "accepted", "Accepted"),
             (delays, "delayed", "Delayed"),
             (true, "rejected", "Rejected"),
+            (scenario.policy.has_dry_run(), "dry-run", "Would be rejected"),
             (retries, "retried", "Retries"),
             (scenario.cluster.is_some(), "ideal", "One ideal limiter"),
         ];

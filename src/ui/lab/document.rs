@@ -1,5 +1,7 @@
 //! The text in the editor: where it came from, where it is kept, and the run that follows it.
 
+use std::rc::Rc;
+
 use leptos::prelude::*;
 use wasm_bindgen::prelude::*;
 use web_sys::File;
@@ -7,7 +9,12 @@ use web_sys::File;
 use super::{LabSession, drafts, link};
 use crate::config::presets::PRESETS;
 use crate::config::{self, MAX_SCENARIO_BYTES};
+use crate::forms::UndoHistory;
+use crate::forms::offers::add_fault;
 use crate::limiter::Invalid;
+use crate::playback::Player;
+use crate::sim::Scenario;
+use crate::sim::cluster::Fault;
 use crate::ui::address::Address;
 use crate::ui::controls::Debounce;
 
@@ -18,6 +25,12 @@ const LOG_ENDINGS: [&str; 6] = [".log", ".gz", ".csv", ".tsv", ".jsonl", ".ndjso
 const NOT_KEPT: &str = "This browser won’t keep the draft: its storage is full or turned off. \
                         Download the scenario to keep it.";
 
+/// The author of the changes that are typed in the editor.
+const KEYBOARD: &str = "keyboard";
+
+/// A control's change to a text, given the scenario that the text holds.
+pub(super) type Change<'a> = &'a dyn Fn(&str, &Scenario) -> Result<String, config::Error>;
+
 #[derive(Clone, Copy)]
 pub(super) struct ScenarioDocument {
     pub session: LabSession,
@@ -26,8 +39,15 @@ pub(super) struct ScenarioDocument {
     pub opened: RwSignal<()>,
     /// The number of the draft that holds the text, if it is one.
     pub draft: RwSignal<Option<u32>>,
-    /// What is wrong with the text. Meanwhile the last good one runs.
+    /// What is wrong with the text.
     pub error: RwSignal<Option<config::Error>>,
+    /// Whether the session runs this text or an earlier state of it, and not some other scenario.
+    pub runs: RwSignal<bool>,
+    pub history: RwSignal<UndoHistory>,
+    /// Whether the text differs from the running one only by what controls have written.
+    by_controls: RwSignal<bool>,
+    /// The text and the scenario as a control's step of the history began.
+    base: StoredValue<Option<(String, Rc<Scenario>)>, LocalStorage>,
     /// What went wrong with a link, a file or a control.
     pub notice: RwSignal<String>,
     /// Whether the text has edits that the browser would not store.
@@ -38,16 +58,23 @@ pub(super) struct ScenarioDocument {
 impl ScenarioDocument {
     pub fn new() -> Self {
         let text = PRESETS[0].text;
-        Self {
+        let document = Self {
             session: LabSession::new(text).unwrap_throw(),
             text: RwSignal::new(text.into()),
             opened: RwSignal::new(()),
             draft: RwSignal::new(None),
             error: RwSignal::new(None),
+            runs: RwSignal::new(true),
+            history: RwSignal::default(),
+            by_controls: RwSignal::new(true),
+            base: StoredValue::default(),
             notice: RwSignal::default(),
             unkept: StoredValue::new(false),
             typing: StoredValue::new_local(Debounce::default()),
-        }
+        };
+        let fired = move || document.session.fired.get().and_then(Result::ok);
+        Effect::watch(fired, move |fault, _, _| _ = fault.map(|it| document.add_fault(it)), false);
+        document
     }
 
     /// Opens the scenario in an address, or else the one that was last shown.
@@ -67,13 +94,16 @@ impl ScenarioDocument {
     pub fn open(self, text: String) {
         let draft = drafts::holding(&text);
         draft.inspect(|&number| drafts::set_latest(number));
-        drafts::set_visiting(draft.is_none().then_some(&text));
+        drafts::set_visiting(Some(&text));
+        self.history.set(UndoHistory::default());
+        self.by_controls.set(false);
         self.draft.set(draft);
         self.unkept.set_value(false);
         self.text.set(text);
         self.opened.set(());
         self.notice.set(String::new());
         self.apply();
+        self.runs.set(self.error.read_untracked().is_none());
     }
 
     /// Opens a file as a draft of its own.
@@ -102,29 +132,92 @@ impl ScenarioDocument {
                 }
                 Some(text) => {
                     self.open(text.clone());
-                    self.write(text);
+                    self.keep(text);
                 }
             }
         });
     }
 
-    /// Takes a keystroke. It is kept at once, and run after a pause.
-    pub fn write(self, text: String) {
-        self.keep(text);
-        // Until the address has caught up, a reload must find the draft.
-        link::plain().show();
-        self.typing.get_value().later(Box::new(move || self.apply()));
+    /// Takes a keystroke. With `alone`, it is a step of the history by itself.
+    pub fn write(self, text: String, alone: bool) {
+        let end_step = || _ = alone.then(|| self.end_step());
+        end_step();
+        self.by_controls.set(false);
+        self.change(KEYBOARD, text);
+        end_step();
     }
 
-    /// Makes a control's change to the text, and runs it.
-    pub fn edit(self, change: &dyn Fn(&str) -> Result<String, config::Error>) {
-        match change(&self.text.get_untracked()) {
+    /// Whether controls would write into a text that they were not made for.
+    pub fn locks_controls(self) -> bool {
+        self.error.read().is_some() && !self.by_controls.get()
+    }
+
+    /// Makes a control's change to the text. Until [`end_step`](Self::end_step), each further
+    /// change by that `author` replaces it, so what a half-typed value would cut off isn't lost.
+    pub fn edit(self, author: &'static str, change: Change) {
+        if !self.history.read_untracked().continues(author) {
+            self.run();
+            if untrack(|| self.locks_controls()) {
+                return;
+            }
+            self.base.set_value(Some(untrack(|| (self.text.get(), self.session.scenario()))));
+        }
+        let Some((text, scenario)) = self.base.get_value() else { return };
+        match change(&text, &scenario) {
+            Ok(text) if text == *self.text.read_untracked() => {}
             Ok(text) => {
-                self.write(text);
-                self.run();
+                self.by_controls.set(true);
+                self.change(author, text);
             }
             Err(error) => self.notice.set(format!("That change was not made. At {error}")),
         }
+    }
+
+    pub fn end_step(self) {
+        // A control that is removed with its page loses the focus too.
+        self.history.try_update(UndoHistory::end_step);
+    }
+
+    /// Undoes a step, or else redoes one.
+    pub fn step(self, back: bool) {
+        let text = self.history.write().step(back, &self.text.read_untracked());
+        if let Some(text) = text {
+            self.by_controls.set(false);
+            self.keep(text);
+            self.apply();
+        }
+    }
+
+    /// Writes a fired fault into the scenario, so that a restart and a link have it too.
+    fn add_fault(self, fault: Fault) {
+        let source = untrack(|| self.session.source());
+        let written = add_fault(&source, &fault);
+        match written.and_then(|text| self.session.adopt(&text).map(|()| text)) {
+            Ok(text) if source == *self.text.read_untracked() => {
+                self.change("fault", text);
+                self.end_step();
+            }
+            Ok(_) => {
+                self.notice.set("The fault is not written in the text, which has changed.".into())
+            }
+            Err(error) => {
+                self.notice.set(format!("The fault is not written in the text. At {error}"))
+            }
+        }
+    }
+
+    /// Keeps a changed text at once, and runs it after a pause.
+    fn change(self, author: &'static str, text: String) {
+        self.history.write().record(author, &self.text.read_untracked());
+        self.keep(text);
+        // Until the address has caught up, a reload must find the draft.
+        link::plain().show();
+        self.typing.get_value().later(Box::new(move || {
+            if author == KEYBOARD {
+                self.end_step();
+            }
+            self.apply();
+        }));
     }
 
     /// Whether another text may take this one's place. It asks where edits could not be kept.
@@ -135,6 +228,7 @@ impl ScenarioDocument {
 
     pub fn delete_draft(self) {
         self.draft.get_untracked().inspect(|&number| drafts::remove(number));
+        drafts::set_visiting(None);
         self.follow(&link::plain());
     }
 
@@ -146,7 +240,7 @@ impl ScenarioDocument {
         let number =
             self.draft.get_untracked().filter(unchanged).unwrap_or_else(drafts::unused_number);
         let kept = drafts::write(number, &text);
-        drafts::set_visiting((!kept).then_some(&text));
+        drafts::set_visiting(Some(&text));
         self.draft.set(kept.then_some(number));
         self.unkept.set_value(!kept);
         self.notice.set(if kept { "" } else { NOT_KEPT }.into());
@@ -158,8 +252,14 @@ impl ScenarioDocument {
         self.write_address();
     }
 
-    fn run(self) {
-        self.error.set(self.session.load(&self.text.read_untracked()).err());
+    /// Runs the text as it now stands.
+    pub fn run(self) {
+        let error = self.session.load(&self.text.read_untracked()).err();
+        if error.is_none() && !self.runs.get_untracked() {
+            self.runs.set(true);
+            self.session.act(&Player::restart);
+        }
+        self.error.set(error);
     }
 
     fn write_address(self) {

@@ -10,7 +10,7 @@ use web_sys::Storage;
 const DRAFT: &str = "ratelab.lab.draft.";
 /// The number of the draft that was last worked on.
 const LATEST: &str = "ratelab.lab.latest";
-/// In the tab's own storage: the text that the Lab last showed there, unless that was a draft.
+/// In the tab's own storage: the text that the Lab last showed there, whatever other tabs do.
 const VISITING: &str = "ratelab.lab.visiting";
 
 fn tab_storage() -> Option<Storage> {
@@ -40,7 +40,7 @@ pub fn current() -> Option<String> {
     tab_storage().and_then(|storage| storage.get_item(VISITING).ok()?).or_else(latest)
 }
 
-/// Notes a text that is shown but is no draft, or that there is none.
+/// Notes the text that this tab shows, or that there is none.
 pub(super) fn set_visiting(text: Option<&str>) {
     if let Some(storage) = tab_storage() {
         _ = storage.remove_item(VISITING);

@@ -9,12 +9,12 @@ use crate::limiter::number::{decimal, grouped};
 use crate::limiter::{Outcome, Span};
 use crate::playback::Player;
 use crate::playback::scenario::SPEEDS;
-use crate::scene::lab::words::{difference, millis};
+use crate::scene::lab::words::millis;
 use crate::scene::lab::{self, PictureSize, PressTarget};
 use crate::scene::words::title;
 use crate::sim::cluster::FaultKind;
-use crate::sim::report::{ClusterReport, RunTotals};
-use crate::sim::{Retry, Scenario};
+use crate::sim::report::ClusterReport;
+use crate::sim::{Retry, Scenario, SimulationReport};
 use crate::ui::Stage;
 use crate::ui::controls::{Alert, Button, Readout, Select, fixed, live};
 
@@ -35,15 +35,14 @@ pub fn Flow(session: LabSession) -> impl IntoView {
     let room = move |length: fn(PictureSize) -> f64| {
         move || format!("{}px", length(PictureSize::of(&session.topology())) as u32)
     };
-    let press = move |id| {
-        session.act(&|player| match PressTarget::of(id) {
-            PressTarget::Request(request) => player.pick(request),
-            PressTarget::Node(node) => player.fire(FaultKind::Restart(node)),
-            PressTarget::Store => player.fire(OUTAGE),
-        });
+    let press = move |id| match PressTarget::of(id) {
+        PressTarget::Request(request) => session.act(&|player| player.pick(request)),
+        PressTarget::Node(node) => session.fire(FaultKind::Restart(node)),
+        PressTarget::Store => session.fire(OUTAGE),
     };
-    let draw = session
-        .picture(move |size, player| lab::draw(size, player, &untrack(|| session.topology())));
+    let draw = session.picture(move |size, player| {
+        untrack(|| lab::draw(size, player, &session.report(), &session.topology()))
+    });
     view! {
         <div
             class="lab-flow"
@@ -64,34 +63,33 @@ pub(super) fn has_retries(scenario: &Scenario) -> bool {
 #[component]
 fn Counts(session: LabSession) -> impl IntoView {
     let outcome = move |outcome: Outcome| {
-        let value = session.text(move |player| grouped(player.run().counts()[outcome]));
+        let value = live(move || {
+            let totals = session.shown().totals;
+            grouped([totals.accepted, totals.delayed, totals.rejected][outcome as usize])
+        });
         view! { <Readout class=outcome.id() label=fixed(title(outcome)) value /> }
     };
     let of_cluster = move |text: fn(&ClusterReport) -> String| {
-        live(move || session.report().cluster.as_ref().map_or_default(text))
+        live(move || session.shown().cluster.as_ref().map_or_default(text))
     };
     // The scenario says which there are, so that none appears in mid-run and moves the others.
-    let total =
-        move |applies: fn(&Scenario) -> bool, count: fn(&RunTotals) -> u64| {
-            let applies = Memo::new(move |_| applies(&session.scenario()));
-            live(move || {
-                if applies.get() { grouped(count(&session.report().totals)) } else { String::new() }
-            })
-        };
-    let has_dry_run =
-        |scenario: &Scenario| scenario.policy.limits().iter().any(|limit| !limit.enforce);
+    let total = move |applies: fn(&Scenario) -> bool, count: fn(&SimulationReport) -> u64| {
+        let applies = Memo::new(move |_| applies(&session.scenario()));
+        live(move || if applies.get() { grouped(count(&session.shown())) } else { String::new() })
+    };
+    let has_dry_run = |scenario: &Scenario| scenario.policy.has_dry_run();
     let mut readouts = Vec::from(Outcome::ALL.map(outcome));
     let others = [
-        (fixed("Retries"), total(has_retries, |totals| totals.retries)),
-        (fixed("Would reject"), total(has_dry_run, |totals| totals.would_reject)),
-        (fixed("Ideal limiter"), of_cluster(|cluster| grouped(cluster.ideal_passed))),
-        (
-            of_cluster(|cluster| difference(cluster).0.into()),
-            of_cluster(|cluster| difference(cluster).1),
-        ),
-        (fixed("p99 latency"), of_cluster(|cluster| millis(cluster.latency_ms.p99))),
+        ("Retries", total(has_retries, |report| report.totals.retries)),
+        ("Gave up", total(has_retries, |report| report.of_all_groups(|group| group.gave_up))),
+        ("Still waiting", total(has_retries, |report| report.of_all_groups(|group| group.waiting))),
+        ("Would reject", total(has_dry_run, |report| report.totals.would_reject)),
+        ("Ideal limiter", of_cluster(|cluster| grouped(cluster.ideal_passed))),
+        ("Excess", of_cluster(|cluster| grouped(cluster.excess))),
+        ("Shortfall", of_cluster(|cluster| grouped(cluster.shortfall))),
+        ("p99 latency", of_cluster(|cluster| millis(cluster.latency_ms.p99))),
     ];
-    readouts.extend(others.map(|(label, value)| view! { <Readout label value /> }));
+    readouts.extend(others.map(|(label, value)| view! { <Readout label=fixed(label) value /> }));
     view! { <dl class="lab-figures">{readouts}</dl> }
 }
 
@@ -104,8 +102,21 @@ fn Transport(session: LabSession) -> impl IntoView {
         let slow = player.is_lagging() && player.is_playing();
         format!("{shown} of {end}{}", if slow { ", slowed to keep up" } else { "" })
     });
-    let failure = session.text(|player| {
-        player.failure().map_or_default(|why| format!("The run has stopped: {why}."))
+    Effect::watch(
+        move || session.follow(|player| player.run().is_finished()),
+        move |&finished, before, _| {
+            if !finished && before == Some(&true) {
+                session.fired.set(None);
+            }
+        },
+        false,
+    );
+    let failure = session.text(move |player| match player.failure() {
+        Some(why) => format!("The run has stopped: {why}."),
+        None if session.fired.get() == Some(Err(())) => {
+            "The run is over. Restart it to try a fault.".into()
+        }
+        None => String::new(),
     });
     let options =
         SPEEDS.map(|speed| (speed.to_string(), decimal(speed.into(), 100, 2) + "×")).into();
@@ -128,10 +139,10 @@ fn Faults(session: LabSession) -> impl IntoView {
         let has_store = session.peek(|player| player.run().store().is_some());
         let restart = move || {
             let node = next_node.get_untracked() % nodes;
-            session.act(&|player| player.fire(FaultKind::Restart(node)));
+            session.fire(FaultKind::Restart(node));
             next_node.set(node + 1);
         };
-        let fault = move |label, fault| view! { <Button class="quiet" label=fixed(label) on_press=Box::new(move || session.act(&|player| player.fire(fault))) /> };
+        let fault = move |label, fault| view! { <Button class="quiet" label=fixed(label) on_press=Box::new(move || session.fire(fault)) /> };
         Some(view! {
             <div class="lab-faults buttons" role="group" aria-label="Faults">
                 {has_store.then(|| fault("Store outage", OUTAGE))}

@@ -116,6 +116,9 @@ pub(super) fn Files(document: ScenarioDocument, upload: Upload) -> impl IntoView
                 <Button class="quiet" label=fixed("Delete") on_press=Box::new(delete) />
             </span>
         </div>
-        {move || embedding.get().map(|_| view! { <Snippet caption="Paste this into any page to show the picture." code=iframe /> })}
+        {move || embedding.get().map(|_| match document.error.read().is_some() {
+            true => view! { <p class="hint">"Mend the text to embed it."</p> }.into_any(),
+            false => view! { <Snippet caption="Paste this into any page to show the picture." code=iframe /> }.into_any(),
+        })}
     }
 }

@@ -31,8 +31,19 @@ pub(super) fn Inspector(session: LabSession) -> impl IntoView {
     // What the user picked is read out. What is shown meanwhile changes by itself, so it is not.
     let manner =
         session.text(|player| if player.picked().is_some() { "polite" } else { "off" }.into());
-    let button = move |label, pick: fn(&mut ScenarioPlayer)| {
-        view! { <Button class="quiet" label=fixed(label) on_press=session.on_press(pick) /> }
+    // Why the last press found nothing. It goes with the next rejection.
+    let missing = RwSignal::new("");
+    let progress =
+        Memo::new(move |_| session.follow(|player| player.run().counts()[Outcome::Rejected]));
+    Effect::watch(
+        move || (progress.get(), session.revision.get()),
+        move |_, _, _| missing.set(""),
+        false,
+    );
+    let button = move |label, none, pick: fn(&mut ScenarioPlayer) -> bool| {
+        let press =
+            move || session.act(&|player| missing.set(if pick(player) { "" } else { none }));
+        view! { <Button class="quiet" label=fixed(label) on_press=Box::new(press) /> }
     };
     let forms = [HeaderForm::XRateLimit, HeaderForm::Ietf];
     let choose_form = move |event| form.set(forms[usize::from(event_target_checked(&event))]);
@@ -40,10 +51,11 @@ pub(super) fn Inspector(session: LabSession) -> impl IntoView {
         <div class="lab-inspector">
             <p class=class aria-live=manner>{text(|run, sample, _| describe_request(run, sample), "No request has come yet.")}</p>
             <div class="buttons">
-                {button("‹ Previous request", |playback| playback.pick_neighbour(false))}
-                {button("Next request ›", |playback| playback.pick_neighbour(true))}
-                {button("Last accepted", |playback| playback.pick_latest(Outcome::Accepted))}
-                {button("Last rejected", |playback| playback.pick_latest(Outcome::Rejected))}
+                {button("‹ Previous request", "No earlier request is kept.", |playback| playback.pick_neighbour(false))}
+                {button("Next request ›", "No later request has come.", |playback| playback.pick_neighbour(true))}
+                {button("Last accepted", "No request has been accepted.", |playback| playback.pick_latest(Outcome::Accepted))}
+                {button("Last rejected", "No request has been rejected.", |playback| playback.pick_latest(Outcome::Rejected))}
+                <span class="hint" role="status">{live(move || missing.get().into())}</span>
                 <label class="hint"><input type="checkbox" on:change=choose_form />"IETF headers"</label>
             </div>
             <figure class="snippet response">

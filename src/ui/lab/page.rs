@@ -72,6 +72,7 @@ fn ScenarioWorkspace() -> impl IntoView {
     sync_address("lab", follow, || None);
     // The run goes on while its tables are in view, as well as its pictures.
     keep(find("#other-pages").map(|page| session.frames.watch(&page, Box::new(|_| {}))));
+    let stopped = move || !document.runs.get();
     let upload = Upload::default();
     let caption = live(move || {
         let picked = session.follow(|playback| {
@@ -80,7 +81,13 @@ fn ScenarioWorkspace() -> impl IntoView {
                 playback.picked().filter(|_| !playback.is_playing())?,
             ))
         });
-        picked.unwrap_or_else(|| session.report().summary.clone())
+        picked.unwrap_or_else(|| match (session.ahead_of_picture(), session.report()) {
+            (Some(whole), _) => format!("These figures are of the whole run. {}", whole.summary),
+            (None, report) if report.totals.sent == 0 && report.elapsed_s < report.duration_s => {
+                "No request has come yet.".into()
+            }
+            (None, report) => report.summary.clone(),
+        })
     });
     // An export of the last good scenario would pass for one of the text that is shown.
     let has_error = move || document.error.read().is_some();
@@ -94,7 +101,8 @@ fn ScenarioWorkspace() -> impl IntoView {
             <Chooser document />
         </div>
         <Alert message=live(move || document.notice.get()) />
-        <div class="lab">
+        <div class="lab" class:stopped=stopped>
+            <p class="card lab-stopped hint">"Nothing runs until the text is mended."</p>
             <section class="card lab-run" aria-label="The run">
                 <Figure session />
                 <Chart session />
@@ -104,7 +112,7 @@ fn ScenarioWorkspace() -> impl IntoView {
                 <Settings document />
                 <Editor document />
                 {move || limits_in_words(&session.scenario().policy)}
-                <p class="hint" hidden=move || !session.scenario().clients_are_default>
+                <p class="hint" hidden=move || stopped() || !session.scenario().clients_are_default>
                     "With no clients in the file, stand-ins test each limit."
                 </p>
                 <Files document upload />
@@ -115,7 +123,7 @@ fn ScenarioWorkspace() -> impl IntoView {
                 <Inspector session />
             </section>
         </div>
-        <section class="chapter lab-results" aria-labelledby="lab-results"><Results session /></section>
+        <section class="chapter lab-results" aria-labelledby="lab-results" hidden=stopped><Results session /></section>
         <section class="chapter" aria-labelledby="lab-exports">
             <h2 id="lab-exports">"Take it to production"</h2>
             <p class="lede">"The same policy as nginx configuration, or as an atomic script for Redis."</p>

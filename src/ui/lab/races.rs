@@ -15,6 +15,9 @@ use crate::sim::race::Race;
 use crate::ui::Stage;
 use crate::ui::controls::{Button, fixed, live};
 
+const NONE_YET: &str = "No two requests have raced yet. They do when they reach one bucket within \
+                        a round trip to the store, so more traffic or a longer round trip helps.";
+
 fn can_race(scenario: &Scenario) -> bool {
     let store = scenario.cluster.as_ref().map(|cluster| cluster.store);
     matches!(store, Some(StoreKind::Naive | StoreKind::Cas))
@@ -69,9 +72,7 @@ fn Diagram(session: LabSession) -> impl IntoView {
         Some(race) => race::draw(size, &race),
         None => Picture { summary: "No race yet".into(), ..Picture::default() },
     });
-    let conclusion = live(move || {
-        shown.read().as_ref().map_or("No two requests have raced yet.".into(), race::conclusion)
-    });
+    let conclusion = live(move || shown.read().as_ref().map_or(NONE_YET.into(), race::conclusion));
     let position = live(move || {
         let of =
             |place| format!("{} of {}", grouped(place as u64 + 1), grouped(count.get() as u64));

@@ -7,7 +7,6 @@ use leptos::prelude::*;
 use super::LabSession;
 use super::chart::Chart;
 use super::tables::{Groups, MostRejected, RejectionsByLimit};
-use crate::config::{self, fault_text, set_field};
 use crate::jobs::Simulate;
 use crate::limiter::number::{grouped, percent};
 use crate::scene::lab::charts::ChartKind;
@@ -53,6 +52,10 @@ pub(super) fn Results(session: LabSession) -> impl IntoView {
                 <h3>"Rejections and delay"</h3>
                 <dl class="lab-figures">
                     {figure("Rejection rate", |report| percent(report.totals.rejected, report.totals.sent, 1))}
+                    {figure("If enforced", |report| match report.totals.would_reject {
+                        0 => String::new(),
+                        more => percent(report.totals.rejected + more, report.totals.sent, 1),
+                    })}
                     {figure("p50 delay", |report| millis(report.delay_ms.p50))}
                     {figure("p99 delay", |report| millis(report.delay_ms.p99))}
                 </dl>
@@ -73,32 +76,20 @@ pub(super) fn Results(session: LabSession) -> impl IntoView {
     }
 }
 
-/// The running text, with the faults that were fired written into it.
-fn with_fired_faults(session: LabSession) -> Result<String, config::Error> {
-    let (text, scenario) = untrack(|| (session.source(), session.scenario()));
-    let faults: Vec<_> =
-        session.peek(|playback| playback.run().faults().iter().map(fault_text).collect());
-    match &scenario.cluster {
-        Some(cluster) if cluster.faults.len() < faults.len() => {
-            set_field(&text, &["cluster", "faults"], &format!("[{}]", faults.join(", ")))
-        }
-        _ => Ok(text),
-    }
-}
-
 /// Runs the scenario to its end in the worker, while the picture plays on.
 #[component]
 fn LongRun(session: LabSession) -> impl IntoView {
     let (worker, task) = (Rc::new(Worker::default()), Task::default());
-    let press = move || match with_fired_faults(session) {
-        Ok(scenario) if !task.is_busy() => {
-            task.start(&worker, Simulate { scenario }, &js_sys::Array::new(), move |update| {
-                if let JobUpdate::Done(report) = update {
-                    session.set_whole(report);
-                }
-            })
+    let press = move || {
+        if task.is_busy() {
+            return task.cancel();
         }
-        _ => task.cancel(),
+        let job = Simulate { scenario: session.source() };
+        task.start(&worker, job, &js_sys::Array::new(), move |update| {
+            if let JobUpdate::Done(report) = update {
+                session.set_whole(report);
+            }
+        });
     };
     Effect::watch(move || session.revision.get(), move |_, _, _| task.cancel(), false);
     let label = live(move || if task.is_busy() { "Cancel" } else { "Run to the end" }.into());

@@ -10,6 +10,7 @@ use crate::limiter::Span;
 use crate::playback::Player;
 use crate::playback::scenario::{ScenarioPlayback, ScenarioPlayer};
 use crate::scene::lab::Topology;
+use crate::sim::cluster::{Fault, FaultKind};
 use crate::sim::{Scenario, SimulationReport};
 use crate::ui::FrameStatus;
 use crate::ui::browser::prefers_reduced_motion;
@@ -31,6 +32,8 @@ pub struct LabSession {
     /// The report of the whole run once that has been worked out, and the revision that it is of.
     whole: RwSignal<Option<(u32, Rc<SimulationReport>)>, LocalStorage>,
     so_far: StoredValue<Option<CachedReport>, LocalStorage>,
+    /// The last fault that was fired, or that it came after the run's end.
+    pub fired: RwSignal<Option<Result<Fault, ()>>>,
 }
 
 struct CachedReport {
@@ -74,6 +77,7 @@ impl LabSession {
             revision: Memo::new(move |_| player.follow(|player| player.revision())),
             whole: RwSignal::default(),
             so_far: StoredValue::default(),
+            fired: RwSignal::default(),
         })
     }
 
@@ -89,6 +93,22 @@ impl LabSession {
             self.act(&|player| player.load(scenario.clone()));
             self.scenario.set((scenario, Rc::new(self.peek(|player| Topology::of(player.run())))));
         }
+        Ok(())
+    }
+
+    pub fn fire(self, kind: FaultKind) {
+        self.act(&|player| {
+            let fired = player.fire(kind).then(|| Fault { at: player.run().now(), kind });
+            self.fired.set(Some(fired.ok_or(())));
+        });
+    }
+
+    /// Takes the text that has a fired fault written in it. The run goes on.
+    pub(super) fn adopt(self, text: &str) -> Result<(), config::Error> {
+        let scenario = Rc::new(read_scenario(text)?);
+        self.source.set(text.into());
+        self.act(&|player| player.adopt(scenario.clone()));
+        self.scenario.write().0 = scenario;
         Ok(())
     }
 
@@ -123,10 +143,25 @@ impl LabSession {
         })
     }
 
+    fn whole(self) -> Option<Rc<SimulationReport>> {
+        let whole = self.whole.get().filter(|(revision, _)| *revision == self.revision.get());
+        whole.map(|(_, report)| report)
+    }
+
     /// The results of the whole run where they are known, and else those so far.
     pub(super) fn results(self) -> Rc<SimulationReport> {
-        let whole = self.whole.get().filter(|(revision, _)| *revision == self.revision.get());
-        whole.map_or_else(|| self.report(), |(_, report)| report)
+        self.whole().unwrap_or_else(|| self.report())
+    }
+
+    /// The whole run's results, while the picture stands still before its end.
+    pub(super) fn ahead_of_picture(self) -> Option<Rc<SimulationReport>> {
+        let waits = self.follow(|player| !player.is_playing() && !player.run().is_finished());
+        self.whole().filter(|_| waits)
+    }
+
+    /// What the figures under the picture count.
+    pub(super) fn shown(self) -> Rc<SimulationReport> {
+        self.ahead_of_picture().unwrap_or_else(|| self.report())
     }
 
     pub(super) fn set_whole(self, report: SimulationReport) {

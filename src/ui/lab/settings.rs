@@ -5,7 +5,8 @@ use std::rc::Rc;
 use leptos::prelude::*;
 
 use super::document::ScenarioDocument;
-use crate::forms::scenario::{Control, Part, accept_offer};
+use crate::forms::offers::{OFFERS, Offer};
+use crate::forms::scenario::{Control, Part};
 use crate::ui::controls::{Button, DrawerButton, FieldInput, Select, fixed, live};
 
 /// A menu of more would be of no use, and slow.
@@ -14,10 +15,14 @@ const MOST_CHOICES: usize = 200;
 #[component]
 pub(super) fn Settings(document: ScenarioDocument) -> impl IntoView {
     let open = RwSignal::new(None);
+    let locked = Memo::new(move |_| document.locks_controls());
     let handle = move |part: Part| view! { <DrawerButton class="lab-handle" label=fixed(part.title()) open drawer=part as usize /> };
     view! {
         <div class="buttons lab-parts"><span class="hint">"Adjust"</span>{Part::ALL.map(handle)}</div>
-        {move || open.get().map(|drawer| view! { <Drawer document part=Part::ALL[drawer] /> })}
+        {move || open.get().map(|drawer| match locked.get() {
+            true => view! { <p class="drawer hint">"Mend the text to use these controls."</p> }.into_any(),
+            false => view! { <Drawer document part=Part::ALL[drawer] /> }.into_any(),
+        })}
     }
 }
 
@@ -50,16 +55,24 @@ fn Drawer(document: ScenarioDocument, part: Part) -> impl IntoView {
         };
         controls.get_untracked().into_iter().enumerate().map(field).collect_view()
     };
-    let offer = Memo::new(move |_| part.offer(&session.scenario()));
-    let accept =
-        move || document.edit(&|text| accept_offer(part, text, &untrack(|| session.scenario())));
+    let offer = move |offer: &'static Offer| {
+        let accept = move || {
+            document.edit(offer.label, &offer.accept);
+            document.end_step();
+            document.run();
+        };
+        view! {
+            <span hidden=move || !(offer.applies)(&session.scenario())>
+                <Button label=fixed(offer.label) on_press=Box::new(accept) />
+            </span>
+        }
+    };
+    let offers = OFFERS.iter().filter(|offer| offer.part == part).map(offer).collect_view();
     view! {
-        <div class="drawer fields">
+        <div class="drawer fields" on:change=move |_| document.end_step() on:focusout=move |_| document.end_step()>
             {menu}
             {fields}
-            <p class="hint" hidden=move || offer.get().is_none()>
-                <Button label=live(move || offer.get().unwrap_or_default().into()) on_press=Box::new(accept) />
-            </p>
+            <div class="buttons lab-offers">{offers}</div>
         </div>
     }
 }
@@ -76,10 +89,14 @@ fn field(
         Some((value, text)) if *text == *document.text.read() => value.clone(),
         _ => running(),
     });
-    let on_change = Rc::new(move |value: String| {
-        let scenario = untrack(|| document.session.scenario());
-        document.edit(&|text| control.set(text, &scenario, &value));
+    let write = Rc::new(move |value: String| {
+        document.edit(label, &|text, scenario| control.set(text, scenario, &value));
         typed.set(Some((value, document.text.get_untracked())));
     });
-    view! { <FieldInput label kind value on_change /> }.into_any()
+    let on_type = Some(write.clone() as Rc<dyn Fn(String)>);
+    let on_change = Rc::new(move |value: String| {
+        write(value);
+        document.run();
+    });
+    view! { <FieldInput label kind value on_change on_type /> }.into_any()
 }

@@ -37,14 +37,18 @@ pub fn limits_in_words(policy: &Policy) -> AnyView {
 
 #[component]
 pub(super) fn Groups(session: LabSession) -> impl IntoView {
-    fn row(group: &GroupReport) -> Vec<String> {
+    fn row(report: &SimulationReport, group: &GroupReport) -> Vec<String> {
         let or_dash = |text: Option<String>| text.unwrap_or_else(|| "–".into());
         let time = |time: f64| or_dash((group.succeeded > 0).then(|| millis(time)));
         vec![
             group.name.clone(),
             group.retry.to_string(),
             grouped(group.requests),
+            grouped(group.succeeded),
+            grouped(group.gave_up),
+            grouped(group.waiting),
             or_dash((group.requests > 0).then(|| percent(group.succeeded, group.requests, 1))),
+            would_reject(report, group.totals.would_reject),
             or_dash(group.attempts_per_success.map(|attempts| rounded(attempts, 2))),
             time(group.time_to_success_ms.p50),
             time(group.time_to_success_ms.p99),
@@ -54,7 +58,11 @@ pub(super) fn Groups(session: LabSession) -> impl IntoView {
         "Group",
         "Retry",
         "Requests",
+        "Succeeded",
+        "Gave up",
+        "Still waiting",
         "Success rate",
+        "Would be rejected",
         "Attempts per success",
         "Time to success, p50",
         "Time to success, p99",
@@ -63,7 +71,7 @@ pub(super) fn Groups(session: LabSession) -> impl IntoView {
         session,
         "lab-table stacking tiled",
         columns,
-        |report| listed(&report.groups, row),
+        |report| listed(&report.groups, |group| row(report, group)),
         "",
     )
 }
@@ -74,7 +82,7 @@ pub(super) fn RejectionsByLimit(session: LabSession) -> impl IntoView {
     fn rows(report: &SimulationReport) -> Rows {
         let mut limits: Vec<_> = report.limits.iter().collect();
         if limits.len() > MOST_ROWS {
-            limits.sort_by_key(|limit| Reverse(limit.rejected));
+            limits.sort_by_key(|limit| Reverse(limit.rejected + limit.would_reject));
         }
         let mut rows = listed(&limits, |limit: &&LimitReport| {
             let rejected = match limit.would_reject {
@@ -110,16 +118,26 @@ pub(super) fn RejectionsByLimit(session: LabSession) -> impl IntoView {
 pub(super) fn MostRejected(session: LabSession) -> impl IntoView {
     fn rows(report: &SimulationReport) -> Rows {
         listed(&report.most_rejected, |client| {
-            vec![client.name.clone(), grouped(client.sent), grouped(client.rejected)]
+            vec![
+                client.name.clone(),
+                grouped(client.sent),
+                grouped(client.rejected),
+                would_reject(report, client.would_reject),
+            ]
         })
     }
     live_table(
         session,
         "lab-table",
-        &["Client", "Sent", "Rejected"],
+        &["Client", "Sent", "Rejected", "Would be rejected"],
         rows,
         "No client has been rejected.",
     )
+}
+
+/// Empty unless a dry run would reject some request.
+fn would_reject(report: &SimulationReport, count: u64) -> String {
+    if report.totals.would_reject > 0 { grouped(count) } else { String::new() }
 }
 
 fn listed<T>(items: &[T], row: impl Fn(&T) -> Vec<String>) -> Rows {
@@ -128,7 +146,8 @@ fn listed<T>(items: &[T], row: impl Fn(&T) -> Vec<String>) -> Rows {
     items.iter().take(MOST_ROWS).map(row).chain(rest).collect()
 }
 
-/// A table that follows the results, or says `none` while it has no rows.
+/// A table that follows the results, or says `none` while it has no rows. A column whose first
+/// cell is empty is left out.
 fn live_table(
     session: LabSession,
     class: &'static str,
@@ -140,8 +159,14 @@ fn live_table(
     move || match rows.get() {
         rows if rows.is_empty() => view! { <p class="hint">{none}</p> }.into_any(),
         mut rows => {
+            let mut columns = columns.to_vec();
+            while let Some(empty) = (1..columns.len()).find(|&column| rows[0][column].is_empty()) {
+                columns.remove(empty);
+                let full = rows.iter_mut().filter(|cells| cells.len() > empty);
+                full.for_each(|cells| drop(cells.remove(empty)));
+            }
             rows.iter_mut().for_each(|cells| cells[0] = cut(&cells[0], LONGEST_NAME));
-            table(class, columns, String::new(), rows)
+            table(class, &columns, String::new(), rows)
         }
     }
 }

@@ -5,18 +5,10 @@ use leptos::prelude::*;
 use super::{ReplayResults, bar_length, chapter};
 use crate::jobs::Compare;
 use crate::limiter::ALGORITHMS;
-use crate::replay::{AlgorithmTotals, ReplayTotals};
-use crate::scene::replay::words::CountRange;
+use crate::replay::AlgorithmTotals;
+use crate::scene::replay::words::{COLUMNS, ResultColumn, CountRange};
 use crate::ui::controls::{Alert, live};
 use crate::ui::worker::Task;
-
-type Count = fn(&ReplayTotals) -> CountRange;
-
-const COLUMNS: [(&str, Count); 3] = [
-    ("Rejected", CountRange::rejected),
-    ("Delayed", CountRange::delayed),
-    ("Clients rejected", CountRange::clients),
-];
 
 #[component]
 pub fn Algorithms(results: ReplayResults) -> impl IntoView {
@@ -24,7 +16,9 @@ pub fn Algorithms(results: ReplayResults) -> impl IntoView {
     Effect::new(move || {
         results.state.collect(comparing, Compare { scenario: results.scenario() }, rows);
     });
-    let cell = move |place: usize, (title, count): (&'static str, Count)| {
+    let dry_run = Memo::new(move |_| results.with(|answer| answer.plan.policy.has_dry_run()));
+    let columns = move || COLUMNS.into_iter().take(3 + usize::from(dry_run.get()));
+    let cell = move |place: usize, (title, count): ResultColumn| {
         let own = move || rows.read().get(place).map(|row| count(&row.totals));
         let length = move |end: fn(CountRange) -> u64| {
             live(move || {
@@ -52,7 +46,7 @@ pub fn Algorithms(results: ReplayResults) -> impl IntoView {
         view! {
             <tr class:in-use=in_use>
                 <th scope="row">{algorithm.title}</th>
-                {COLUMNS.map(|column| cell(place, column))}
+                {move || columns().map(|column| cell(place, column)).collect_view()}
             </tr>
         }
     };
@@ -68,7 +62,7 @@ pub fn Algorithms(results: ReplayResults) -> impl IntoView {
                 <thead>
                     <tr>
                         <th scope="col">"Algorithm"</th>
-                        {COLUMNS.map(|(title, _)| view! { <th scope="col">{title}</th> })}
+                        {move || columns().map(|(title, _)| view! { <th scope="col">{title}</th> }).collect_view()}
                     </tr>
                 </thead>
                 <tbody>{(0..ALGORITHMS.len()).map(row).collect_view()}</tbody>

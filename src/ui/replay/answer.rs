@@ -9,7 +9,7 @@ use super::{ReplayResults, when};
 use crate::limiter::number::grouped;
 use crate::limiter::{Outcome, Span};
 use crate::scene::replay::traffic::{self, Overlay};
-use crate::scene::replay::words::{self, CountRange};
+use crate::scene::replay::words;
 use crate::ui::Stage;
 use crate::ui::controls::{Alert, Button, fixed, live};
 use crate::ui::download::DownloadButton;
@@ -98,6 +98,7 @@ fn WhenChart(results: ReplayResults) -> impl IntoView {
         });
         view! { <li class=outcome.id()>{text}</li> }
     };
+    let would_reject = move || results.with(|answer| answer.report.totals.would_reject);
     let steps = move || results.with(|answer| answer.report.timeline.series.steps().len());
     let told = results.text(move |answer| words::step(&answer.report.timeline, step(answer)));
     let play = move || {
@@ -109,6 +110,7 @@ fn WhenChart(results: ReplayResults) -> impl IntoView {
     view! {
         <ul class="legend">
             {Vec::from(Outcome::ALL.map(count))}
+            <li class="dry-run" hidden=move || would_reject() == 0>{live(move || format!("{} would be rejected", grouped(would_reject())))}</li>
             <li class="bound" hidden=move || results.with(|answer| answer.allowance(true)).is_none()>"Limit"</li>
             <li class="pinned" hidden=move || results.pinned.read().is_none()>"Where the pinned policy cuts off"</li>
             <li class="hint">{unit}</li>
@@ -133,12 +135,14 @@ fn WhenChart(results: ReplayResults) -> impl IntoView {
 }
 
 fn versus(pinned: &ReplayAnswer, now: &ReplayAnswer) -> AnyView {
+    let would_reject = pinned.report.totals.would_reject + now.report.totals.would_reject > 0;
+    let shown = || words::COLUMNS.iter().take(3 + usize::from(would_reject));
     let row = |name: &str, answer: &ReplayAnswer| {
-        let counts = [CountRange::rejected, CountRange::clients, CountRange::delayed];
-        let counts = counts.map(|count| count(&answer.report.totals).text());
+        let counts = shown().map(|(_, count)| count(&answer.report.totals).text());
         [name.into(), words::policy(&answer.plan.policy)].into_iter().chain(counts).collect()
     };
-    let columns = ["Result", "Policy", "Rejected", "Clients rejected", "Delayed"];
+    let columns = ["Result", "Policy"].into_iter().chain(shown().map(|(title, _)| *title));
+    let columns = Vec::from_iter(columns);
     let change = words::change(&pinned.report.totals, &now.report.totals);
     table("stacking versus", &columns, change, vec![row("Pinned", pinned), row("Now", now)])
 }

@@ -70,6 +70,7 @@ fn Clients(results: ReplayResults) -> impl IntoView {
                 <li class="accepted">"Accepted"</li>
                 <li class="delayed" hidden=move || results.with(|answer| answer.report.totals.delayed == 0)>"Delayed"</li>
                 <li class="rejected">"Rejected"</li>
+                <li class="dry-run" hidden=move || results.with(|answer| answer.report.totals.would_reject == 0)>"Would be rejected"</li>
                 <li class="bound" hidden=move || results.with(|answer| answer.allowance(false)).is_none()>"Limit, where a client nears it"</li>
             </ul>
         </div>
@@ -118,11 +119,19 @@ fn Groups(
 ) -> impl IntoView {
     let rows = move || {
         let groups = results.with(|answer| groups(&answer.report).to_vec());
-        let most = groups.iter().map(|group| group.rejected + group.delayed).max().unwrap_or(0);
+        let most = groups
+            .iter()
+            .map(|group| group.rejected + group.would_reject + group.delayed)
+            .max()
+            .unwrap_or(0);
         let row = |group: GroupCounts| {
             let bar =
                 |class, count| view! { <i class=class style:width=bar_length(count, most)></i> };
-            let bars = vec![bar("rejected", group.rejected), bar("delayed", group.delayed)];
+            let bars = vec![
+                bar("rejected", group.rejected),
+                bar("dry-run", group.would_reject),
+                bar("delayed", group.delayed),
+            ];
 
             view! {
                 <li>
