@@ -21,7 +21,7 @@ test("a scenario plays to its end, with its results and their downloads", async 
   await expect(lab.main.getByText("Of 100 requests, 50 passed")).toHaveCount(1);
   await expect(lab.main.locator(".lab-limits")).toContainText("one every 100 ms");
   await expect(lab.figure("Rejection rate")).toHaveText("50%");
-  await expect(lab.main.locator("tr", { hasText: "flood" }).first().locator("td")).toHaveText(["none", "100", "50%", "2", "0 ms", "0 ms"]);
+  await expect(lab.main.locator("tr", { hasText: "flood" }).first().locator("td")).toHaveText(["none", "100", "50", "50", "0", "50%", "2", "0 ms", "0 ms"]);
   expect(await framesRequested(page)).toBe(0);
 
   expect(JSON.parse((await lab.download(lab.button("JSON"))).text)).toMatchObject({ sent: 100, rejected: 50 });

@@ -76,7 +76,7 @@ test("dropped files are read as one log, with both readings and their unreadable
   await expect(page.getByRole("row", { name: /access\.log: 13 .* not a request/ })).toBeVisible();
   await expect(page.getByRole("list", { name: "Clients" })).toContainText("198.51.100.9 8 of 10 rejected");
   await expect(page.getByRole("list", { name: "Paths" })).toHaveText("/login 8 of 10 rejected");
-  await expect(page.getByRole("row", { name: "Leaky Bucket 3–7 2–6 1" })).toBeVisible();
+  await expect(page.getByRole("row", { name: "Leaky Bucket 3–7 1 2–6" })).toBeVisible();
   await expect(region(page, "Six algorithms").getByRole("rowheader")).toHaveCount(6);
 });
 
