@@ -244,8 +244,16 @@ fn too_many_and_too_few_do_not_cancel() {
     assert_eq!((atomic.excess, atomic.shortfall), (0, 31));
     let report = finish(BUCKET, STEADY, &format!("store: naive, {closed}")).report();
     let ClusterReport { excess, shortfall, passed, ideal_passed, .. } = report.cluster.unwrap();
-    assert!(excess > 50 && (29..=31).contains(&shortfall) && passed + shortfall == ideal_passed + excess);
-    assert!(report.summary.contains(&format!("{excess} too many at some times and {shortfall} too few")));
+    assert!(
+        excess > 50
+            && (29..=31).contains(&shortfall)
+            && passed + shortfall == ideal_passed + excess
+    );
+    assert!(
+        report
+            .summary
+            .contains(&format!("{excess} too many at some times and {shortfall} too few"))
+    );
 }
 
 #[test]

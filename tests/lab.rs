@@ -378,7 +378,7 @@ clients: [{{ traffic: steady, traffic_rate: 20, retry: {retry} }}]"
     };
     assert!(ended("", "paced").contains("895 waiting|25% succeed"));
     let dry = ended("enforce: false", "none");
-    assert!(dry.contains("26% would pass") && dry.contains("would reject 891"), "{dry}");
+    assert!(dry.contains("26% would pass") && dry.contains("891 over"), "{dry}");
 }
 
 #[test]

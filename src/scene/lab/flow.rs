@@ -115,7 +115,7 @@ impl DrawContext<'_> {
             let (rejected, would_reject) = reports
                 .fold((0, 0), |sum, limit| (sum.0 + limit.rejected, sum.1 + limit.would_reject));
             let foot = match (rejected, would_reject) {
-                (0, 1..) => format!("would reject {}", short(would_reject)),
+                (0, 1..) => format!("{} over", short(would_reject)),
                 _ => format!("{} rejected", short(rejected)),
             };
             let tone = if rejected + would_reject > 0 { Tone::Rejected } else { Tone::Quiet };

@@ -85,14 +85,11 @@ pub(super) fn RejectionsByLimit(session: LabSession) -> impl IntoView {
             limits.sort_by_key(|limit| Reverse(limit.rejected + limit.would_reject));
         }
         let mut rows = listed(&limits, |limit: &&LimitReport| {
-            let rejected = match limit.would_reject {
-                0 => grouped(limit.rejected),
-                would => format!("would be {}", grouped(would)),
-            };
             vec![
                 limit.name.clone(),
                 grouped(limit.sent),
-                rejected,
+                grouped(limit.rejected),
+                would_reject(report, limit.would_reject),
                 grouped(limit.live_buckets),
                 bytes(limit.bucket_bytes),
             ]
@@ -101,14 +98,18 @@ pub(super) fn RejectionsByLimit(session: LabSession) -> impl IntoView {
         let by_limits: u64 = limits.iter().map(|limit| limit.rejected).sum();
         let by_store = report.totals.rejected.saturating_sub(by_limits);
         if by_store > 0 {
-            rows.push(["the store", "–", &grouped(by_store), "–", "–"].map(String::from).into());
+            rows.push(
+                ["the store", "–", &grouped(by_store), &would_reject(report, 0), "–", "–"]
+                    .map(String::from)
+                    .into(),
+            );
         }
         rows
     }
     live_table(
         session,
         "lab-table",
-        &["Limit", "Requests", "Rejected", "Buckets", "Memory"],
+        &["Limit", "Requests", "Rejected", "Would be rejected", "Buckets", "Memory"],
         rows,
         "",
     )

@@ -6,7 +6,7 @@ use super::{ReplayResults, bar_length, chapter};
 use crate::jobs::Compare;
 use crate::limiter::ALGORITHMS;
 use crate::replay::AlgorithmTotals;
-use crate::scene::replay::words::{COLUMNS, ResultColumn, CountRange};
+use crate::scene::replay::words::{COLUMNS, CountRange, ResultColumn};
 use crate::ui::controls::{Alert, live};
 use crate::ui::worker::Task;
 
