@@ -31,7 +31,15 @@ function showPage() {
   document.title = isGate ? gateTitle : `${current.textContent} · Ratelab`;
   document.documentElement.style.colorScheme = settings.get("theme") ?? "";
   if (settings.has("embed")) document.documentElement.dataset.embed = isGate ? "gate" : "other";
+  document.documentElement.toggleAttribute("data-present", isGate && settings.has("present"));
+  gatePage.dataset.view = settings.get("view") ?? "";
   if (!isGate) lab ??= loadLab();
+}
+
+function stopPresenting() {
+  const [path, query] = location.hash.split("?");
+  const rest = query?.split("&").filter((setting) => setting.split("=")[0] !== "present");
+  if (document.documentElement.hasAttribute("data-present")) location.replace(`${path}?${rest.join("&")}`);
 }
 
 /**
@@ -54,6 +62,8 @@ function keepTheme(event) {
   location.hash = `${hash}${hash.includes("?") ? "&" : "?"}theme=${encodeURIComponent(theme)}`;
 }
 
+document.getElementById("leave")?.addEventListener("click", stopPresenting);
+addEventListener("keydown", ({ key }) => key === "Escape" && stopPresenting(), { capture: true });
 addEventListener("click", keepTheme);
 window.navigation?.addEventListener("navigate", keepPlace);
 addEventListener("hashchange", showPage);

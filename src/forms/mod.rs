@@ -20,7 +20,8 @@ fn menu<T, const N: usize>(all: [T; N], id: fn(T) -> &'static str, labels: [&str
 }
 
 pub fn traffic_menu() -> InputKind {
-    let labels = ["None", "Steady", "Random", "Bursts", "Ramp", "Page loads", "Window edge"];
+    let labels =
+        ["None", "Steady", "Random", "Bursts", "Ramp", "Page loads", "Window edge", "Mixed"];
     menu(Pattern::ALL, Pattern::id, labels)
 }
 

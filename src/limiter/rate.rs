@@ -133,6 +133,20 @@ impl Rate {
         text
     }
 
+    /// As its owner would say it: "5 a second", "100 every 15min". It parses back.
+    pub(crate) fn in_words(self) -> String {
+        let text = self.to_string();
+        let (count, period) = text.split_once('/').unwrap_or_default();
+        let period = match period {
+            "s" => "a second",
+            "min" => "a minute",
+            "h" => "an hour",
+            "day" => "a day",
+            _ => &format!("every {period}"),
+        };
+        format!("{count} {period}")
+    }
+
     /// For drawing and reporting only.
     pub fn hertz(self) -> f64 {
         self.tokens as f64 * 1e9 / self.nanos as f64
@@ -155,7 +169,7 @@ impl FromStr for Rate {
         skip(&mut rest, "requests request reqs req tokens token r q");
         let period = if rest.is_empty() {
             Span::SECOND
-        } else if skip(&mut rest, "/ per p every") {
+        } else if skip(&mut rest, "/ per p every each ineach inany in an a") {
             Span::read(rest, text, HINT)?
         } else {
             return Err(Invalid::value(text, HINT));

@@ -134,7 +134,7 @@ impl Limiter {
             had,
             remaining: self.available(now).whole(),
             retry_after: if verdict.passes() { None } else { self.retry_after(now, cost) },
-            full_after: self.0.full_after(0, now),
+            full_after: self.full_after(now),
         }
     }
 
@@ -162,6 +162,11 @@ impl Limiter {
     /// The least wait after which this cost passes: zero if it does now, `None` if it never can.
     pub fn retry_after(&self, now: Time, cost: u64) -> Option<Span> {
         self.0.retry_after(0, now, cost)
+    }
+
+    /// The least wait after which its whole allowance is back.
+    pub fn full_after(&self, now: Time) -> Span {
+        self.0.full_after(0, now)
     }
 
     /// Whether it can ever delay a request.

@@ -10,6 +10,9 @@ use crate::playback::gate::{Dot, DotSampler, GateInput, GatePlayer, Lane};
 /// How long a refused request takes to fall away, in seconds.
 const FALL: f64 = 1.1;
 
+/// The id of the hit region that sends a request.
+pub const CLIENT: u64 = u64::MAX;
+
 struct Road {
     gate: Point,
     /// From the gate to either end.
@@ -25,48 +28,38 @@ struct Road {
     now: Time,
 }
 
-/// The picture of `lane` at any size. A hit's id is its request's index.
+/// The picture of `lane` at any size. A hit's id is its request's index, or [`CLIENT`].
 pub fn draw(size: Area, player: &GatePlayer, lane: usize) -> Picture {
-    let picked = player.picked().map(|picked| picked.index);
-    let state = player.state();
+    let picked = player.picked().map(|picked| picked.index).filter(|_| lane == 0);
+    let (state, large) = (player.state(), lane == 0 && size.height() > 200.0);
     let lane = &state.lanes[lane];
-    let large = size.height() > 170.0;
-    let ends = if large && size.width() > 520.0 { 84.0 } else { 0.0 };
-    let drop = if large { size.height() * 0.25 } else { 30.0 };
+    let ends = if large && size.width() > 520.0 { 76.0 } else { 0.0 };
+    let drop = if large { size.height() * 0.24 } else { 36.0 };
+    let radius = if ends > 0.0 { 7.0 } else { 4.4 + f64::from(u8::from(large)) };
     let road = Road {
         gate: at((size.width() / 2.0).floor(), (size.bottom - drop - 2.0).floor()),
         length: size.width() / 2.0 - ends,
-        half_width: if large { 21.0 } else { 11.0 },
+        half_width: (radius * 2.7).floor(),
         drop,
-        radius: if ends > 0.0 {
-            6.0
-        } else if large {
-            4.8
-        } else {
-            3.6
-        },
+        radius,
         flight: DotSampler::FLIGHT.seconds() * if ends > 0.0 { 1.0 } else { 0.65 },
         large,
         now: state.now,
     };
-    let mut picture =
-        Picture { summary: words::lane_summary(lane, state.now), ..Picture::default() };
+    let mut picture = Picture::default();
     road.draw_static(&mut picture, ends > 0.0);
 
     let gauge = lane.limiter.gauge(state.now);
-    let above = Area::new(
-        14.0,
-        if large { 10.0 } else { 2.0 },
-        size.right - 14.0,
-        road.gate.y - road.half_width - road.radius * 2.2,
-    );
-    gauge::draw(&mut picture, above, &gauge, &state.setup.limit.quota, state.now);
+    let above = Area::new(6.0, 4.0, size.right - 6.0, road.gate.y - road.half_width - radius * 2.4);
+    let sentence = gauge::draw(&mut picture, above, &gauge, lane, state.now);
+    picture.summary = words::lane_summary(lane, &sentence);
+    picture.dense = player.approaching().dots().nth_back(1).is_some_and(|dot| dot.weight > 4);
 
     road.approaching(&mut picture.moving, player);
     road.doors(
         &mut picture.moving,
         lane,
-        matches!(gauge, Gauge::Level { .. }).then_some(above.bottom - 8.0),
+        (ends > 0.0 && matches!(gauge, Gauge::Level { .. })).then_some(above.bottom - 8.0),
     );
     if !matches!(gauge, Gauge::Queue { .. }) {
         road.waiting(&mut picture, lane, picked);
@@ -74,53 +67,41 @@ pub fn draw(size: Area, player: &GatePlayer, lane: usize) -> Picture {
     for outcome in Outcome::ALL {
         road.leaving(&mut picture, &lane.flows[outcome as usize], outcome, picked);
     }
+    road.refusal(&mut picture, lane);
     picture
 }
 
 impl Road {
     fn draw_static(&self, picture: &mut Picture, with_ends: bool) {
         let road = Area::around(self.gate, self.length, self.half_width);
-        picture.still.block(road, self.half_width, Colour::Surface);
+        picture.still.block(road, if with_ends { 0.0 } else { self.half_width }, Colour::Surface);
         for side in [-1.0, 1.0] {
             let post = at(self.gate.x, self.gate.y + side * (self.half_width + self.radius * 0.7));
-            picture.still.block(
-                Area::around(post, self.radius * 1.5, self.radius * 0.7),
-                2.0,
-                Colour::Text,
-            );
+            let post = Area::around(post, self.radius * 0.45, self.radius * 1.1);
+            picture.still.block(post, self.radius, Colour::Text);
         }
-        if self.large {
-            let below = self.gate.y + self.drop * 0.72;
-            picture.label(
-                at(self.gate.x + 6.0, below),
-                Anchor::Start,
-                Tone::Rejected,
-                "← turned away",
-            );
+        let ends = [
+            (road.left - 34.0, "Client", Colour::Muted),
+            (road.right + 34.0, "Service", Colour::Accepted),
+        ];
+        for (x, name, colour) in ends.into_iter().filter(|_| with_ends) {
+            let card = Area::around(at(x, self.gate.y), 34.0, 28.0);
+            picture.still.block(card, 10.0, colour).opacity(0.09);
+            picture.still.block(card, 10.0, colour).stroke(1.5);
+            picture.label(card.centre(), Anchor::Middle, Tone::Strong, name);
+            picture.hits.extend((x < self.gate.x).then_some(Hit { area: card, id: CLIENT }));
         }
-        if !with_ends {
-            return;
-        }
-        let (clients, service) =
-            (at(road.left - 38.0, self.gate.y), at(road.right + 38.0, self.gate.y));
-        for (step, fade) in [(-1.0, 0.45), (1.0, 0.45), (0.0, 1.0)] {
-            let head = at(clients.x + step * 15.0, clients.y - 9.0 - step * step * 3.0);
-            picture.still.disc(head, 6.5, Colour::Muted).opacity(fade);
-            picture
-                .still
-                .block(Area::around(at(head.x, head.y + 17.0), 10.5, 8.0), 7.0, Colour::Muted)
-                .opacity(fade);
-        }
-        for shelf in [-14.0, 0.0, 14.0] {
-            picture.still.block(
-                Area::around(at(service.x, service.y + shelf), 22.0, 5.5),
-                3.0,
-                Colour::Muted,
-            );
-            picture.still.disc(at(service.x + 14.0, service.y + shelf), 1.8, Colour::Paper);
-        }
-        for (end, name) in [(clients, "Clients"), (service, "Service")] {
-            picture.label(at(end.x, end.y + 36.0), Anchor::Middle, Tone::Strong, name);
+    }
+
+    /// What the last request to be refused was told, while it is still falling.
+    fn refusal(&self, picture: &mut Picture, lane: &Lane) {
+        let last = lane.flows[Outcome::Rejected as usize].dots().next_back();
+        if last.is_some_and(|dot| self.now.since(dot.at).seconds() < FALL) {
+            let told = lane
+                .told
+                .map_or("can never fit".into(), |wait| format!("retry in {}", words::brief(wait)));
+            let point = at(self.gate.x + 2.0 * self.radius, self.gate.y + self.drop * 0.72);
+            picture.label(point, Anchor::Start, Tone::Rejected, &format!("429 · {told}"));
         }
     }
 
@@ -131,7 +112,10 @@ impl Road {
             // Requests of one instant march three abreast, so that they can be counted.
             let rank = f64::from(dot.pile / 3) * (2.0 * self.radius + 3.0);
             let file = [0.0, -1.0, 1.0][dot.pile as usize % 3];
-            return at(self.gate.x + distance + rank.copysign(distance), self.gate.y + file * room);
+            return at(
+                self.gate.x + distance + rank.copysign(distance),
+                self.gate.y + file * (2.0 * self.radius + 0.5),
+            );
         }
         let narrowing = (distance.abs() / (8.0 * self.radius)).min(1.0);
         at(self.gate.x + distance, self.gate.y + scatter(dot.crowd) * room * narrowing)

@@ -3,13 +3,18 @@
 pub mod chart;
 pub mod gate;
 pub mod gauge;
+mod grid;
 pub mod lab;
+pub mod overview;
 mod picture;
+pub mod pseudocode;
 pub mod replay;
-pub mod strip;
+pub mod slides;
+pub mod svg;
 pub mod timeline;
 pub mod words;
 
+use grid::Grid;
 pub use picture::{
     Anchor, Area, Colour, Geometry, Hit, Label, Layer, Picture, Point, Shape, Tone, at, scatter,
 };

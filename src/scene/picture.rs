@@ -197,6 +197,8 @@ pub enum Tone {
     Strong,
     Token,
     Rejected,
+    /// A picture's one sentence.
+    Large,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -223,6 +225,8 @@ pub struct Picture {
     pub hits: Vec<Hit>,
     /// The picture in words, for screen readers.
     pub summary: String,
+    /// Whether it shows a stream, in which the eye follows no one request.
+    pub dense: bool,
 }
 
 impl Picture {

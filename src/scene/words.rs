@@ -1,29 +1,26 @@
 //! What the gate's pictures show, as sentences.
 
-use crate::limiter::number::grouped;
+use crate::limiter::number::{decimal, grouped};
 use crate::limiter::{Family, Gauge, Outcome, Span, Time};
-use crate::playback::gate::{Explanation, Lane};
+use crate::playback::gate::{Explanation, GateState, Lane, PANELS, Panel};
 
 pub fn title(outcome: Outcome) -> &'static str {
     ["Accepted", "Delayed", "Rejected"][outcome as usize]
 }
 
-/// What a lane has left to give, as a readout's label.
-pub fn remaining_label(lane: &Lane) -> &'static str {
-    match lane.limiter.gauge(Time::NEVER) {
-        Gauge::Level { .. } | Gauge::Deadline { .. } => "Tokens",
-        Gauge::Queue { .. } => "Places",
-        Gauge::Windows { .. } | Gauge::Timestamps { .. } => "Remaining",
-    }
+pub fn panel(lane: &Lane) -> &'static Panel {
+    &PANELS[Panel::place(lane.algorithm)]
 }
 
-pub fn lane_summary(lane: &Lane, now: Time) -> String {
+/// A lane's limit as its owner would say it: "5 a second, up to 10 at once".
+pub fn headline(lane: &Lane) -> String {
+    (panel(lane).headline)(&lane.quota)
+}
+
+pub fn lane_summary(lane: &Lane, sentence: &str) -> String {
     let [accepted, delayed, rejected] = lane.counts.0.map(grouped);
-    let (title, label, remaining) =
-        (lane.algorithm.title, remaining_label(lane), remaining(lane, now));
-    format!(
-        "{title}: {accepted} accepted, {delayed} delayed, {rejected} rejected. {label}: {remaining}."
-    )
+    let title = lane.algorithm.title;
+    format!("{title}: {accepted} accepted, {delayed} delayed, {rejected} rejected. Now {sentence}.")
 }
 
 /// What is left of the capacity: "7/10".
@@ -31,33 +28,80 @@ pub fn remaining(lane: &Lane, now: Time) -> String {
     format!("{}/{}", grouped(lane.remaining(now)), grouped(lane.limiter.capacity()))
 }
 
-/// The delay that a lane added to the requests that it held.
-pub fn added_delay(lane: &Lane) -> String {
-    match lane.counts[Outcome::Delayed] {
-        0 => "none".into(),
-        held => format!(
-            "{} mean, {} max",
-            Span(lane.total_delay.0 / u128::from(held)),
-            lane.longest_delay
-        ),
+/// Why a request was decided so: "needed 1, had 0.4; a retry passes in 120 ms".
+pub fn reason(explanation: &Explanation) -> String {
+    let Explanation { arrival, algorithm, decision, capacity, before, .. } = explanation;
+    let then = match (decision.outcome, decision.retry_after) {
+        (Outcome::Accepted, _) => format!("{} left", grouped(decision.remaining)),
+        (Outcome::Delayed, _) => format!("it waits {} for its turn", rounded_up(decision.delay, 3)),
+        (Outcome::Rejected, Some(wait)) => format!("a retry passes in {}", rounded_up(wait, 3)),
+        (Outcome::Rejected, None) => format!("it can never fit in {}", grouped(*capacity)),
+    };
+    let had = match (before, decision.outcome) {
+        (Gauge::Queue { .. }, Outcome::Accepted) => {
+            return "the queue was empty, so it went at once".into();
+        }
+        // The place of the request that is being served is not one of the queue's.
+        (Gauge::Queue { .. }, _) => {
+            format!("found room for {}", grouped(decision.had.whole().min(*capacity)))
+        }
+        _ if algorithm.family == Family::Window => format!("had room for {}", decision.had),
+        _ => format!("had {}", decision.had),
+    };
+    format!("needed {}, {had}; {then}", grouped(arrival.cost))
+}
+
+/// How the panels' algorithms have differed, from what they have done.
+pub fn difference(state: &GateState) -> String {
+    let (lanes, (limit, window)) = (&state.lanes[1..], state.setup.limit.quota.as_window());
+    let name = |lane: &Lane| match lane.algorithm.title {
+        title if title.contains(' ') => format!("the {}", title.to_ascii_lowercase()),
+        title => title.into(),
+    };
+    // The first of those with the most, and the last with the least.
+    let ends = |figure: fn(&Lane) -> u64| {
+        let most = lanes.iter().rev().max_by_key(|lane| figure(lane)).unwrap_or(&lanes[0]);
+        let least = lanes.iter().rev().min_by_key(|lane| figure(lane)).unwrap_or(&lanes[0]);
+        (most, least, figure(most) > figure(least))
+    };
+    let waits = lanes.iter().any(|lane| lane.counts[Outcome::Delayed] > 0);
+    match (ends(|lane| lane.peak), ends(|lane| lane.counts.passed())) {
+        _ if state.sent == 0 => "No request has come yet.".into(),
+        ((most, least, true), _) if most.peak > limit => {
+            let times = match decimal(most.peak.into(), limit.into(), 2) {
+                _ if most.peak == 2 * limit => "twice".into(),
+                times => times + " times",
+            };
+            let [most_name, least_name] = [most, least].map(name);
+            let [most, least] = [most.peak, least.peak].map(grouped);
+            format!(
+                "Within {window}, {most_name} passed {most}: {times} the limit. In any {window}, {least_name} passed at most {least}."
+            )
+        }
+        (_, (most, least, true)) => {
+            let [most_name, least_name] = [most, least].map(name);
+            let [sent, most, least] =
+                [state.sent, most.counts.passed(), least.counts.passed()].map(grouped);
+            format!("Of {sent}, {most_name} passed {most}, and {least_name} only {least}.")
+        }
+        _ if waits => "All six passed as many, but some requests had to wait.".into(),
+        _ => "All six passed as many.".into(),
     }
 }
 
-/// Why a request was decided so: "needed 1, had 0.4; a retry passes in 120 ms".
-pub fn reason(explanation: &Explanation) -> String {
-    let Explanation { arrival, algorithm, decision, capacity, .. } = explanation;
-    let had = if algorithm.family == Family::Window { "had room for" } else { "had" };
-    let then = match (decision.outcome, decision.retry_after) {
-        (Outcome::Accepted, _) => format!("{} left", grouped(decision.remaining)),
-        (Outcome::Delayed, _) => format!("it waits {} for its turn", rounded_up(decision.delay)),
-        (Outcome::Rejected, Some(wait)) => format!("a retry passes in {}", rounded_up(wait)),
-        (Outcome::Rejected, None) => format!("it can never fit in {}", grouped(*capacity)),
-    };
-    format!("needed {}, {had} {}; {then}", grouped(arrival.cost), decision.had)
+/// A countdown, in few enough digits to be read as it runs.
+pub fn brief(wait: Span) -> String {
+    const MINUTE: u128 = 60 * Span::SECOND.0;
+    let minutes = wait.0.div_ceil(MINUTE);
+    match minutes {
+        ..=2 => rounded_up(wait, 2).to_string(),
+        3..120 => Span(minutes * MINUTE).to_string(),
+        _ => Span(minutes.next_multiple_of(6) * MINUTE).to_string(),
+    }
 }
 
-/// A wait cut to three digits, never to less than it is: a retry at the stated time must pass.
-fn rounded_up(wait: Span) -> Span {
-    let step = 10u128.pow(wait.0.max(100).ilog10() - 2);
+/// A wait cut to so many digits, never to less than it is: a retry at the stated time must pass.
+fn rounded_up(wait: Span, digits: u32) -> Span {
+    let step = 10u128.pow(wait.0.max(100).ilog10() + 1 - digits);
     Span(wait.0.next_multiple_of(step))
 }

@@ -18,6 +18,8 @@ keywords! {
         PageLoad = "page-load",
         /// A burst on each side of a window boundary.
         WindowEdge = "window-edge",
+        /// An even trickle, with a burst of twice as many requests in each period.
+        Mixed = "mixed",
     }
 }
 
@@ -47,6 +49,14 @@ enum Shape {
         gap: u64,
         period: u64,
         edge: Option<u64>,
+    },
+    /// Every `period`: `lead` requests `calm` apart, `size` that are `gap` apart, and more calm ones.
+    Mixed {
+        lead: u64,
+        size: u64,
+        calm: u64,
+        gap: u64,
+        period: u64,
     },
     Ramp {
         per_ramp: f64,
@@ -81,6 +91,9 @@ impl Traffic {
             Pattern::Bursts => {
                 return Self::bursts(rate, rate.tokens_in(Span::from_seconds(4)).whole().max(5));
             }
+            Pattern::Mixed => {
+                return Self::mixed(rate, rate.tokens_in(Span::from_millis(3334)).whole().max(6));
+            }
             Pattern::Ramp => {
                 let length = duration.unwrap_or(RAMP).clamped() as f64;
                 Shape::Ramp { per_ramp: length * tokens as f64 / nanos as f64, length }
@@ -102,6 +115,16 @@ impl Traffic {
         Self(Shape::Clumps { size, gap: burst_gap(size, period / 4), period, edge: None })
     }
 
+    /// Bursts of `size` requests with half as many between them, spaced to make a mean of `rate`.
+    pub(crate) fn mixed(rate: Rate, size: u64) -> Self {
+        /// The first burst comes by then, and so straddles the end of a window of 2 s.
+        const OPENING: u64 = 1_600_000_000;
+        let period = rate.time_for(size + size / 2).clamped();
+        let gap = burst_gap(size, period / 5);
+        let calm = (period - size * gap) / (size / 2);
+        Self(Shape::Mixed { lead: (OPENING / calm).min(size / 5).max(1), size, calm, gap, period })
+    }
+
     /// The same for each of `members` senders, who leave equal gaps between them too.
     #[must_use]
     pub(crate) fn among(mut self, members: u64) -> Self {
@@ -119,7 +142,7 @@ impl Traffic {
         let share = |cycle: u64| u128::from(cycle) * u128::from(member) / u128::from(members);
         let cycle = match self.0 {
             Shape::Even { gap } | Shape::Clumps { gap, edge: Some(_), .. } => gap,
-            Shape::Clumps { period, .. } => period,
+            Shape::Clumps { period, .. } | Shape::Mixed { period, .. } => period,
             Shape::Pages { mean_gap } => mean_gap.saturating_mul(PAGE_ASSETS),
             Shape::Silent | Shape::Poisson { .. } | Shape::Ramp { .. } => 0,
         };
@@ -168,6 +191,14 @@ impl Traffic {
                     (sender.base, sender.step) = (later(sender.base, period), 0);
                 }
                 sender.next = later(sender.base, sender.step * gap);
+            }
+            Shape::Mixed { lead, size, calm, gap, period } => {
+                sender.step += 1;
+                if sender.step == size + size / 2 {
+                    (sender.base, sender.step) = (later(sender.base, period), 0);
+                }
+                let in_burst = sender.step.saturating_sub(lead).min(size);
+                sender.next = later(sender.base, (sender.step - in_burst) * calm + in_burst * gap);
             }
             Shape::Ramp { per_ramp, length } => sender.climb(RAMP_PARTS, per_ramp, length),
             Shape::Pages { mean_gap } => {

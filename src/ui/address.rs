@@ -7,7 +7,7 @@ use super::browser::{keep, listen};
 use super::controls::Debounce;
 
 /// Names that say how a page is shown, and not what it shows. They stay when the rest is rewritten.
-pub const PRESENTATION: [&str; 3] = ["embed", "view", "theme"];
+pub const PRESENTATION: [&str; 4] = ["embed", "view", "present", "theme"];
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Address {
@@ -28,7 +28,10 @@ impl Address {
                 entry.get(1).as_string().unwrap_or_default(),
             ));
         }
-        Self { path: path.trim_matches(['#', '/']).into(), query: pairs }
+        let address = Self { path: path.trim_matches(['#', '/']).into(), query: pairs };
+        // Every other path shows the gate.
+        let named = ["guide", "lab", "replay"].contains(&address.page());
+        if named { address } else { Self { path: String::new(), ..address } }
     }
 
     /// The first part of its path.
@@ -40,12 +43,21 @@ impl Address {
         self.query.iter().find(|(key, _)| key == name).map(|(_, value)| value.as_str())
     }
 
+    /// The same with one name at another value, or without it.
+    #[must_use]
+    pub fn with(mut self, name: &str, value: Option<&str>) -> Self {
+        self.query.retain(|(key, _)| key != name);
+        self.query.extend(value.map(|value| (name.into(), value.into())));
+        self
+    }
+
     /// The form for a link within the site.
     pub fn hash(&self) -> String {
         let mut hash = format!("#/{}", self.path);
         for (index, (name, value)) in self.query.iter().enumerate() {
-            // A slash is allowed here, and `rate=5/min` is easier to read with it.
-            let value = js_sys::encode_uri_component(value).replace_all("%2F", "/");
+            // These are allowed here, and `rate=5/min&at=1,2` is easier to read with them.
+            let value =
+                js_sys::encode_uri_component(value).replace_all("%2F", "/").replace_all("%2C", ",");
             hash +=
                 &format!("{}{name}={}", if index == 0 { '?' } else { '&' }, String::from(value));
         }
@@ -59,10 +71,21 @@ impl Address {
 
     /// Writes it to the address bar, with no new history entry and no `hashchange`, unless the
     /// reader has gone on to another page.
-    pub fn show(mut self) {
+    pub fn show(self) {
+        self.with_presentation().replace();
+    }
+
+    /// The same, with the current address's way of showing it.
+    #[must_use]
+    pub fn with_presentation(mut self) -> Self {
+        let kept = Self::current().query.into_iter();
+        self.query.extend(kept.filter(|(name, _)| PRESENTATION.contains(&name.as_str())));
+        self
+    }
+
+    /// [`show`](Self::show), for an address that says how it is to be shown.
+    pub fn replace(self) {
         let current = Self::current();
-        let kept = current.query.iter().filter(|(name, _)| PRESENTATION.contains(&name.as_str()));
-        self.query.extend(kept.cloned());
         if current.page() == self.page() && current != self {
             let replace = |history: web_sys::History| {
                 history.replace_state_with_url(&JsValue::NULL, "", Some(&self.hash()))
@@ -80,21 +103,21 @@ pub fn navigated() -> RwSignal<Address> {
 }
 
 /// Keeps a page and its address in step. `follow` is given the address now and after each
-/// navigation to the page, with whether that came from another page. What `write` gives is shown
+/// navigation to the page. What `write` gives is shown
 /// once it has stopped changing.
 pub fn sync_address(
     page: &'static str,
-    follow: impl Fn(&Address, bool) + 'static,
+    follow: impl Fn(&Address) + 'static,
     write: impl Fn() -> Option<Address> + 'static,
 ) {
     let (address, pause) = (navigated(), Debounce::default());
-    let arrive = move |address: &Address, before: Option<&Address>| {
+    let arrive = move |address: &Address| {
         if address.page() == page {
-            follow(address, before.is_some_and(|before| before.page() != page));
+            follow(address);
         }
     };
-    arrive(&address.get_untracked(), None);
-    Effect::watch(move || address.get(), move |address, before, _| arrive(address, before), false);
+    arrive(&address.get_untracked());
+    Effect::watch(move || address.get(), move |address, _, _| arrive(address), false);
     let show =
         move |address: Option<Address>| pause.later(Box::new(|| _ = address.map(Address::show)));
     Effect::watch(write, move |address, _, _| show(address.clone()), false);

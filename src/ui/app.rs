@@ -7,9 +7,11 @@ use leptos::prelude::*;
 use wasm_bindgen::prelude::*;
 use web_sys::HtmlElement;
 
-use super::address::{Address, PRESENTATION, sync_address};
+use super::address::{Address, sync_address};
 use super::browser::{find, keep, listen, prefers_reduced_motion};
-use super::gate::{AlgorithmTable, Comparison, Console, GateSession, Widget, link};
+use super::gate::{
+    AlgorithmTable, Comparison, Console, GateSession, Widget, link, listen_for_keys,
+};
 
 /// Milliseconds that the gate has to start moving, before what is below it is built.
 const HEAD_START: u32 = 150;
@@ -22,11 +24,7 @@ pub fn mount() -> impl Any {
         follow_address(session);
         let page = find(if embedded { "#embedded" } else { "#gate-page" }).unwrap_throw();
         keep(session.frames.watch(&page, Box::new(|_| {})));
-        keep(listen(&document(), "keydown", move |event| {
-            if Address::current().path.is_empty() {
-                session.press(event.unchecked_ref());
-            }
-        }));
+        listen_for_keys(session, &document(), || Address::current().path.is_empty());
         if embedded {
             let compare = Address::current().get("view") == Some("compare");
             return view! { <Widget session compare=Signal::stored(compare) /> }.into_any();
@@ -53,18 +51,24 @@ fn clear_placeholder(selector: &str) -> HtmlElement {
 /// Starts the run that the address describes, and keeps the address at its settings.
 fn follow_address(session: GateSession) {
     let written = move || link::address(&session.settings.read().fields);
-    let follow = move |address: &Address, returning: bool| {
-        if returning && address.query.iter().all(|(name, _)| PRESENTATION.contains(&name.as_str()))
-        {
-            // The navigation's plain link comes back to the run that was left.
-            return untrack(written).show();
-        }
+    let follow = move |address: &Address| {
         let (fields, unknown) = link::fields(address);
-        session.start(fields, None);
+        // The run goes on where only the way of showing it has changed, or the reader comes back.
+        if fields != session.settings.read_untracked().fields {
+            session.start(fields, None);
+        }
         session.show_faults(unknown);
         if address.get("paused").is_some() {
             session.act(&|player| player.set_playing(false));
         }
     };
     sync_address("", follow, move || Some(written()));
+    // A click that leaves the page can end a change too, and Back must find that in the address.
+    keep(listen(&document(), "change", move |_| untrack(written).show()));
+    Effect::new(move || {
+        let hash = written().hash();
+        for link in [".brand", "header nav a"].into_iter().filter_map(find) {
+            _ = link.set_attribute("href", &hash);
+        }
+    });
 }

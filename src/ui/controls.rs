@@ -121,12 +121,19 @@ impl SliderScale {
         }
     }
 
-    /// Splits "100/min" into its count, rounded up, and its unit.
+    /// Splits "100/min" or "100 per minute" into its count, rounded up, and its unit.
     fn split(text: &str) -> (u64, &str) {
-        let (count, unit) =
-            text.split_at(text.bytes().position(|byte| byte == b'/').unwrap_or(text.len()));
+        let unit =
+            text.trim_start_matches(|letter| matches!(letter, '0'..='9' | ',' | '.' | '_' | ' '));
+        let unit = match unit.as_bytes() {
+            [b'e' | b'E', b'0'..=b'9', ..] => {
+                unit[1..].trim_start_matches(|letter: char| letter.is_ascii_digit())
+            }
+            _ => unit,
+        };
+        let (count, unit) = text.split_at(text[..text.len() - unit.len()].trim_end().len());
         let count =
-            number::parse_whole(count, 0, u64::MAX).or_else(|_| text.parse().map(Rate::own_count));
+            number::parse_whole(count, 0, u64::MAX).or_else(|_| count.parse().map(Rate::own_count));
         (count.unwrap_or(1), unit)
     }
 

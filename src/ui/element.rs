@@ -6,12 +6,10 @@ use std::rc::Rc;
 
 use leptos::prelude::*;
 use wasm_bindgen::prelude::*;
-use web_sys::{HtmlElement, KeyboardEvent, ShadowRoot};
+use web_sys::{HtmlElement, ShadowRoot};
 
-use super::browser::{
-    adopt_styles, find, keep, listen, prefers_reduced_motion, watch_page_attributes,
-};
-use super::gate::{GateSession, Widget};
+use super::browser::{adopt_styles, find, keep, prefers_reduced_motion, watch_page_attributes};
+use super::gate::{GateSession, Widget, listen_for_keys};
 use crate::limiter::number::{MAX_COUNT, parse_whole};
 use crate::limiter::{Invalid, choose};
 use crate::playback::Player;
@@ -105,14 +103,8 @@ impl ElementState {
         keep([
             watch_page_attributes(Box::new(move |_| themed.present())),
             session.frames.watch(&self.frame, Box::new(|_| {})),
-            listen(&self.frame, "keydown", move |event| {
-                let event: KeyboardEvent = event.unchecked_into();
-                // The host's own shortcuts can't see that a key was meant for this element.
-                if session.press(&event) {
-                    event.stop_propagation();
-                }
-            }),
         ]);
+        listen_for_keys(session, &self.frame, || true);
     }
 
     /// Applies `view` and `theme`.

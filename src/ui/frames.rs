@@ -11,6 +11,8 @@ use crate::limiter::Span;
 
 /// Milliseconds between updates of text and of calm pictures. Nobody reads faster.
 const TEXT_INTERVAL: f64 = 195.0;
+/// Milliseconds between updates of a dense picture: every third frame of sixty.
+const STREAM_INTERVAL: f64 = 45.0;
 /// Milliseconds between updates of the words for pictures that are out of view.
 const SUMMARY_INTERVAL: f64 = 1000.0;
 /// The most time that one frame stands for, in milliseconds.
@@ -30,6 +32,7 @@ pub enum FrameStatus {
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 pub(super) enum RedrawLevel {
     Shapes,
+    Streams,
     Text,
     Charts,
     Everything,
@@ -54,6 +57,7 @@ struct Loop {
     in_view: Rc<()>,
     request: Cell<Option<i32>>,
     last_frame: Cell<Option<f64>>,
+    last_stream: Cell<f64>,
     last_text: Cell<f64>,
     last_summary: Cell<f64>,
     on_frame: Closure<dyn Fn(JsValue)>,
@@ -72,6 +76,7 @@ impl Frames {
                 in_view: Rc::new(()),
                 request: Cell::new(None),
                 last_frame: Cell::new(None),
+                last_stream: Cell::new(f64::MIN),
                 last_text: Cell::new(f64::MIN),
                 last_summary: Cell::new(f64::MIN),
                 on_frame: callback(Box::new(move |now| {
@@ -162,8 +167,12 @@ impl Loop {
             true if strikes(&self.last_summary, SUMMARY_INTERVAL) => RedrawLevel::Everything,
             true => RedrawLevel::Charts,
             false if progress == FrameStatus::Eventful => RedrawLevel::Text,
+            false if now - self.last_stream.get() >= STREAM_INTERVAL => RedrawLevel::Streams,
             false => RedrawLevel::Shapes,
         };
+        if due >= RedrawLevel::Streams {
+            self.last_stream.set(now);
+        }
         for surface in self.surfaces.borrow().iter().filter_map(Weak::upgrade) {
             surface.show(due);
         }

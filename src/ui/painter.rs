@@ -9,6 +9,11 @@ use web_sys::{ImageBitmapRenderingContext, OffscreenCanvas};
 
 use crate::scene::{Area, Colour, Geometry, Label, Layer, Picture, Point, at};
 
+/// A picture that grows with its stage is drawn at about this size, and magnified.
+const NATURAL: Area = Area::new(0.0, 0.0, 680.0, 320.0);
+/// The size of a label's letters, in pixels.
+const FONT: f64 = 12.0;
+
 pub(super) struct Painter {
     host: HtmlElement,
     /// The browser works on every 2D canvas of the page in every frame, changed or not. So the still
@@ -23,6 +28,8 @@ pub(super) struct Painter {
     colours: Vec<String>,
     spans: Vec<HtmlElement>,
     size: Area,
+    grows: bool,
+    zoom: f64,
     pixel_ratio: f64,
     shown: Picture,
     /// Whether both layers must be painted, whatever was shown.
@@ -47,7 +54,7 @@ fn context<Context: JsCast>(canvas: HtmlElement, kind: &str) -> Context {
 }
 
 impl Painter {
-    pub fn new(host: &HtmlElement) -> Self {
+    pub fn new(host: &HtmlElement, grows: bool) -> Self {
         // Leptos reuses the host when it shows one stage in place of another.
         host.set_text_content(None);
         let mut swatches = Vec::new();
@@ -65,6 +72,8 @@ impl Painter {
             colours: Vec::new(),
             spans: Vec::new(),
             size: Area::default(),
+            grows,
+            zoom: 1.0,
             pixel_ratio: 1.0,
             shown: Picture::default(),
             stale: true,
@@ -75,22 +84,35 @@ impl Painter {
         self.size
     }
 
-    pub fn shown(&self) -> &Picture {
-        &self.shown
+    pub fn is_dense(&self) -> bool {
+        self.shown.dense
+    }
+
+    /// The id of the hit region at so many pixels from the host's corner.
+    pub fn hit(&self, x: i32, y: i32) -> Option<u64> {
+        self.shown.hit(at(f64::from(x) / self.zoom, f64::from(y) / self.zoom))
     }
 
     /// Takes up the host's size and colours, for the next painting.
     pub fn refresh(&mut self, animated: bool) {
         self.animated = animated;
-        self.size =
-            Area::new(0.0, 0.0, self.host.client_width().into(), self.host.client_height().into());
+        let [width, height] = [self.host.client_width(), self.host.client_height()].map(f64::from);
+        if self.grows {
+            let font =
+                (FONT * (width / NATURAL.right).min(height / NATURAL.bottom).max(1.0)) as u64;
+            _ = self.host.style().set_property("font-size", &format!("{font}px"));
+            self.zoom = font as f64 / FONT;
+        }
+        self.size = Area::new(0.0, 0.0, width / self.zoom, height / self.zoom);
+        // The labels' places depend on the zoom.
+        self.shown.labels.clear();
         self.pixel_ratio = window().device_pixel_ratio();
         for (context, used) in [(&self.still, true), (&self.moving, animated)] {
             let canvas = context.canvas().unwrap_throw();
-            let scale = if used { self.pixel_ratio } else { 0.0 };
+            let scale = if used { self.pixel_ratio * self.zoom } else { 0.0 };
             canvas.set_width((self.size.width() * scale + 0.5) as u32);
             canvas.set_height((self.size.height() * scale + 0.5) as u32);
-            _ = context.scale(self.pixel_ratio, self.pixel_ratio);
+            _ = context.scale(scale, scale);
             context.set_line_join("round");
         }
         self.colours.clear();
@@ -128,6 +150,7 @@ impl Painter {
         }
         (self.shown.still, self.shown.moving, self.shown.hits) =
             (picture.still, picture.moving, picture.hits);
+        self.shown.dense = picture.dense;
     }
 
     pub fn describe(&mut self, summary: &str) {
@@ -147,13 +170,20 @@ impl Painter {
                 span.set_text_content(Some(&label.text));
             }
             let place = |label: &Label| {
-                (label.point.x as i32, label.point.y as i32, label.anchor, label.tone)
+                (
+                    (label.point.x * self.zoom) as i32,
+                    (label.point.y * self.zoom) as i32,
+                    label.anchor,
+                    label.tone,
+                )
             };
             if shown.map(place) != Some(place(label)) {
                 let (x, y, anchor, tone) = place(label);
                 let shift = ["0px", "50%", "100%"][anchor as usize];
                 _ = span.style().set_property("translate", &format!("calc({x}px - {shift}) {y}px"));
-                span.set_class_name(["quiet", "strong", "token", "rejected"][tone as usize]);
+                span.set_class_name(
+                    ["quiet", "strong", "token", "rejected", "strong large"][tone as usize],
+                );
             }
         }
         for unused in self.spans.drain(labels.len()..) {

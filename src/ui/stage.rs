@@ -11,7 +11,7 @@ use super::Frames;
 use super::browser::{keep, listen, watch_size};
 use super::frames::{Drawable, RedrawLevel};
 use super::painter::Painter;
-use crate::scene::{Area, Picture, at};
+use crate::scene::{Area, Picture};
 
 /// A live picture, sized by the style sheet and painted only while it is in view.
 #[component]
@@ -24,6 +24,9 @@ pub fn Stage(
     /// Repaint it a few times a second, as suits a chart, and not on every frame.
     #[prop(optional)]
     calm: bool,
+    /// Magnify it to fill a large stage.
+    #[prop(optional)]
+    grows: bool,
     /// Called with the id of the hit region that was pressed.
     #[prop(optional_no_strip)]
     on_pick: Option<Box<dyn Fn(u64)>>,
@@ -32,7 +35,10 @@ pub fn Stage(
     let parts = Cell::new(Some((draw, on_pick)));
     let paint = move |element: Element| {
         if let Some((draw, on_pick)) = parts.take() {
-            attach(element.unchecked_ref(), frames, draw, calm, on_pick);
+            let painter = RefCell::new(Painter::new(element.unchecked_ref(), grows));
+            // Most start in view, and are then painted once, not again when the observer says so.
+            let surface = Surface { draw, calm, visible: Cell::new(true), painter };
+            attach(element.unchecked_ref(), frames, Rc::new(surface), on_pick);
         }
     };
     view! { <div use:paint class=class role="img" aria-label="Loading" part="stage"></div> }
@@ -52,9 +58,12 @@ impl Drawable for Surface {
         if size.width() == 0.0 {
             return;
         }
-        if self.visible.get()
-            && due >= if self.calm { RedrawLevel::Charts } else { RedrawLevel::Shapes }
-        {
+        let needed = match (self.calm, painter.is_dense()) {
+            (true, _) => RedrawLevel::Charts,
+            (false, true) => RedrawLevel::Streams,
+            (false, false) => RedrawLevel::Shapes,
+        };
+        if self.visible.get() && due >= needed {
             painter.paint((self.draw)(size), due >= RedrawLevel::Text);
         } else if due == RedrawLevel::Everything {
             // A screen reader can be anywhere on the page.
@@ -78,13 +87,9 @@ impl Surface {
 fn attach(
     element: &HtmlElement,
     frames: Frames,
-    draw: Box<dyn Fn(Area) -> Picture>,
-    calm: bool,
+    surface: Rc<Surface>,
     on_pick: Option<Box<dyn Fn(u64)>>,
 ) {
-    let painter = RefCell::new(Painter::new(element));
-    // Most start in view, and are then painted once, not again when the observer says so.
-    let surface = Rc::new(Surface { draw, calm, visible: Cell::new(true), painter });
     frames.show_on(surface.clone());
 
     let [resized, recoloured, shown] = [(); 3].map(|()| surface.clone());
@@ -103,11 +108,7 @@ fn attach(
     if let Some(on_pick) = on_pick {
         subscriptions.push(listen(element, "click", move |event| {
             let event: MouseEvent = event.unchecked_into();
-            let hit = surface
-                .painter
-                .borrow()
-                .shown()
-                .hit(at(event.offset_x().into(), event.offset_y().into()));
+            let hit = surface.painter.borrow().hit(event.offset_x(), event.offset_y());
             if let Some(id) = hit {
                 on_pick(id);
             }

@@ -41,8 +41,9 @@ impl DotSampler {
     /// Nanoseconds within which two dots can't be told apart.
     const BLUR: u64 = 300_000;
 
+    /// Says whether the request got a dot of its own.
     #[inline(always)]
-    pub fn note(&mut self, index: u64, at: Time) {
+    pub fn note(&mut self, index: u64, at: Time) -> bool {
         match &mut self.newest {
             Some(last) if at.0 < self.busy_until.0 => last.weight = last.weight.saturating_add(1),
             Some(last) if (1..Self::BLUR).contains(&at.0.wrapping_sub(last.at.0)) => {
@@ -50,8 +51,12 @@ impl DotSampler {
                 self.busy_until = last.at + Self::GAP;
                 last.weight = last.weight.saturating_add(1);
             }
-            _ => self.add(index, at),
+            _ => {
+                self.add(index, at);
+                return true;
+            }
         }
+        false
     }
 
     fn add(&mut self, index: u64, at: Time) {

@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 
 use super::DotSampler;
+use super::history::PassHistory;
 use crate::limiter::{
     Algorithm, Counts, Limiter, Outcome, Quota, Span, Time, TimestampLog, Verdict,
 };
@@ -10,17 +11,24 @@ use crate::limiter::{
 #[derive(Clone)]
 pub struct Lane {
     pub algorithm: &'static Algorithm,
+    pub quota: Quota,
     pub limiter: Limiter,
     pub counts: Counts,
     /// Requests that have gone on to the service; a delayed one counts when its wait is over.
     pub served: u64,
-    pub total_delay: Span,
-    pub longest_delay: Span,
-    /// The most that went on in any one period of the meter.
+    /// The most that went on in any one period of the meter, under this quota.
     pub peak: u64,
+    /// When that period ended.
+    pub peak_at: Time,
     /// The dots of each outcome, stamped when they leave the gate.
     pub flows: [DotSampler; 3],
+    /// The retry time that the last rejected dot was given.
+    pub told: Option<Span>,
+    /// What has passed lately, which a picture shows after the limiter has forgotten it.
+    pub history: PassHistory,
     meter: Meter,
+    /// The first request that the meter counts.
+    metered_from: u64,
     recent: TimestampLog,
     waiting: VecDeque<DelayedRequest>,
     cached: RejectionCache,
@@ -41,7 +49,7 @@ pub(super) enum Meter {
     /// Requests in a second.
     Throughput,
     /// Cost in a window.
-    Window(Span),
+    Window,
 }
 
 #[derive(Clone, Copy)]
@@ -55,12 +63,15 @@ impl Lane {
     pub(super) fn new(algorithm: &'static Algorithm, quota: &Quota, meter: Meter) -> Self {
         Self {
             algorithm,
+            quota: *quota,
             limiter: Limiter::new(algorithm, quota),
             counts: Counts::default(),
             served: 0,
-            total_delay: Span::ZERO,
-            longest_delay: Span::ZERO,
             peak: 0,
+            peak_at: Time::ZERO,
+            told: None,
+            history: PassHistory::new(algorithm, quota),
+            metered_from: 0,
             flows: Default::default(),
             meter,
             recent: TimestampLog::default(),
@@ -69,35 +80,41 @@ impl Lane {
         }
     }
 
-    /// The counts go on. Another algorithm starts fresh, and another meter has no peak yet.
-    pub(super) fn change(
-        &mut self,
-        algorithm: &'static Algorithm,
-        quota: &Quota,
-        meter: Meter,
-        now: Time,
-    ) {
+    /// The counts go on. Another algorithm starts fresh.
+    pub(super) fn change(&mut self, algorithm: &'static Algorithm, quota: &Quota, now: Time) {
         self.release(now);
         self.cached = RejectionCache::default();
         if algorithm == self.algorithm {
             self.limiter.retune(quota, now);
+            self.history.retune(quota, now);
         } else {
             (self.algorithm, self.limiter) = (algorithm, Limiter::new(algorithm, quota));
+            self.history = PassHistory::new(algorithm, quota);
         }
-        if meter != self.meter {
-            (self.meter, self.peak) = (meter, 0);
+        // What passed under another limit says nothing about this one.
+        if std::mem::replace(&mut self.quota, *quota) != *quota && self.meter == Meter::Window {
+            (self.peak, self.recent, self.metered_from) =
+                (0, TimestampLog::default(), self.counts.total());
+        }
+    }
+
+    /// Charges a request that came before the run is shown.
+    pub(super) fn precharge(&mut self, at: Time, cost: u64) {
+        if self.limiter.admit(at, cost).passes() {
+            self.history.note(at, cost);
         }
     }
 
     #[inline(always)]
-    pub(super) fn offer(&mut self, index: u64, at: Time, cost: u64) -> Outcome {
+    pub(super) fn offer(&mut self, index: u64, at: Time, cost: u64) {
         let cached = at.0 < self.cached.until.0 && cost == self.cached.cost;
         let outcome = if cached { Outcome::Rejected } else { self.decide(index, at, cost) };
         self.counts[outcome] += 1;
-        if matches!(outcome, Outcome::Rejected) {
-            self.flows[Outcome::Rejected as usize].note(index, at);
+        if matches!(outcome, Outcome::Rejected)
+            && self.flows[Outcome::Rejected as usize].note(index, at)
+        {
+            self.told = self.limiter.retry_after(at, cost);
         }
-        outcome
     }
 
     fn decide(&mut self, index: u64, at: Time, cost: u64) -> Outcome {
@@ -106,11 +123,12 @@ impl Lane {
         match verdict {
             Verdict::Accepted => {
                 self.release(at);
+                self.history.note(at, cost);
                 self.serve(Outcome::Accepted, index, at, cost);
             }
             Verdict::Delayed(delay) => {
                 self.release(at);
-                self.hold(DelayedRequest { index, until: at + delay, cost }, delay);
+                self.hold(DelayedRequest { index, until: at + delay, cost });
             }
             // A retry time costs several verdicts to find.
             Verdict::Rejected if self.cached.streak == 4 && !self.limiter.charges_rejected() => {
@@ -123,9 +141,7 @@ impl Lane {
         verdict.outcome()
     }
 
-    fn hold(&mut self, request: DelayedRequest, delay: Span) {
-        self.total_delay.0 = self.total_delay.0.saturating_add(delay.0);
-        self.longest_delay = self.longest_delay.max(delay);
+    fn hold(&mut self, request: DelayedRequest) {
         match self.waiting.back() {
             // After a change of settings, a newcomer can be due before those who already wait.
             Some(last) if last.until > request.until => {
@@ -150,12 +166,14 @@ impl Lane {
     fn serve(&mut self, outcome: Outcome, index: u64, at: Time, cost: u64) {
         let (period, amount) = match self.meter {
             Meter::Throughput => (Span::SECOND, 1),
-            Meter::Window(window) => (window, cost),
+            Meter::Window => (self.quota.window, if index < self.metered_from { 0 } else { cost }),
         };
         self.served += 1;
         self.recent.forget(at, period);
         self.recent.push(at, amount);
-        self.peak = self.peak.max(self.recent.held());
+        if self.recent.held() > self.peak {
+            (self.peak, self.peak_at) = (self.recent.held(), at);
+        }
         self.flows[outcome as usize].note(index, at);
     }
 

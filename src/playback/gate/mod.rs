@@ -1,8 +1,12 @@
 //! The run behind the gate and the comparison: one stream of requests through every algorithm.
 
 mod dots;
+mod exercises;
+mod history;
 mod lane;
+mod overview;
 mod panels;
+mod placed;
 mod playback;
 mod run;
 mod setup;
@@ -11,8 +15,12 @@ mod spec;
 mod state;
 
 pub use dots::{Dot, DotSampler};
+pub use exercises::{EXERCISES, Exercise};
+pub use history::COUNTABLE;
 pub use lane::Lane;
+pub use overview::{Overview, OverviewLane};
 pub use panels::{PANELS, Panel};
+pub use placed::PlacedRequests;
 pub use playback::{GatePlayback, GatePlayer};
 pub use run::{GateRun, TimelineSample};
 pub use setup::GateSetup;

@@ -1,43 +1,60 @@
-//! The algorithms that are compared side by side, and what is said about each.
+//! The algorithms that are compared side by side, and how each says its limit.
 
 use crate::limiter::number::grouped;
-use crate::limiter::{Algorithm, Quota, fixed_window, gcra, leaky_bucket};
+use crate::limiter::{Algorithm, Quota, Span, fixed_window, gcra, leaky_bucket};
 use crate::limiter::{sliding_counter, sliding_log, token_bucket};
 
 pub struct Panel {
     pub algorithm: &'static Algorithm,
-    /// What it stores for each client.
-    pub state: &'static str,
-    /// What it promises about any one window.
-    pub bound: fn(&Quota) -> String,
+    /// What it has left to give, as a readout's label.
+    pub remaining: &'static str,
+    /// The limit as its owner would say it.
+    pub headline: fn(&Quota) -> String,
 }
 
-fn bucket_bound(quota: &Quota) -> String {
-    let bound = quota.capacity() + quota.rate.tokens_in(quota.window).whole();
-    format!("its bound is burst + rate × window = {}", grouped(bound))
+fn at_once(quota: &Quota) -> String {
+    format!("{}, up to {} at once", quota.rate.in_words(), grouped(quota.capacity()))
+}
+
+fn counted_in(quota: &Quota, which: &str) -> String {
+    format!("{} in {which} {}", grouped(quota.limit), quota.window)
 }
 
 pub static PANELS: [Panel; 6] = [
-    Panel { algorithm: &token_bucket::ALGORITHM, state: "a level and a time", bound: bucket_bound },
+    Panel {
+        algorithm: &token_bucket::ALGORITHM,
+        remaining: "Tokens",
+        headline: |quota| match quota.max_wait {
+            Span::ZERO => at_once(quota),
+            wait => format!("{}, waiting up to {wait}", at_once(quota)),
+        },
+    },
     Panel {
         algorithm: &leaky_bucket::ALGORITHM,
-        state: "a backlog",
-        bound: |quota| format!("it drains rate × window = {}", quota.rate.tokens_in(quota.window)),
+        remaining: "Places",
+        headline: |quota| format!("{}, {} may wait", quota.rate.in_words(), grouped(quota.burst)),
     },
     Panel {
         algorithm: &fixed_window::ALGORITHM,
-        state: "a count and a time",
-        bound: |quota| format!("its bound is 2 × limit = {}", grouped(2 * quota.limit)),
+        remaining: "Remaining",
+        headline: |quota| counted_in(quota, "each"),
     },
     Panel {
         algorithm: &sliding_log::ALGORITHM,
-        state: "a time for each request",
-        bound: |quota| format!("its bound is the limit, {}", grouped(quota.limit)),
+        remaining: "Remaining",
+        headline: |quota| counted_in(quota, "any"),
     },
     Panel {
         algorithm: &sliding_counter::ALGORITHM,
-        state: "two counts and a time",
-        bound: |quota| format!("it aims at the limit, {}", grouped(quota.limit)),
+        remaining: "Remaining",
+        headline: |quota| format!("about {}", counted_in(quota, "any")),
     },
-    Panel { algorithm: &gcra::ALGORITHM, state: "one time", bound: bucket_bound },
+    Panel { algorithm: &gcra::ALGORITHM, remaining: "Remaining", headline: at_once },
 ];
+
+impl Panel {
+    /// The place of an algorithm's panel in [`PANELS`].
+    pub fn place(algorithm: &Algorithm) -> usize {
+        PANELS.iter().position(|panel| panel.algorithm == algorithm).unwrap_or(0)
+    }
+}

@@ -1,7 +1,10 @@
 //! The gate's run in real time: speed, stepping, rewinding, and the requests that are coming.
 
+use std::sync::Arc;
+
+use super::placed::MOST_TIMES;
 use super::source::ArrivalSource;
-use super::{DotSampler, Explanation, GateInput, GateRun, GateSetup, GateState};
+use super::{DotSampler, Explanation, GateInput, GateRun, GateSetup, GateSpec, GateState};
 use crate::limiter::number::{MAX_COUNT, grouped};
 use crate::limiter::{Invalid, Span, Time};
 use crate::playback::{Playable, Player};
@@ -14,8 +17,12 @@ const LAUNCH: Span = Span::from_millis(180);
 pub type GatePlayer = Player<GatePlayback>;
 
 pub struct GatePlayback {
-    /// The latest settings. After a rewind, the run may be under earlier ones.
+    /// The settings at the moment that is shown, at the latest speed.
     setup: GateSetup,
+    /// How often a rewind, or playing on after one, has brought other settings back.
+    restorations: u32,
+    /// When requests that were sent by hand arrive, and how many.
+    by_hand: Vec<(Time, u64)>,
     run: GateRun,
     /// Where the run should be. It can be ahead while a heavy stretch is worked off.
     target: Time,
@@ -41,7 +48,7 @@ impl Playable for GatePlayback {
     }
 
     fn reset(&mut self) {
-        *self = Self::new(self.setup.clone());
+        *self = Self { restorations: self.restorations, ..Self::new(self.setup.clone()) };
     }
 }
 
@@ -51,6 +58,8 @@ impl GatePlayback {
         let (target, lookahead) = (run.state().now, run.state().source.clone());
         Self {
             setup,
+            restorations: 0,
+            by_hand: Vec::new(),
             run,
             target,
             caught_up: true,
@@ -77,24 +86,51 @@ impl GatePlayback {
         self.picked.as_ref()
     }
 
+    pub fn setup(&self) -> &GateSetup {
+        &self.setup
+    }
+
+    pub fn restorations(&self) -> u32 {
+        self.restorations
+    }
+
+    /// `spec`, with the requests that were sent by hand among those that it places.
+    pub fn with_sent(&self, mut spec: GateSpec) -> GateSpec {
+        if !self.by_hand.is_empty() {
+            let mut placed = (*self.setup.placed).clone();
+            self.by_hand.iter().for_each(|&(at, count)| placed.add(at, count));
+            spec["at"] = Some(placed.text());
+            spec["traffic"] = Some(self.setup.pattern.id().into());
+        }
+        spec
+    }
+
     /// Applies other settings from this instant on.
     pub fn change(&mut self, setup: GateSetup) {
-        let only_speed = GateSetup { speed: self.setup.speed, ..setup.clone() } == self.setup;
+        let same = setup.limit == self.setup.limit
+            && setup.cost == self.setup.cost
+            && setup.same_traffic(&self.setup);
         self.setup = setup;
-        if self.state().now == self.run.opening()
-            && self.run.head() == self.run.opening()
-            && self.state().sent == 0
-        {
+        if self.run.head() == self.run.opening() && self.state().sent == 0 {
             self.reset();
-        } else if !only_speed {
-            self.schedule_setup();
+        } else if !same {
+            self.schedule(self.state().now, GateInput::Change(Box::new(self.setup.clone())));
         }
     }
 
-    fn schedule_setup(&mut self) {
-        self.picked.take_if(|picked| picked.index >= self.run.state().sent);
-        self.run.schedule(self.state().now, GateInput::Change(Box::new(self.setup.clone())));
-        self.target = self.state().now;
+    fn schedule(&mut self, at: Time, input: GateInput) {
+        let now = self.state().now;
+        if now < self.run.head() {
+            self.by_hand.retain(|&(at, _)| at <= now);
+        }
+        match input {
+            GateInput::Change(_) => self.target = now,
+            GateInput::Send { count, .. } => {
+                let has_room = self.by_hand.len() + self.setup.placed.0.len() < MOST_TIMES;
+                self.by_hand.extend((count > 0 && has_room).then_some((at, count)));
+            }
+        }
+        self.run.schedule(at, input);
         self.catch_up();
     }
 
@@ -112,12 +148,9 @@ impl GatePlayback {
             )));
         }
         let now = self.state().now;
-        if now < self.run.head() {
-            // The future that is given up may have held a change that the controls still show.
-            self.schedule_setup();
-        }
-        self.run.schedule(now + lead, GateInput::Send { count, launched: now });
-        self.catch_up();
+        // One that is launched arrives on a millisecond, which a link can say plainly.
+        let at = Time((now + lead).0 - (now + lead).0 % 1_000_000).max(now);
+        self.schedule(at, GateInput::Send { count, launched: now });
         Ok(())
     }
 
@@ -131,7 +164,13 @@ impl GatePlayback {
         if self.run.is_exhausted() {
             (self.caught_up, self.target) = (true, self.state().now);
         }
-        let state = self.state();
+        let state = self.run.state();
+        self.picked.take_if(|picked| picked.index >= state.sent);
+        let is = |setup: &GateSetup| Arc::ptr_eq(&setup.spec, &state.setup.spec);
+        if !is(&before) && !is(&self.setup) {
+            self.setup = GateSetup { speed: self.setup.speed, ..state.setup.clone() };
+            self.restorations += 1;
+        }
         if !state.setup.same_traffic(&before) || self.lookahead.peek(&state.setup).at < state.now {
             self.reset_lookahead();
         }
@@ -158,9 +197,10 @@ impl GatePlayback {
 }
 
 impl GatePlayer {
-    /// Pauses, and finds out why a lane decided a request as it did.
-    pub fn pick(&mut self, index: u64, lane: usize) {
-        (self.playing, self.picked) = (false, self.run.explain(index, lane));
+    /// Pauses, and finds out why the gate decided a request as it did, if that has come.
+    pub fn pick(&mut self, index: u64) {
+        self.playing = false;
+        self.picked = self.run.explain(index, 0).filter(|_| index < self.state().sent);
     }
 
     /// Sends requests that are seen flying to the gate, unless the run is paused.

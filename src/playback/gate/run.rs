@@ -3,18 +3,13 @@
 use std::collections::VecDeque;
 
 use super::{Explanation, GateInput, GateSetup, GateState};
-use crate::limiter::{Span, Time};
+use crate::limiter::{Counts, Span, Time};
 
 /// The gate's totals at one tick.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct TimelineSample {
     pub at: Time,
-    pub sent: u64,
-    pub served: u64,
-    /// The share of its capacity that the limiter has left.
-    pub level: f64,
-    /// The limit, in requests a second.
-    pub limit: f64,
+    pub counts: Counts,
 }
 
 /// Checkpoints are spaced so that a minute of them takes about this much memory.
@@ -138,16 +133,7 @@ impl GateRun {
 
     fn record(&mut self) {
         let (state, now) = (&self.state, self.state.now);
-        let gate = state.gate();
-        self.samples.push_back(TimelineSample {
-            at: now,
-            sent: state.sent,
-            served: gate.served,
-            level: (gate.limiter.available(now).approximate()
-                / gate.limiter.capacity().max(1) as f64)
-                .clamp(0.0, 1.0),
-            limit: state.setup.limit.quota.rate.hertz() / state.setup.cost as f64,
-        });
+        self.samples.push_back(TimelineSample { at: now, counts: state.gate().counts });
         if self
             .samples
             .front()

@@ -1,6 +1,8 @@
 //! The gate's settings, checked and with their defaults.
 
-use super::{GateSpec, PANELS, Recording};
+use std::sync::Arc;
+
+use super::{GateSpec, PANELS, PlacedRequests, Recording};
 use crate::limiter::number::{MAX_COUNT, decimal, parse_thousandths, parse_whole};
 use crate::limiter::{Invalid, Rate, Span, Time};
 use crate::policy::{Limit, LimitField};
@@ -12,11 +14,15 @@ pub struct GateSetup {
     pub cost: u64,
     pub pattern: Pattern,
     pub traffic_rate: Rate,
+    /// Requests that come beside those of the pattern.
+    pub placed: Arc<PlacedRequests>,
     pub seed: u64,
     /// Thousandths of real time. It changes how a run is shown, never what happens in it.
     pub speed: u64,
     /// Requests to play in place of the pattern.
     pub recording: Option<Recording>,
+    /// What it was read from.
+    pub spec: Arc<GateSpec>,
     pub(super) traffic: Traffic,
 }
 
@@ -46,28 +52,48 @@ impl GateSetup {
         }
 
         let cost = field(spec, "cost", |text| parse_whole(text, 1, MAX_COUNT))?.unwrap_or(1);
-        let pattern = field(spec, "traffic", str::parse)?.unwrap_or(Pattern::Bursts);
+        let placed = field(spec, "at", PlacedRequests::read)?;
+        let usual = if placed.is_some() { Pattern::None } else { Pattern::Mixed };
+        let pattern = field(spec, "traffic", str::parse)?.unwrap_or(usual);
         let given_rate = field(spec, "traffic-rate", str::parse)?;
         // Bursts overload a limit by their shape; the other patterns must do it by their rate.
-        let halves = if matches!(pattern, Pattern::Bursts | Pattern::WindowEdge) { 2 } else { 3 };
-        let traffic_rate = given_rate.unwrap_or_else(|| quota.rate.scaled(halves, 2 * cost));
-        let traffic = if pattern == Pattern::Bursts && given_rate.is_none() {
-            Traffic::bursts(traffic_rate, (2 * quota.capacity() / cost).max(2))
-        } else {
-            Traffic::new(pattern, traffic_rate, quota.window, None)
+        let tenths = match pattern {
+            Pattern::Bursts | Pattern::WindowEdge => 10,
+            Pattern::Mixed => 12,
+            _ => 15,
+        };
+        let traffic_rate = given_rate.unwrap_or_else(|| quota.rate.scaled(tenths, 10 * cost));
+        let size = (2 * quota.capacity() / cost).max(2);
+        let traffic = match (pattern, given_rate) {
+            (Pattern::Bursts, None) => Traffic::bursts(traffic_rate, size),
+            (Pattern::Mixed, None) => Traffic::mixed(traffic_rate, size.max(6)),
+            _ => Traffic::new(pattern, traffic_rate, quota.window, None),
         };
         let seed = field(spec, "seed", |text| parse_whole(text, 0, u64::MAX))?.unwrap_or(1);
         let speed = field(spec, "speed", |text| parse_thousandths(text, 10, 1_000_000))?;
         let speed = speed.unwrap_or(1000);
-        Ok(Self { limit, cost, pattern, traffic_rate, seed, speed, recording: None, traffic })
+        let (placed, spec) = (placed.unwrap_or_default().into(), spec.clone().into());
+        Ok(Self {
+            limit,
+            cost,
+            pattern,
+            traffic_rate,
+            placed,
+            seed,
+            speed,
+            recording: None,
+            spec,
+            traffic,
+        })
     }
 
-    /// The text of the value that is in force.
-    pub fn text(&self, id: &str) -> String {
+    /// The value that is in force, as its control shows it.
+    pub fn shown(&self, id: &str) -> String {
         match id {
             "cost" => self.cost.to_string(),
             "traffic" => self.pattern.id().into(),
             "traffic-rate" => self.traffic_rate.to_string(),
+            "window" => self.limit.quota.window.to_string(),
             "seed" => self.seed.to_string(),
             "speed" => decimal(self.speed.into(), 1000, 3),
             _ => LimitField::named(id).map_or_default(|field| (field.show)(&self.limit)),
@@ -76,10 +102,15 @@ impl GateSetup {
 
     /// Where the clock starts, given the time of the first request.
     pub(super) fn opening(&self, first: Time) -> Time {
+        // Nobody should wait through an empty window to see its edge.
+        let patience = match self.pattern {
+            Pattern::WindowEdge => Time::from_millis(4000),
+            Pattern::None if first != Time::NEVER => Time::from_millis(20_000),
+            _ => Time::NEVER,
+        };
         match &self.recording {
             Some(recording) => recording.start,
-            // Nobody should wait through an empty window to see its edge.
-            None if self.pattern == Pattern::WindowEdge && first > Time::from_millis(4000) => {
+            None if first > patience => {
                 Time::ZERO + Span::from_seconds((first.elapsed().whole_seconds() - 2) as u64)
             }
             None => Time::ZERO,
@@ -90,6 +121,7 @@ impl GateSetup {
     pub(super) fn same_traffic(&self, other: &Self) -> bool {
         self.traffic == other.traffic
             && self.seed == other.seed
+            && (Arc::ptr_eq(&self.placed, &other.placed) || self.placed == other.placed)
             && self.recording == other.recording
     }
 }

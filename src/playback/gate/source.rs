@@ -1,4 +1,4 @@
-//! Where the gate's requests come from: a pattern or a recording.
+//! Where the gate's requests come from: a pattern and those placed by hand, or a recording.
 
 use std::sync::Arc;
 
@@ -41,6 +41,9 @@ impl Recording {
 pub(super) struct ArrivalSource {
     sender: Sender,
     recorded: usize,
+    /// The next of the placed times: its place in the list, the time, and the requests left at it.
+    place: usize,
+    placed: (Time, u64),
 }
 
 impl ArrivalSource {
@@ -48,14 +51,20 @@ impl ArrivalSource {
         // A clump waits a moment, so that it is seen coming.
         let clumps = matches!(setup.pattern, Pattern::Bursts | Pattern::PageLoad);
         let lead = Span::from_millis(if clumps { 700 } else { 0 });
-        Self { sender: setup.traffic.sender(start, lead, Random::new(setup.seed, 0)), recorded: 0 }
+        let sender = setup.traffic.sender(start, lead, Random::new(setup.seed, 0));
+        let place = setup.placed.0.iter().take_while(|(at, _)| *at < start).count();
+        Self { sender, recorded: 0, place, placed: Self::placed(setup, place) }
+    }
+
+    fn placed(setup: &GateSetup, place: usize) -> (Time, u64) {
+        setup.placed.0.get(place).copied().unwrap_or((Time::NEVER, 1))
     }
 
     /// The next request, which is at [`Time::NEVER`] if there is none.
     #[inline(always)]
     pub fn peek(&self, setup: &GateSetup) -> Arrival {
         match &setup.recording {
-            None => Arrival { at: self.sender.next, cost: setup.cost },
+            None => Arrival { at: Time(self.sender.next.0.min(self.placed.0.0)), cost: setup.cost },
             Some(recording) => *recording
                 .arrivals
                 .get(self.recorded)
@@ -66,7 +75,12 @@ impl ArrivalSource {
     #[inline(always)]
     pub fn advance(&mut self, setup: &GateSetup) {
         match setup.recording {
-            None => setup.traffic.advance(&mut self.sender),
+            None if self.sender.next.0 < self.placed.0.0 => setup.traffic.advance(&mut self.sender),
+            None if self.placed.1 > 1 => self.placed.1 -= 1,
+            None => {
+                self.place += 1;
+                self.placed = Self::placed(setup, self.place);
+            }
             Some(_) => self.recorded += 1,
         }
     }

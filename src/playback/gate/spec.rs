@@ -2,12 +2,12 @@
 
 use std::ops::{Index, IndexMut};
 
-use super::GateSetup;
-use crate::limiter::{Family, Invalid, choose};
+use super::{GateSetup, PlacedRequests};
+use crate::limiter::{Family, Invalid, Rate, choose};
 use crate::policy::{LIMIT_FIELDS, LimitSpec};
 
 /// The settings that are not the limit's.
-const RUN_FIELDS: [&str; 5] = ["cost", "traffic", "traffic-rate", "seed", "speed"];
+const RUN_FIELDS: [&str; 6] = ["cost", "traffic", "traffic-rate", "at", "seed", "speed"];
 
 /// The text of each setting that was given, indexed by its id.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -63,21 +63,63 @@ impl GateSpec {
         }
     }
 
+    /// Makes a `change` to these fields, which `running` was read from. If that is faulty, what is
+    /// running stays just as it is.
+    pub fn revise(&mut self, running: &ParsedSpec, change: &dyn Fn(&mut Self)) -> ParsedSpec {
+        change(self);
+        let faults = self.read(&running.sound).faults;
+        let mut sound = if faults.is_empty() { self.clone() } else { running.sound.clone() };
+        change(&mut sound);
+        match GateSetup::read(&sound) {
+            Ok(setup) => ParsedSpec { setup, sound, faults },
+            Err(_) => ParsedSpec { faults, ..running.clone() },
+        }
+    }
+
     /// Sets one field as a control does: whatever the other controls show stays as it is, even if
     /// it was a default that follows from this field.
     pub fn edit(&mut self, id: &str, text: Option<String>, running: &GateSetup) {
+        let family = running.limit.algorithm.family;
         let followers: &[&str] = match id {
             "rate" | "burst" => &["traffic-rate", "rate", "burst"],
+            "limit" | "window" if family == Family::Window => &["traffic-rate", "limit", "window"],
             "cost" => &["traffic-rate"],
             _ => &[],
         };
-        if followers.contains(&"rate") && self.limit.written_as() == Family::Window {
-            self.limit.use_pair(Family::Bucket, &running.limit);
+        if followers.len() > 1 && self.limit.written_as() != family {
+            self.limit.use_pair(family, &running.limit);
+            // A window that follows from a rate is seldom round.
+            self["window"] = self["window"].take().map(|_| running.shown("window"));
         }
         for &follower in followers {
-            self[follower].get_or_insert_with(|| running.text(follower));
+            self[follower].get_or_insert_with(|| running.shown(follower));
         }
         self[id] = text;
+        self.split_phrase(id);
+    }
+
+    /// Reads a whole limit that was typed into one control, as in "500 a minute, up to 50 at once"
+    /// and "100 in each 15 min".
+    fn split_phrase(&mut self, id: &str) -> Option<()> {
+        let text = self[id].clone()?;
+        if id == "rate" {
+            let (rate, rest) = text.split_once(", ")?;
+            let burst =
+                rest.strip_circumfix("up to ", " at once").or(rest.strip_suffix(" may wait"))?;
+            (self["rate"], self["burst"]) = (Some(rate.into()), Some(burst.into()));
+        } else if id == "limit" && text.contains(['/', 'a', 'i', 'p', 'v']) {
+            let rate: Rate = text.trim_prefix("about ").parse().ok()?;
+            self["limit"] = Some(rate.tokens_in(rate.period()).to_string());
+            self["window"] = Some(rate.period().text());
+        }
+        Some(())
+    }
+
+    /// Plays these requests, and no others.
+    pub fn place(&mut self, requests: &PlacedRequests) {
+        self["at"] = Some(requests.text()).filter(|text| !text.is_empty());
+        self["traffic"] = requests.0.is_empty().then(|| "none".into());
+        self["traffic-rate"] = None;
     }
 }
 

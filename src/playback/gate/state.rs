@@ -3,7 +3,7 @@
 use super::lane::Meter;
 use super::source::ArrivalSource;
 use super::{Arrival, GateSetup, Lane, PANELS};
-use crate::limiter::{Algorithm, Decision, Outcome, Span, Time};
+use crate::limiter::{Algorithm, Decision, Gauge, Quota, Span, Time};
 
 /// What the user did, to take effect at a stated time.
 #[derive(Clone, Debug, PartialEq)]
@@ -20,23 +20,20 @@ pub enum GateInput {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Explanation {
     pub index: u64,
-    pub lane: usize,
     pub arrival: Arrival,
     pub algorithm: &'static Algorithm,
+    pub quota: Quota,
     pub capacity: u64,
+    /// The limiter as the request found it.
+    pub before: Gauge,
     pub decision: Decision,
 }
-
-/// How many of the latest requests keep their verdicts.
-const REMEMBERED: usize = 128;
 
 #[derive(Clone)]
 pub struct GateState {
     pub now: Time,
     pub setup: GateSetup,
     pub sent: u64,
-    /// Requests that some algorithms let pass and others did not.
-    pub disputed: u64,
     /// The gate's own lane, then one for each panel.
     pub lanes: Vec<Lane>,
     pub(super) source: ArrivalSource,
@@ -44,28 +41,30 @@ pub struct GateState {
     pub(super) applied: usize,
     /// Requests of an [`GateInput::Send`] that are still to be decided.
     batch: u64,
-    verdicts: [[Outcome; PANELS.len()]; REMEMBERED],
 }
 
 impl GateState {
     pub(super) fn new(setup: GateSetup) -> Self {
+        let opening = setup.opening(ArrivalSource::new(&setup, Time::ZERO).peek(&setup).at);
+        Self::starting(setup, opening)
+    }
+
+    pub(super) fn starting(setup: GateSetup, now: Time) -> Self {
         let quota = &setup.limit.quota;
         let mut lanes = vec![Lane::new(setup.limit.algorithm, quota, Meter::Throughput)];
         for panel in &PANELS {
-            lanes.push(Lane::new(panel.algorithm, quota, Meter::Window(quota.window)));
+            lanes.push(Lane::new(panel.algorithm, quota, Meter::Window));
         }
         let mut source = ArrivalSource::new(&setup, Time::ZERO);
-        let now = setup.opening(source.peek(&setup).at);
         while let Arrival { at, cost } = source.peek(&setup)
             && at < now
         {
             for lane in &mut lanes {
-                lane.limiter.admit(at, cost);
+                lane.precharge(at, cost);
             }
             source.advance(&setup);
         }
-        let verdicts = [[Outcome::Accepted; PANELS.len()]; REMEMBERED];
-        Self { now, setup, sent: 0, disputed: 0, lanes, source, applied: 0, batch: 0, verdicts }
+        Self { now, setup, sent: 0, lanes, source, applied: 0, batch: 0 }
     }
 
     pub fn gate(&self) -> &Lane {
@@ -75,12 +74,6 @@ impl GateState {
     /// The requests that passed the gate in the last second.
     pub fn throughput(&self) -> u64 {
         self.gate().metered(self.now, Span::SECOND)
-    }
-
-    /// What each algorithm said to a request, if it is one of the latest.
-    pub fn verdicts(&self, index: u64) -> Option<&[Outcome]> {
-        let remembered = index < self.sent && self.sent - index <= REMEMBERED as u64;
-        remembered.then(|| self.verdicts[index as usize % REMEMBERED].as_slice())
     }
 
     /// Applies the inputs due by `to` and decides the traffic before it, at most `budget` requests.
@@ -140,18 +133,12 @@ impl GateState {
 
     #[inline(always)]
     fn offer(&mut self, at: Time, cost: u64) {
-        let verdicts = &mut self.verdicts[self.sent as usize % REMEMBERED];
-        let mut refusals = 0;
+        // An iterator here is not inlined when the build is for size.
         let mut number = 0;
         while number < self.lanes.len() {
-            let outcome = self.lanes[number].offer(self.sent, at, cost);
-            if number > 0 {
-                verdicts[number - 1] = outcome;
-                refusals += usize::from(outcome == Outcome::Rejected);
-            }
+            self.lanes[number].offer(self.sent, at, cost);
             number += 1;
         }
-        self.disputed += u64::from(refusals % PANELS.len() != 0);
         self.sent += 1;
     }
 
@@ -164,29 +151,27 @@ impl GateState {
                     self.source = ArrivalSource::new(setup, self.now);
                 }
                 for (number, lane) in self.lanes.iter_mut().enumerate() {
-                    let (algorithm, meter) = match number {
-                        0 => (setup.limit.algorithm, Meter::Throughput),
-                        _ => (lane.algorithm, Meter::Window(setup.limit.quota.window)),
-                    };
-                    lane.change(algorithm, &setup.limit.quota, meter, self.now);
+                    let algorithm =
+                        if number == 0 { setup.limit.algorithm } else { lane.algorithm };
+                    lane.change(algorithm, &setup.limit.quota, self.now);
                 }
                 self.setup = GateSetup::clone(setup);
             }
         }
     }
 
-    /// Decides the next request in one lane, with the reasons.
-    pub(super) fn explain_next(mut self, lane: usize) -> Explanation {
-        let arrival = self.next_request();
-        let Lane { algorithm, limiter, .. } = &mut self.lanes[lane];
-        let decision = limiter.decide(arrival.at, arrival.cost);
+    /// How one lane will decide the next request, with the reasons.
+    pub(super) fn explain_next(&self, lane: usize) -> Explanation {
+        let (arrival, Lane { algorithm, quota, limiter, .. }) =
+            (self.next_request(), &self.lanes[lane]);
         Explanation {
             index: self.sent,
-            lane,
             arrival,
             algorithm,
+            quota: *quota,
             capacity: limiter.capacity(),
-            decision,
+            before: limiter.gauge(arrival.at),
+            decision: limiter.clone().decide(arrival.at, arrival.cost),
         }
     }
 

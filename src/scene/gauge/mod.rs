@@ -1,38 +1,73 @@
-//! Each kind of limiter state, drawn as its mechanism.
+//! Each kind of limiter state, drawn as its mechanism. Each drawing returns its one sentence.
 
-mod containers;
-mod plots;
+mod bucket;
+mod deadline;
+mod queue;
+mod timestamps;
+mod windows;
 
-use super::{Anchor, Area, Picture, Tone, at};
-use crate::limiter::{Gauge, Quota, Time};
-use containers::{bucket, queue};
-use plots::{counter, deadline, timestamps, two_counters};
+use super::{Anchor, Area, Colour, Layer, Picture, Point, Tone, at};
+use crate::limiter::number::grouped;
+use crate::limiter::{Gauge, Time};
+use crate::playback::gate::Lane;
 
-/// Tokens and places up to this many are drawn one by one.
-const COUNTABLE: u64 = 42;
-
-/// Draws a gauge, with its labels, in an area whose bottom centre is just above the gate.
-pub fn draw(picture: &mut Picture, area: Area, gauge: &Gauge, quota: &Quota, now: Time) {
-    let reach = (area.width() / 2.0).min(area.height() * 1.7);
-    let roomy = area.height() > 100.0;
-    let head = if roomy { 52.0 } else { 22.0 };
-    let plot =
-        Area::new(area.x(0.5) - reach, area.top + head, area.x(0.5) + reach, area.bottom - 17.0);
-    let caption = match *gauge {
+/// Draws a lane's limiter, in an area whose bottom centre is just above the gate.
+pub fn draw(picture: &mut Picture, area: Area, gauge: &Gauge, lane: &Lane, now: Time) -> String {
+    let reach = (area.width() / 2.0).min(area.height() * 1.75);
+    let (middle, bottom) = (area.x(0.5), area.bottom - 28.0);
+    let mut plot = Area::new(middle - reach, area.top + 20.0, middle + reach, bottom);
+    plot.top = plot.top.max(bottom - reach * 0.55);
+    let sentence = match *gauge {
         Gauge::Level { tokens, capacity } => {
-            return bucket(picture, area, tokens, capacity, quota, now);
+            return bucket::draw(picture, area, tokens, capacity, lane, now);
         }
-        Gauge::Queue { backlog, places } => return queue(picture, area, backlog, places, quota),
-        Gauge::Windows { previous: None, current, limit, elapsed } => {
-            counter(picture, plot, current, limit, elapsed)
+        Gauge::Queue { backlog, places } => queue::draw(picture, plot, backlog, places, lane),
+        Gauge::Windows { previous: None, current, elapsed, .. } => {
+            windows::fixed(picture, plot, current, elapsed, lane, now)
         }
-        Gauge::Windows { previous: Some(previous), current, limit, elapsed } => {
-            two_counters(picture, plot, [previous, current], limit, elapsed)
+        Gauge::Windows { previous: Some(previous), current, elapsed, .. } => {
+            windows::weighted(picture, plot, [previous, current], elapsed, lane)
         }
-        Gauge::Timestamps { ref ages, used, limit } => {
-            timestamps(picture, plot, ages, used, limit, quota)
+        Gauge::Timestamps { ref ages, used, .. } => {
+            timestamps::draw(picture, plot, ages, used, lane, now)
         }
-        Gauge::Deadline { ahead, tolerance } => deadline(picture, plot, ahead, tolerance, quota),
+        Gauge::Deadline { ahead, tolerance } => {
+            deadline::draw(picture, plot, ahead, tolerance, lane, now)
+        }
     };
-    picture.label(at(plot.x(0.5), plot.top - 13.0), Anchor::Middle, Tone::Strong, &caption);
+    say(picture, area, &sentence);
+    sentence
+}
+
+/// Writes the sentence along the bottom of `area`, smaller if it would not fit.
+fn say(picture: &mut Picture, area: Area, sentence: &str) {
+    let fits = sentence.len() as f64 * 8.4 < area.width();
+    let tone = if fits && area.height() > 150.0 { Tone::Large } else { Tone::Strong };
+    picture.label(at(area.x(0.5), area.bottom - 9.0), Anchor::Middle, tone, sentence);
+}
+
+/// A quiet word above a plot, at a share of its width.
+fn heading(picture: &mut Picture, plot: Area, share: f64, text: &str) {
+    let anchor = if share > 0.95 { Anchor::End } else { Anchor::Middle };
+    picture.label(at(plot.x(share), plot.top - 11.0), anchor, Tone::Quiet, text);
+}
+
+/// An upright line through a plot.
+fn upright(layer: &mut Layer, plot: Area, x: f64, colour: Colour) {
+    layer.block(Area::new(x - 1.0, plot.top - 2.0, x + 1.0, plot.bottom + 3.0), 0.0, colour);
+}
+
+fn base_line(picture: &mut Picture, plot: Area) {
+    let line = Area { top: plot.bottom, bottom: plot.bottom + 1.0, ..plot };
+    picture.still.block(line, 0.0, Colour::Muted).opacity(0.6);
+}
+
+/// The place of a token or a request that isn't there.
+fn slot(picture: &mut Picture, centre: Point, radius: f64) {
+    picture.still.disc(centre, radius - 0.5, Colour::Muted).stroke(1.0).opacity(0.35);
+}
+
+/// "7 of 10".
+fn part_of(part: u64, whole: u64) -> String {
+    format!("{} of {}", grouped(part), grouped(whole))
 }

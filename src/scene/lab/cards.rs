@@ -3,7 +3,7 @@
 use super::topology::FillLevel;
 use super::words::cut;
 use crate::limiter::Outcome;
-use crate::scene::{Anchor, Area, Colour, Layer, Picture, Point, Tone, at};
+use crate::scene::{Anchor, Area, Colour, Grid, Layer, Picture, Tone, at};
 
 pub(super) const CORNER: f64 = 10.0;
 /// About how wide a letter of a label is.
@@ -61,40 +61,6 @@ fn body(card: Area) -> Area {
     Area::new(card.left + 10.0, card.top + head, card.right - 10.0, card.bottom - foot)
 }
 
-/// Equal square cells in the middle of an area, in rows from the top.
-#[derive(Clone, Copy)]
-pub(super) struct Grid {
-    pub count: usize,
-    pub pitch: f64,
-    columns: usize,
-    first: Point,
-}
-
-impl Grid {
-    /// It holds as many of `count` as fit at a pitch from `least` to `most`.
-    pub fn new(area: Area, count: usize, least: f64, most: f64) -> Self {
-        let fit = |length: f64| (length / least) as usize;
-        let count = count.min(fit(area.width()) * fit(area.height()));
-        let pitch = |columns: usize| {
-            let rows = count.div_ceil(columns).max(1);
-            (area.width() / columns as f64).min(area.height() / rows as f64).min(most)
-        };
-        // A full rectangle is worth slightly smaller cells.
-        let rank = |columns| pitch(columns) * if count.is_multiple_of(columns) { 1.2 } else { 1.0 };
-        let columns = (1..=count)
-            .fold(1, |best, columns| if rank(columns) >= rank(best) { columns } else { best });
-        let pitch = pitch(columns);
-        let reach = |cells: usize| (cells as f64 - 1.0) * pitch / 2.0;
-        let first = at(area.x(0.5) - reach(columns), area.y(0.5) - reach(count.div_ceil(columns)));
-        Self { count, pitch, columns, first }
-    }
-
-    pub fn centre(&self, cell: usize) -> Point {
-        let (row, column) = (cell / self.columns, cell % self.columns);
-        at(self.first.x + column as f64 * self.pitch, self.first.y + row as f64 * self.pitch)
-    }
-}
-
 /// The members of a group, on its card.
 pub(super) fn crowd(card: Area, members: usize) -> Grid {
     Grid::new(body(card), members, 8.0, 22.0)
@@ -141,10 +107,7 @@ pub(super) fn bar(picture: &mut Picture, track: Area, level: FillLevel) {
 fn tokens(picture: &mut Picture, grid: Grid, level: FillLevel) {
     let radius = grid.pitch * 0.4;
     for token in 0..grid.count {
-        // A bucket fills from its bottom.
-        let centre = grid.centre(token / grid.columns * grid.columns);
-        let centre =
-            at(grid.centre(token).x, grid.centre(grid.count - 1).y - centre.y + grid.first.y);
+        let centre = grid.centre_from_bottom(token);
         if level.colour == Colour::Delayed {
             picture.still.disc(centre, 1.5, Colour::Muted).opacity(0.5);
             if (token as f64) < level.amount {

@@ -2,13 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use super::cards::{self, CORNER, Grid};
+use super::cards::{self, CORNER};
 use super::context::{DrawContext, PressTarget};
 use super::layout::on_road;
 use super::topology::FillLevel;
 use super::words::{short, skew};
 use crate::limiter::Span;
 use crate::limiter::number::counted;
+use crate::scene::Grid;
 use crate::scene::{Anchor, Area, Colour, Hit, Picture, Tone, at};
 use crate::sim::cluster::{Cluster, NodeState, StoreState};
 use crate::sim::observer::MessageKind;

@@ -1,112 +1,111 @@
-//! The comparison as the gate page shows it, and the table of algorithms.
+//! The comparison as the gate page shows it: in panels or over time, with traffic to try.
 
 use leptos::prelude::*;
 
-use super::{GateSession, Inspector, Panels};
-use crate::playback::Player;
-use crate::playback::gate::PANELS;
-use crate::scene::strip;
-use crate::sim::traffic::Pattern;
-use crate::ui::Stage;
-use crate::ui::controls::Button;
-use crate::ui::table::table;
+use super::over_time::OverTime;
+use super::placing::RequestEditor;
+use super::share::{PresentButton, SaveButtons, copy_link};
+use super::widget::buttons;
+use super::{GateSession, Panels};
+use crate::playback::gate::{EXERCISES, GateSpec, PlacedRequests};
+use crate::scene::slides::Slide;
+use crate::scene::words;
+use crate::ui::address::{Address, navigated};
+use crate::ui::browser::find;
+use crate::ui::controls::live;
 
-/// Traffic that makes the differences plain, and what to look for in it.
-const TRIALS: [(&str, Pattern, &str); 3] = [
-    (
-        "A burst",
-        Pattern::Bursts,
-        "Buckets spend what they saved and then keep pace, the leaky bucket makes requests wait, and windows shut until they have room.",
-    ),
-    (
-        "Steady overload",
-        Pattern::Steady,
-        "In the end all let about as many through, but buckets refuse evenly, while windows pass a run and then refuse a run.",
-    ),
-    (
-        "Window edge",
-        Pattern::WindowEdge,
-        "The fixed window lets twice its limit through in a moment, because its count resets in between. The sliding log never does.",
-    ),
-];
+/// Each view's name in the address, and its title.
+const VIEWS: [(&str, &str); 2] = [("compare", "Panels"), ("over-time", "Over time")];
+
+fn choice(
+    label: &'static str,
+    is_chosen: Box<dyn Fn() -> bool + Send + Sync>,
+    choose: Box<dyn Fn()>,
+) -> impl IntoView {
+    let pressed = live(move || is_chosen().to_string());
+    view! { <button type="button" aria-pressed=pressed on:click=move |_| choose()>{label}</button> }
+}
 
 #[component]
 pub fn Comparison(session: GateSession) -> impl IntoView {
-    let trial = move |(label, pattern, _): (&'static str, Pattern, &str)| {
-        let start = move || {
-            let mut fields = session.settings.read_untracked().fields.clone();
-            (fields["traffic"], fields["traffic-rate"]) = (Some(pattern.id().into()), None);
-            session.start(fields, None);
-            session.act(&|player| player.set_playing(true));
-        };
-        let pressed =
-            move || (session.settings.read().reading.setup.pattern == pattern).to_string();
-        view! { <button type="button" aria-pressed=pressed on:click=move |_| start()>{label}</button> }
-    };
-    let lesson = session.text(|player| {
-        let running =
-            TRIALS.iter().find(|(_, pattern, _)| *pattern == player.state().setup.pattern);
-        running.map_or("", |(_, _, lesson)| lesson).into()
+    let (over_time, address) = (RwSignal::new(false), navigated());
+    Effect::new(move || {
+        let address = address.read();
+        match address.get("view") {
+            _ if !address.path.is_empty() => {}
+            Some(view) => over_time.set(view == VIEWS[1].0),
+            None => over_time.update(|shown| *shown |= address.get("at").is_some()),
+        }
     });
-    let hold = session.text(|player| if player.is_playing() { "Hold" } else { "Go on" }.into());
-    let pick = move |id: u64| {
-        let rows = PANELS.len() as u64;
-        session.act(&|player| player.pick(id / rows, (id % rows) as usize + 1));
+    // A link to a view opens at it.
+    if Address::current().get("view").is_some() && window().scroll_y() == Ok(0.0) {
+        find("#comparison-title").inspect(|title| title.scroll_into_view());
+    }
+    let view = live(move || VIEWS[usize::from(over_time.get())].0.into());
+    let show = move |place: usize| {
+        over_time.set(place == 1);
+        Address::current().with("view", Some(VIEWS[place].0)).replace();
+    };
+    let views = [0, 1].map(|place| {
+        choice(
+            VIEWS[place].1,
+            Box::new(move || over_time.get() == (place == 1)),
+            Box::new(move || show(place)),
+        )
+    });
+
+    let play = move |change: &dyn Fn(&mut GateSpec)| {
+        let mut fields = session.settings.read_untracked().reading.sound.clone();
+        change(&mut fields);
+        session.start(fields, None);
+        session.act(&|player| player.set_playing(true));
+    };
+    let is_opening =
+        move || ["at", "traffic"].iter().all(|&id| session.settings.read().fields[id].is_none());
+    let opening = move || {
+        play(&|fields| {
+            (fields["at"], fields["traffic"], fields["traffic-rate"]) = (None, None, None)
+        })
+    };
+    let mut trials = vec![choice("Mixed", Box::new(is_opening), Box::new(opening))];
+    for exercise in &EXERCISES {
+        let requests = move || exercise.requests(&session.settings.read().reading.setup);
+        let is_chosen = move || *session.settings.read().reading.setup.placed == requests();
+        let choose = move || play(&|fields| fields.place(&untrack(requests)));
+        trials.push(choice(exercise.title, Box::new(is_chosen), Box::new(choose)));
+    }
+    let own = move || {
+        play(&|fields| fields.place(&PlacedRequests::default()));
+        show(1);
+    };
+    trials.push(choice("Place your own", Box::new(|| false), Box::new(own)));
+
+    let editor = RequestEditor::new(session);
+    let slide = move || match over_time.get_untracked() {
+        true => Slide::of_overview(&editor.overview()),
+        false => session.peek(Slide::of_panels),
+    };
+    let body = move || match over_time.get() {
+        true => view! { <OverTime editor /> }.into_any(),
+        false => view! {
+            <Panels session />
+            <div class="driving">
+                {buttons(session)}
+                <p class="difference">{session.text(|player| words::difference(player.state()))}</p>
+            </div>
+        }
+        .into_any(),
     };
     view! {
-        <div class="toolbar trials">
-            <div class="buttons" role="group" aria-label="Traffic to try">
-                {TRIALS.map(trial)}
-                <Button class="quiet" shortcut=Some("Space") label=hold on_press=session.on_press(Player::toggle) />
-            </div>
-            <p>{lesson}</p>
+        <div class="choices">
+            <div class="buttons views" role="group" aria-label="View">{Vec::from(views)}</div>
+            <div class="buttons trials" role="group" aria-label="Traffic to try">{trials}</div>
         </div>
-        <Panels session />
-        <div class="card">
-            <Stage class="stage strip" calm=true frames=session.frames draw=session.picture(strip::draw) on_pick=Some(Box::new(pick)) />
-            <Inspector session panels=true />
+        {body}
+        <div class="buttons sharing">
+            <PresentButton session view />
+            {copy_link(session, view)}
+            <SaveButtons slide=Box::new(slide) />
         </div>
     }
-}
-
-/// Each panel's mechanism, pros and cons.
-const AT_A_GLANCE: [[&str; 3]; PANELS.len()] = [
-    [
-        "Tokens drip into a bucket, and each request takes one.",
-        "Allows bursts, holds the average, and keeps little state.",
-        "A whole burst reaches the service at once.",
-    ],
-    [
-        "Requests join a queue that drains at a steady rate.",
-        "The service sees a perfectly even flow.",
-        "A burst becomes a wait, even while the service is idle.",
-    ],
-    [
-        "A counter starts again from zero at each window boundary.",
-        "The simplest to build and to explain.",
-        "Twice the limit can pass around a boundary.",
-    ],
-    [
-        "Every request's time is kept until it is one window old.",
-        "Exact: no window ever holds more than the limit.",
-        "Memory grows with the limit, for every client.",
-    ],
-    [
-        "This window's count, plus a fading share of the last one's.",
-        "Smooths the boundary with only two counters.",
-        "An estimate: it assumes that the last window was evenly filled.",
-    ],
-    [
-        "Each request pushes a deadline ahead, and it may only run so far.",
-        "Decides as the token bucket does, from one stored value.",
-        "Harder to explain, and it bursts just the same.",
-    ],
-];
-
-#[component]
-pub fn AlgorithmTable() -> impl IntoView {
-    let rows = PANELS.iter().zip(AT_A_GLANCE).map(|(panel, [mechanism, pros, cons])| {
-        [panel.algorithm.title, mechanism, pros, cons].map(String::from).into()
-    });
-    table("stacking", &["Algorithm", "Mechanism", "Pros", "Cons"], String::new(), rows.collect())
 }

@@ -1,76 +1,106 @@
-//! The gate page's first screen: the gate, its controls, the timeline and the inspector.
+//! The gate page's first screen: its heading, the gate, its controls, the timeline and the inspector.
 
 use leptos::prelude::*;
 
-use super::inspector::pick_latest;
+use super::about::NOTES;
 use super::settings::by_label;
-use super::{Gate, GateSession, Inspector, Setting, Timeline, Toolbar, link};
-use crate::playback::gate::GateSpec;
+use super::share::{PresentButton, SaveButtons, copy_link};
+use super::widget::buttons;
+use super::{Gate, GateSession, Inspector, Setting, Timeline, link};
+use crate::limiter::Family;
+use crate::playback::gate::{GateSpec, PANELS, Panel};
+use crate::scene::slides::Slide;
+use crate::scene::words;
 use crate::ui::controls::{Alert, DrawerButton, fixed, live};
-use crate::ui::sharing::{CopyButton, Snippet};
+use crate::ui::sharing::Snippet;
 
-/// The other settings are under More, but for `limit`, which these two stand for.
-const AT_FIRST_SIGHT: [&str; 7] =
-    ["algorithm", "burst", "rate", "traffic", "traffic-rate", "cost", "speed"];
-
-const MORE: usize = 0;
-const EMBED: usize = 1;
+/// The settings that have a place of their own. The others are under More.
+const PLACED: [&str; 7] =
+    ["algorithm", "burst", "rate", "limit", "traffic", "traffic-rate", "speed"];
 
 #[component]
 pub fn Console(session: GateSession) -> impl IntoView {
-    let step = session.on_press(|player| {
-        player.step();
-        pick_latest(player);
-    });
-    let controls = move |ids: &[&'static str]| {
-        ids.iter().map(|&id| view! { <Setting session id /> }).collect_view()
+    let chosen =
+        Memo::new(move |_| Panel::place(session.settings.read().reading.setup.limit.algorithm));
+    let controls = move |ids: Vec<&'static str>| {
+        ids.into_iter().map(|id| view! { <Setting session id /> }).collect_view()
     };
-    let mut more = GateSpec::ids();
-    more.retain(|id| *id != "limit" && !AT_FIRST_SIGHT.contains(id));
+    let own = move || controls(NOTES[chosen.get()].settings.map(|(id, _)| id).into());
+    let more = move || {
+        let algorithm = PANELS[chosen.get()].algorithm;
+        let mut ids = GateSpec::ids();
+        ids.retain(|&id| match id {
+            "window" => algorithm.family == Family::Bucket,
+            "max-wait" => algorithm.waits,
+            _ => !PLACED.contains(&id),
+        });
+        controls(ids)
+    };
     let open = RwSignal::new(None);
-    let sound =
-        move |write: fn(&_) -> String| live(move || write(&session.settings.read().reading.sound));
-    let drawer = move || {
-        match open.get() {
-        Some(MORE) => view! {
-            <div class="drawer fields">
-                {controls(&more)}
-                <p class="hint">
-                    "With a longest wait, the token bucket queues what it can serve in that time. Keys: "
-                    <kbd>"Space"</kbd>" plays and pauses, "<kbd>"B"</kbd>" bursts, "<kbd>"R"</kbd>" resets."
-                </p>
-            </div>
-        }
-        .into_any(),
-        Some(EMBED) => view! {
-            <div class="drawer">
-                <Snippet caption="Paste this into any page. Add view=\"compare\" for the six panels." code=sound(link::element_tag) />
-                <Snippet caption="Or this, where a site allows no scripts." code=sound(link::iframe) />
-            </div>
-        }
-        .into_any(),
-        _ => ().into_any(),
-    }
-    };
-    let copy_link = move || {
-        let address = link::address(&session.settings.read_untracked().fields);
-        address.clone().show();
-        address.url()
-    };
+    let limit = session.text(|player| player.state().setup.limit.describe(false));
     view! {
-        <Gate session pickable=true />
-        <div class="driving">
-            <Toolbar session on_step=step />
+        <Heading session chosen />
+        <section class="card console" aria-label="The gate">
+            <div class="tabs">
+                <div role="radiogroup" aria-label="Algorithm">{tabs(session, chosen)}</div>
+                <p class="hint"><kbd>"Space"</kbd>" play/pause "<kbd>"B"</kbd>" burst "<kbd>"R"</kbd>" reset"</p>
+            </div>
+            <Gate session pickable=true />
+            <div class="driving">{buttons(session)}<Timeline session /><Setting session id="speed" /></div>
+            <div class="fields main">
+                {own}
+                <div class="traffic-fields">{controls(vec!["traffic-rate", "traffic"])}</div>
+                <DrawerButton class="" label=fixed("More") open />
+            </div>
+            <Alert message=session.faults_worded(by_label) />
+            <div class="drawer fields" hidden=move || open.get().is_none()>{more}<p class="hint limit">{limit}</p></div>
+            <Inspector session />
+        </section>
+    }
+}
+
+fn tabs(session: GateSession, chosen: Memo<usize>) -> impl IntoView {
+    let tab = |place: usize| {
+        let choose = move |_| session.edit("algorithm", Some(PANELS[place].algorithm.id.into()));
+        view! {
+            <label>
+                <input type="radio" name="algorithm" prop:checked=move || chosen.get() == place on:change=choose />
+                {NOTES[place].tab}
+            </label>
+        }
+    };
+    (0..PANELS.len()).map(tab).collect_view()
+}
+
+#[component]
+fn Heading(session: GateSession, chosen: Memo<usize>) -> impl IntoView {
+    let piece = |piece: &'static str| match piece.split_once(':') {
+        Some((class, word)) => view! { <b class=class>{word}</b> }.into_any(),
+        None => piece.into_any(),
+    };
+    let (sharing, embedding) = (RwSignal::new(None), RwSignal::new(None));
+    let tag =
+        move |write: fn(&_) -> String| live(move || write(&session.settings.read().reading.sound));
+    view! {
+        <div class="title">
+            <h1>{live(move || format!("{} Rate Limiter", PANELS[chosen.get()].algorithm.title))}</h1>
+            <p class="headline">{session.text(|player| words::headline(player.state().gate()))}</p>
             <div class="buttons">
-                <DrawerButton label=fixed("More") open drawer=MORE />
-                <CopyButton label="Copy link" text=Box::new(copy_link) />
-                <DrawerButton label=fixed("Embed") open drawer=EMBED />
+                <PresentButton session view=fixed("") />
+                <DrawerButton class="" label=fixed("Share") open=sharing />
             </div>
         </div>
-        {drawer}
-        <div class="fields main">{controls(&AT_FIRST_SIGHT)}</div>
-        <Alert message=session.faults_worded(by_label) />
-        <Timeline session />
-        <Inspector session />
+        <p class="lede">{move || NOTES[chosen.get()].lede.split('|').map(piece).collect_view()}</p>
+        <div class="drawer sharing" hidden=move || sharing.get().is_none()>
+            <div class="buttons">
+                {copy_link(session, fixed(""))}
+                <SaveButtons slide=Box::new(move || session.peek(Slide::of_gate)) />
+                <DrawerButton label=fixed("Embed") open=embedding />
+            </div>
+            <div class="snippets" hidden=move || embedding.get().is_none()>
+                <Snippet caption="Paste this into any page. Add view=\"compare\" for the six panels." code=tag(link::element_tag) />
+                <Snippet caption="Or this, where a site allows no scripts." code=tag(link::iframe) />
+            </div>
+        </div>
     }
 }

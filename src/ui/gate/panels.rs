@@ -5,7 +5,7 @@ use leptos::prelude::*;
 use super::GateSession;
 use crate::limiter::Outcome;
 use crate::limiter::number::grouped;
-use crate::playback::gate::PANELS;
+use crate::playback::gate::{Lane, PANELS};
 use crate::scene::{self, words};
 use crate::ui::Stage;
 use crate::ui::controls::{Readout, fixed};
@@ -18,34 +18,26 @@ pub fn Panels(session: GateSession) -> impl IntoView {
 
 #[component]
 fn AlgorithmPanel(session: GateSession, lane: usize) -> impl IntoView {
-    let (panel, title) = (&PANELS[lane - 1], PANELS[lane - 1].algorithm.title);
-    let count = |outcome: Outcome| {
-        let value = session.text(move |player| grouped(player.state().lanes[lane].counts[outcome]));
-        view! { <Readout class=outcome.id() label=fixed(words::title(outcome)) value /> }
-    };
-    let peak = session.text(move |player| {
-        let state = player.state();
-        format!(
-            "{}\n({})",
-            grouped(state.lanes[lane].peak),
-            (panel.bound)(&state.setup.limit.quota)
-        )
-    });
-    let delay = session.text(move |player| words::added_delay(&player.state().lanes[lane]));
-    let state = session.text(move |player| {
-        format!("{}, {} B", panel.state, grouped(player.state().lanes[lane].limiter.bytes() as u64))
-    });
-    let facts = vec![
-        view! { <Readout label=session.text(|player| format!("Most in {}", player.state().setup.limit.quota.window)) value=peak /> },
-        view! { <Readout label=fixed("Added delay") value=delay /> },
-        view! { <Readout label=fixed("State") value=state /> },
+    let title = PANELS[lane - 1].algorithm.title;
+    let text =
+        |text: fn(&Lane) -> String| session.text(move |player| text(&player.state().lanes[lane]));
+    let figures = [
+        ("accepted", fixed("Passed"), text(|lane| grouped(lane.counts.passed()))),
+        ("rejected", fixed("Rejected"), text(|lane| grouped(lane.counts[Outcome::Rejected]))),
+        (
+            "",
+            text(|lane| format!("Most in {}", lane.quota.window)),
+            text(|lane| grouped(lane.peak)),
+        ),
     ];
+    let figures =
+        Vec::from(figures.map(|(class, label, value)| view! { <Readout class label value /> }));
     view! {
         <div class="panel" part="panel" role="group" aria-label=title>
             <h3>{title}</h3>
+            <p>{text(words::headline)}</p>
             <Stage class="stage" frames=session.frames draw=session.picture(move |size, player| scene::gate::draw(size, player, lane)) />
-            <dl class="counts">{Vec::from(Outcome::ALL.map(count))}</dl>
-            <dl class="facts">{facts}</dl>
+            <dl class="counts">{figures}</dl>
         </div>
     }
 }

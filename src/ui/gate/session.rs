@@ -3,10 +3,8 @@
 use std::ops::Deref;
 
 use leptos::prelude::*;
-use wasm_bindgen::prelude::*;
-use web_sys::{Element, KeyboardEvent};
 
-use crate::limiter::{Invalid, Span};
+use crate::limiter::{Algorithm, Invalid, Span};
 use crate::playback::Player;
 use crate::playback::gate::{
     GatePlayback, GatePlayer, GateSetup, GateSpec, GateState, ParsedSpec, Recording,
@@ -83,19 +81,33 @@ impl GateSession {
 
     /// Changes one field from this instant on, as an attribute does.
     pub fn set(self, field: &str, text: Option<String>) {
-        self.revise(&mut |fields, _| fields[field].clone_from(&text));
+        self.revise(&|fields, _| fields[field].clone_from(&text));
     }
 
     /// Changes one field from this instant on, as a control does: see [`GateSpec::edit`].
     pub fn edit(self, field: &str, text: Option<String>) {
-        self.revise(&mut |fields, running| fields.edit(field, text.clone(), running));
+        self.revise(&|fields, running| fields.edit(field, text.clone(), running));
     }
 
-    fn revise(self, revise: &mut dyn FnMut(&mut GateSpec, &GateSetup)) {
+    /// Keeps the settings at those of the moment that is shown, through a rewind.
+    pub fn follow_rewinds(self) {
+        let restore = move |&count: &u32, before: Option<&u32>, _| {
+            if before.is_some_and(|&before| count > before) {
+                let setup = self.peek(|player| player.setup().clone());
+                let GateSettings { fields, reading, .. } = &mut *self.settings.write();
+                let speed = reading.sound["speed"].take();
+                *fields = GateSpec::clone(&setup.spec);
+                fields["speed"] = speed;
+                *reading = ParsedSpec { setup, sound: fields.clone(), faults: Vec::new() };
+            }
+        };
+        Effect::watch(move || self.follow(|player| player.restorations()), restore, false);
+    }
+
+    fn revise(self, change: &dyn Fn(&mut GateSpec, &GateSetup)) {
         let GateSettings { fields, reading, other_faults } = &mut *self.settings.write();
-        revise(fields, &reading.setup);
         let recording = reading.setup.recording.take();
-        *reading = fields.read(&reading.sound);
+        *reading = fields.revise(reading, &|fields| change(fields, &reading.setup));
         reading.setup.recording = recording;
         other_faults.clear();
         self.act(&|player| player.change(reading.setup.clone()));
@@ -103,41 +115,21 @@ impl GateSession {
 
     /// Every fault, one to a line.
     pub fn faults(self) -> Signal<String> {
-        self.faults_worded(Invalid::to_string)
+        self.faults_worded(|fault, _| fault.to_string())
     }
 
-    pub(super) fn faults_worded(self, word: fn(&Invalid) -> String) -> Signal<String> {
+    pub(super) fn faults_worded(self, word: fn(&Invalid, &Algorithm) -> String) -> Signal<String> {
         self.text(move |player| {
             let settings = self.settings.read();
             let mut lines = String::from(if player.run().is_exhausted() { EXHAUSTED } else { "" });
             for fault in settings.reading.faults.iter().chain(&settings.other_faults) {
-                lines += &format!("{}{}", if lines.is_empty() { "" } else { "\n" }, word(fault));
+                lines += &format!(
+                    "{}{}",
+                    if lines.is_empty() { "" } else { "\n" },
+                    word(fault, settings.reading.setup.limit.algorithm)
+                );
             }
             lines
         })
-    }
-
-    /// Acts on Space, R and B. Returns whether the key was for this run or for one of its controls.
-    pub fn press(self, event: &KeyboardEvent) -> bool {
-        let target: Element = event.target().unwrap_throw().unchecked_into();
-        let is = |selector: &str| {
-            target.has_type::<Element>() && target.matches(selector).unwrap_or(false)
-        };
-        let key = event.key();
-        if is("input:not([type=range]),select,textarea") || (key == " " && is("button,summary")) {
-            return true;
-        }
-        if event.ctrl_key() || event.alt_key() || event.meta_key() {
-            return false;
-        }
-        match key.as_str() {
-            " " | "r" | "R" | "b" | "B" if event.repeat() => {}
-            " " => self.act(&Player::toggle),
-            "r" | "R" => self.act(&Player::restart),
-            "b" | "B" => self.attempt(&GatePlayer::burst),
-            _ => return is("input"),
-        }
-        event.prevent_default();
-        true
     }
 }

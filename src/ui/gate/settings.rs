@@ -5,41 +5,60 @@ use std::rc::Rc;
 use leptos::prelude::*;
 
 use super::GateSession;
+use super::about::NOTES;
 use crate::forms::traffic_menu;
-use crate::limiter::Invalid;
-use crate::playback::gate::GateSpec;
+use crate::limiter::{Algorithm, Invalid};
+use crate::playback::Player;
+use crate::playback::gate::{GateSpec, Panel};
 use crate::policy::{InputKind, LimitField};
 use crate::ui::controls::{FieldInput, live};
 
 const SPEEDS: [&str; 8] = ["0.1", "0.25", "0.5", "1", "2", "4", "10", "60"];
 
-/// A setting's label and input. The gate has its own names for a bucket's two numbers.
-fn control(id: &str) -> (&'static str, InputKind) {
-    match (id, LimitField::named(id)) {
-        ("burst", _) => ("Capacity", InputKind::Number(3)),
-        ("rate", _) => ("Refill rate", InputKind::Number(3)),
-        (_, Some(field)) => (field.label, (field.input)()),
-        ("cost", _) => ("Cost", InputKind::Number(2)),
-        ("traffic", _) => ("Traffic pattern", traffic_menu()),
-        ("traffic-rate", _) => ("Traffic rate", InputKind::Number(6)),
-        ("speed", _) => ("Playback speed", InputKind::Choice(Vec::new())),
-        _ => ("Seed", InputKind::Text),
+/// A setting's label, its input, and what leaving it empty means. Each algorithm has its own names
+/// for the two that it reads.
+fn control(id: &str, algorithm: &Algorithm) -> (&'static str, InputKind, &'static str) {
+    let own = NOTES[Panel::place(algorithm)].settings.iter().find(|(own, _)| *own == id);
+    match (id, own, LimitField::named(id)) {
+        ("window", Some((_, label)), _) => (label, InputKind::Number(2), ""),
+        (_, Some((_, label)), _) => (label, InputKind::Number(3), ""),
+        (_, _, Some(field)) => (field.label, (field.input)(), field.placeholder),
+        ("cost", ..) => ("Cost", InputKind::Text, ""),
+        ("traffic", ..) => ("Traffic pattern", traffic_menu(), ""),
+        ("traffic-rate", ..) => ("Traffic rate", InputKind::Number(6), ""),
+        ("at", ..) => ("Request times", InputKind::List, "like 1, 2.5, 9x5"),
+        ("speed", ..) => ("Playback speed", InputKind::Choice(Vec::new()), ""),
+        _ => ("Seed", InputKind::Text, ""),
     }
 }
 
 /// A fault under its control's label, and under its name in the address where that differs.
-pub(super) fn by_label(fault: &Invalid) -> String {
-    match fault.setting.and_then(|name| GateSpec::id(name).ok()).map(|id| (id, control(id).0)) {
+pub(super) fn by_label(fault: &Invalid, algorithm: &Algorithm) -> String {
+    let id = fault.setting.and_then(|name| GateSpec::id(name).ok());
+    match id.map(|id| (id, control(id, algorithm).0)) {
         Some((_, label)) if GateSpec::id(label).is_ok() => format!("{label}: {}", fault.message),
         Some((id, label)) => format!("{label} ({id}): {}", fault.message),
         None => fault.to_string(),
     }
 }
 
+/// It is labelled for the algorithm that is chosen as it is made.
 #[component]
 pub fn Setting(session: GateSession, id: &'static str) -> impl IntoView {
-    let (label, mut kind) = control(id);
-    let placeholder = LimitField::named(id).map_or("", |field| field.placeholder);
+    // A link can name a speed that the menu lacks.
+    let extra = Memo::new(move |_| {
+        let speed = session.settings.read().reading.setup.shown("speed");
+        if id == "speed" && !SPEEDS.contains(&&*speed) { speed } else { String::new() }
+    });
+    move || {
+        let extra = extra.get();
+        vec![untrack(|| field(session, id, &extra))]
+    }
+}
+
+fn field(session: GateSession, id: &'static str, extra_speed: &str) -> AnyView {
+    let (label, mut kind, placeholder) =
+        control(id, session.settings.read().reading.setup.limit.algorithm);
     let optional = !placeholder.is_empty();
     let is_choice = matches!(kind, InputKind::Choice(_));
     let value = live(move || match &*session.settings.read() {
@@ -50,18 +69,26 @@ pub fn Setting(session: GateSession, id: &'static str) -> impl IntoView {
             typed.clone()
         }
         _ if optional => String::new(),
-        settings => settings.reading.setup.text(id),
+        settings => settings.reading.setup.shown(id),
     });
     if id == "speed" {
-        let own = value.get_untracked();
-        let speeds = SPEEDS.into_iter().chain((!SPEEDS.contains(&&*own)).then_some(&*own));
+        let speeds = SPEEDS.into_iter().chain([extra_speed]).filter(|speed| !speed.is_empty());
         kind = InputKind::Choice(speeds.map(|speed| (speed.into(), format!("{speed}×"))).collect());
     }
     let invalid = Signal::derive(move || {
         session.settings.read().reading.faults.iter().any(|fault| fault.setting == Some(id))
     });
+    // Half of a number would change the run for good, so what is typed waits for Enter.
+    let typing = RwSignal::new(false);
+    let on_type = Some(Rc::new(move |text: String| typing.set(text != value.get_untracked()))
+        as Rc<dyn Fn(String)>);
     let on_change = Rc::new(move |text: String| {
-        session.edit(id, Some(text).filter(|text| !(optional && text.trim().is_empty())))
+        typing.try_set(false);
+        session.edit(id, Some(text).filter(|text| !(optional && text.trim().is_empty())));
+        if id == "at" {
+            session.act(&Player::restart);
+        }
     });
-    view! { <FieldInput label kind value invalid placeholder on_change /> }
+    let class = live(move || format!("setting {id}{}", if typing.get() { " typing" } else { "" }));
+    view! { <div class=class><FieldInput label kind value invalid placeholder on_change on_type /></div> }.into_any()
 }

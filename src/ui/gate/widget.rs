@@ -20,7 +20,10 @@ pub fn Gate(
     #[prop(optional)]
     pickable: bool,
 ) -> impl IntoView {
-    let pick = move |index| session.act(&|player| player.pick(index, 0));
+    let pick = move |id| match id {
+        scene::gate::CLIENT => session.attempt(&|player| player.launch(1)),
+        index => session.act(&|player| player.pick(index)),
+    };
     let on_pick = pickable.then(|| Box::new(pick) as Box<dyn Fn(u64)>);
     let count = move |outcome: Outcome| {
         let value = session.text(move |player| match player.state().gate() {
@@ -39,7 +42,7 @@ pub fn Gate(
         view! {
             <Readout
                 class="token"
-                label=session.text(|player| words::remaining_label(player.state().gate()).into())
+                label=session.text(|player| words::panel(player.state().gate()).remaining.into())
                 value=session.text(|player| words::remaining(player.state().gate(), player.state().now))
             />
         },
@@ -49,33 +52,20 @@ pub fn Gate(
     ]);
     view! {
         <div class="gate">
-            <Stage class="stage" frames=session.frames draw=session.picture(|size, player| scene::gate::draw(size, player, 0)) on_pick />
+            <Stage class="stage" grows=true frames=session.frames draw=session.picture(|size, player| scene::gate::draw(size, player, 0)) on_pick />
             <dl class="readouts" part="readouts">{readouts}</dl>
         </div>
     }
 }
 
-/// The buttons that drive a run, and its limit in words.
-#[component]
-pub fn Toolbar(
-    session: GateSession,
-    /// What Step does, if there is to be one.
-    #[prop(optional)]
-    on_step: Option<Box<dyn Fn()>>,
-) -> impl IntoView {
-    let limit = session.text(|player| player.state().setup.limit.describe(false));
-    let mut actions: Vec<Action> = vec![
-        ("Burst", Some("B"), Box::new(move || session.attempt(&GatePlayer::burst))),
+/// The buttons that drive a run.
+pub(super) fn buttons(session: GateSession) -> impl IntoView {
+    let actions: Vec<Action> = vec![
         ("Send", None, Box::new(move || session.attempt(&|player| player.launch(1)))),
+        ("Burst", Some("B"), Box::new(move || session.attempt(&GatePlayer::burst))),
+        ("Reset", Some("R"), session.on_press(Player::restart)),
     ];
-    actions.extend(on_step.map(|step| ("Step", None, step)));
-    actions.push(("Reset", Some("R"), session.on_press(Player::restart)));
-    view! {
-        <div class="toolbar" part="controls">
-            {session.transport("buttons", actions, ().into_any())}
-            <p class="limit" part="limit">{limit}</p>
-        </div>
-    }
+    session.transport("buttons", actions, ().into_any())
 }
 
 /// The gate or the comparison with compact controls, filling the height that it is given.
@@ -89,7 +79,10 @@ pub fn Widget(session: GateSession, compare: Signal<bool>) -> impl IntoView {
         <div class="widget" part="widget" tabindex="-1">
             <Alert message=session.faults() />
             {body}
-            <Toolbar session />
+            <div class="toolbar" part="controls">
+                {buttons(session)}
+                <p class="limit" part="limit">{session.text(|player| words::headline(player.state().gate()))}</p>
+            </div>
         </div>
     }
 }

@@ -62,7 +62,7 @@ fn embed(address: &Address) -> AnyView {
 fn ScenarioWorkspace() -> impl IntoView {
     let document = ScenarioDocument::new();
     let session = document.session;
-    let follow = move |address: &Address, _| {
+    let follow = move |address: &Address| {
         if address.get("embed").is_none() {
             document.follow(address);
             pause_if_asked(session, address);

@@ -15,7 +15,7 @@ const PAGE: &str = "replay";
 
 /// Takes the settings from each address that is navigated to, and keeps the address at them.
 pub fn follow_address(state: ReplayState) {
-    let follow = move |address: &Address, _| {
+    let follow = move |address: &Address| {
         if let Some(quick) = QuickLimit::from_query(|name| address.get(name)) {
             state.edit(&|own| *own = quick.clone());
         }

@@ -1,0 +1,71 @@
+//! What a window algorithm has passed lately, for its picture.
+
+use std::collections::VecDeque;
+
+use crate::limiter::{Algorithm, Family, Quota, Span, Time};
+
+/// Tokens, places and slots up to this many are drawn one by one.
+pub const COUNTABLE: u64 = 42;
+
+#[derive(Clone)]
+pub struct PassHistory {
+    /// A time for each of the latest units, while the limit is countable. Oldest first.
+    pub times: VecDeque<Time>,
+    keeps_times: bool,
+    window: Span,
+    /// When the aligned window of the last pass ends, and the units in it and in the one before.
+    end: Time,
+    counts: [u64; 2],
+}
+
+impl PassHistory {
+    pub(super) fn new(algorithm: &Algorithm, quota: &Quota) -> Self {
+        // A bucket's window never ends, so it costs next to nothing.
+        let end = if algorithm.family == Family::Window { Time::ZERO } else { Time::NEVER };
+        let mut history = Self {
+            times: VecDeque::new(),
+            keeps_times: false,
+            window: quota.window,
+            end,
+            counts: [0; 2],
+        };
+        history.retune(quota, Time::ZERO);
+        history
+    }
+
+    pub(super) fn retune(&mut self, quota: &Quota, now: Time) {
+        if self.end != Time::NEVER {
+            self.keeps_times = quota.limit <= COUNTABLE;
+            if std::mem::replace(&mut self.window, quota.window) != quota.window {
+                (self.end, self.counts) = (self.end_after(now), [0; 2]);
+            }
+        }
+    }
+
+    fn end_after(&self, at: Time) -> Time {
+        Time(at.0 - at.0 % self.window.clamped()) + self.window
+    }
+
+    #[inline(always)]
+    pub(super) fn note(&mut self, at: Time, cost: u64) {
+        if at.0 >= self.end.0 {
+            (self.counts, self.end) = ([0, self.previous(at)], self.end_after(at));
+        }
+        self.counts[0] += cost;
+        for _ in 0..if self.keeps_times { cost } else { 0 } {
+            if self.times.len() as u64 == 2 * COUNTABLE {
+                self.times.pop_front();
+            }
+            self.times.push_back(at);
+        }
+    }
+
+    /// The units that passed in the aligned window before the one that holds `now`.
+    pub fn previous(&self, now: Time) -> u64 {
+        match now < self.end {
+            true => self.counts[1],
+            false if now.since(self.end) < self.window => self.counts[0],
+            false => 0,
+        }
+    }
+}
