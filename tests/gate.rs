@@ -35,9 +35,9 @@ fn lane<'a>(run: &'a GateRun, id: &str) -> &'a Lane {
 fn appearance(state: &GateState) -> String {
     let lanes = state.lanes.iter().map(|lane| {
         let gauge = lane.limiter.gauge(state.now);
-        format!("{:?}", (lane.counts, lane.served, lane.peak, lane.total_delay, gauge, &lane.flows))
+        format!("{:?}", (lane.counts, lane.served, lane.peak, lane.told, gauge, &lane.flows))
     });
-    format!("{:?}", (state.now, state.disputed, state.throughput(), lanes.collect::<Vec<_>>()))
+    format!("{:?}", (state.now, state.throughput(), lanes.collect::<Vec<_>>()))
 }
 
 /// A run with a burst and a change of settings ahead of it.
@@ -151,7 +151,7 @@ fn a_burst_is_half_again_the_capacity_and_arrives_within_300_ms() {
 fn a_picked_request_says_why_it_was_decided_so() {
     let mut player = player("burst=1&traffic=steady&traffic-rate=12.5", true);
     player.frame(Span::SECOND, &mut || true);
-    player.pick(1, 0);
+    player.pick(1);
     let reason = words::reason(player.picked().unwrap());
     assert_eq!(reason, "needed 1, had 0.4; a retry passes in 120 ms");
 }
@@ -160,10 +160,12 @@ fn a_picked_request_says_why_it_was_decided_so() {
 fn every_explanation_agrees_with_the_verdict_that_was_shown() {
     let mut run = eventful(Pattern::Steady);
     run.seek(Time::from_millis(5600), u64::MAX);
-    for index in run.state().sent - 100..run.state().sent {
-        let explained = (1..=ALGORITHMS.len()).map(|lane| run.explain(index, lane).unwrap());
-        let outcomes: Vec<_> = explained.map(|reasons| reasons.decision.outcome).collect();
-        assert_eq!(run.state().verdicts(index), Some(outcomes.as_slice()));
+    for (number, lane) in run.state().lanes.iter().enumerate() {
+        let mut counts = Counts::default();
+        for index in 0..run.state().sent {
+            counts[run.explain(index, number).unwrap().decision.outcome] += 1;
+        }
+        assert_eq!(counts, lane.counts);
     }
 }
 
@@ -201,7 +203,7 @@ fn random_use_of_the_controls_keeps_the_lanes_in_step() {
         "traffic=none",
         "algorithm=leaky-bucket&burst=0",
         "speed=60",
-        "rate=1/day",
+        "rate=1/day&at=1,2x3,9",
         "traffic=poisson&traffic-rate=300&max-wait=5s",
         "limit=50&window=1h&traffic=window-edge",
     ];
@@ -220,7 +222,7 @@ fn random_use_of_the_controls_keeps_the_lanes_in_step() {
                 5 => {
                     let (index, playing) =
                         (random.below(player.state().sent + 2), player.is_playing());
-                    player.pick(index, random.below(7) as usize);
+                    player.pick(index);
                     player.set_playing(playing);
                 }
                 6 if random.below(9) == 0 => player.restart(),

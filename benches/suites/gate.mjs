@@ -16,6 +16,7 @@ const CASES = [
   ["gate", "page", "100,000/s, half passing", `#/?${HALF_PASSING(1e5)}`],
   ["comparison", "page", "100,000/s, limit 5/s", "#/?traffic=poisson&traffic-rate=100000", ".panels"],
   ["comparison", "page", "100,000/s, half passing", `#/?${HALF_PASSING(1e5)}`, ".panels"],
+  ["over time", "page", "100,000/s, half passing", `#/?${HALF_PASSING(1e5)}&view=over-time`, ".lanes"],
   ["gate", "element", "100,000/s, limit 5/s", "gate.html"],
   ["comparison", "element", "100,000/s, limit 5/s", "compare.html"],
 ];

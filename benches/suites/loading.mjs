@@ -1,4 +1,4 @@
-import { BUDGETS, compressing, total } from "../../tests/support/downloads.mjs";
+import { TARGETS, compressing, total } from "../../tests/support/downloads.mjs";
 import { withBrowser } from "../support/page.mjs";
 import { row } from "../support/row.mjs";
 
@@ -50,12 +50,12 @@ await withBrowser(
       sizes.clear();
       await load(address, false);
       sizes.delete("host.html");
-      size(via, "brotli, before it moves", total(sizes), BUDGETS[via]);
+      size(via, "brotli, before it moves", total(sizes), TARGETS[via]);
       const runs = [];
       for (let run = 0; run < 5; run++) runs.push(await load(address, true));
       const median = (name) => runs.map((run) => run[name]).sort((a, b) => a - b)[2];
       if (via === "page") time(via, "frame and text", median("shows"), 600);
-      else size(via, "brotli, the loader", sizes.get("ratelab.js"), BUDGETS.loader);
+      else size(via, "brotli, the loader", sizes.get("ratelab.js"), TARGETS.loader);
       time(via, "moves", median("moves"), most);
     }
   },

@@ -10,6 +10,9 @@ use crate::playback::gate::{Dot, DotSampler, GateInput, GatePlayer, Lane};
 /// How long a refused request takes to fall away, in seconds.
 const FALL: f64 = 1.1;
 
+/// The sizes for which the gate's own picture and a panel's are made.
+pub const LARGE: Area = Area::new(0.0, 0.0, 680.0, 320.0);
+pub const SMALL: Area = Area::new(0.0, 0.0, 340.0, 190.0);
 /// The id of the hit region that sends a request.
 pub const CLIENT: u64 = u64::MAX;
 

@@ -6,8 +6,10 @@ use crate::limiter::number::grouped;
 use crate::limiter::{Counts, Gauge, Outcome, Span, Time};
 use crate::playback::gate::{Explanation, Overview, PANELS};
 
+/// The size for which it is made.
+pub const NATURAL: Area = Area::new(0.0, 0.0, 1000.0, 396.0);
 /// The height of the times and the row of requests.
-const HEAD: f64 = 64.0;
+const HEAD: f64 = 60.0;
 
 /// By panel: what its line shows.
 const LEVELS: [&str; PANELS.len()] = [
@@ -31,7 +33,7 @@ pub struct OverviewLayout {
 impl OverviewLayout {
     pub fn new(size: Area, overview: &Overview) -> Self {
         let wide = size.width() > 720.0;
-        let [left, right] = if wide { [192.0, 164.0] } else { [8.0, 8.0] };
+        let [left, right] = if wide { [178.0, 164.0] } else { [8.0, 8.0] };
         let area = Area::new(left, 22.0, size.right - right, size.bottom);
         Self { size, wide, chart: Chart { area, from: 0.0, to: overview.end.seconds(), top: 1.0 } }
     }
@@ -189,8 +191,8 @@ fn captions(picture: &mut Picture, layout: &OverviewLayout, overview: &Overview,
 
 fn level(layer: &mut Layer, layout: &OverviewLayout, overview: &Overview, place: usize) {
     let lane = layout.lane(place);
-    let top = lane.top + if layout.wide { 9.0 } else { 25.0 };
-    let chart = Chart { area: Area { top, bottom: lane.bottom - 25.0, ..lane }, ..layout.chart };
+    let top = lane.top + if layout.wide { 7.0 } else { 25.0 };
+    let chart = Chart { area: Area { top, bottom: lane.bottom - 23.0, ..lane }, ..layout.chart };
     let mut line = Vec::new();
     for (time, share) in &overview.lanes[place].levels {
         let point = chart.point(time.seconds(), *share);

@@ -59,6 +59,12 @@ impl Area {
         self.bottom - self.height() * share
     }
 
+    /// How much a picture of this size is magnified to fill `stage`, in twelfths so that its letters
+    /// have whole sizes. It never shrinks.
+    pub fn zoom_to(self, stage: Self) -> f64 {
+        (12.0 * (stage.right / self.right).min(stage.bottom / self.bottom).max(1.0)).floor() / 12.0
+    }
+
     pub fn contains(self, point: Point) -> bool {
         self.left <= point.x
             && point.x <= self.right

@@ -9,6 +9,9 @@ use crate::playback::gate::{Explanation, PANELS, Panel};
 /// A line's text, and the outcome that it gives, if it gives one.
 type Statement = (&'static str, Option<Outcome>);
 
+/// Of any one program.
+pub const MOST_LINES: usize = 5;
+
 const ACCEPT: Option<Outcome> = Some(Outcome::Accepted);
 const DELAY: Option<Outcome> = Some(Outcome::Delayed);
 const REJECT: Statement = ("else: reject", Some(Outcome::Rejected));

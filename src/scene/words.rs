@@ -1,7 +1,7 @@
 //! What the gate's pictures show, as sentences.
 
 use crate::limiter::number::{decimal, grouped};
-use crate::limiter::{Family, Gauge, Outcome, Span, Time};
+use crate::limiter::{Family, Gauge, Outcome, Span, Time, sliding_log};
 use crate::playback::gate::{Explanation, GateState, Lane, PANELS, Panel};
 
 pub fn title(outcome: Outcome) -> &'static str {
@@ -58,10 +58,12 @@ pub fn difference(state: &GateState) -> String {
         title if title.contains(' ') => format!("the {}", title.to_ascii_lowercase()),
         title => title.into(),
     };
-    // The first of those with the most, and the last with the least.
+    // The first of those with the most, and of those with the least the exact one, if it is among them.
     let ends = |figure: fn(&Lane) -> u64| {
         let most = lanes.iter().rev().max_by_key(|lane| figure(lane)).unwrap_or(&lanes[0]);
-        let least = lanes.iter().rev().min_by_key(|lane| figure(lane)).unwrap_or(&lanes[0]);
+        let rank =
+            |lane: &&Lane| 2 * figure(lane) + u64::from(*lane.algorithm != sliding_log::ALGORITHM);
+        let least = lanes.iter().min_by_key(rank).unwrap_or(&lanes[0]);
         (most, least, figure(most) > figure(least))
     };
     let waits = lanes.iter().any(|lane| lane.counts[Outcome::Delayed] > 0);

@@ -1,10 +1,12 @@
 //! The part of the address after `#`: a page and its settings, as in `#/lab?name=value`.
 
+use std::cell::Cell;
+
 use leptos::prelude::*;
 use wasm_bindgen::prelude::*;
 
 use super::browser::{keep, listen};
-use super::controls::Debounce;
+use super::controls::{Debounce, effect};
 
 /// Names that say how a page is shown, and not what it shows. They stay when the rest is rewritten.
 pub const PRESENTATION: [&str; 4] = ["embed", "view", "present", "theme"];
@@ -111,16 +113,25 @@ pub fn sync_address(
     write: impl Fn() -> Option<Address> + 'static,
 ) {
     let (address, pause) = (navigated(), Debounce::default());
-    let arrive = move |address: &Address| {
+    let arrive = move |address: Address| {
         if address.page() == page {
-            follow(address);
+            untrack(|| follow(&address));
         }
     };
-    arrive(&address.get_untracked());
-    Effect::watch(move || address.get(), move |address, _, _| arrive(address), false);
-    let show =
-        move |address: Option<Address>| pause.later(Box::new(|| _ = address.map(Address::show)));
-    Effect::watch(write, move |address, _, _| show(address.clone()), false);
+    arrive(address.get_untracked());
+    // An effect's first run is for nothing new.
+    let [arrived, written] = [(); 2].map(|()| Cell::new(false));
+    effect(Box::new(move || {
+        let address = address.get();
+        if arrived.replace(true) {
+            arrive(address);
+        }
+    }));
+    effect(Box::new(move || {
+        let address = write().filter(|_| written.get());
+        written.set(true);
+        pause.later(Box::new(|| _ = address.map(Address::show)));
+    }));
 }
 
 /// The whole URL of something that is relative to this page.

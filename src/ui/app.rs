@@ -9,6 +9,7 @@ use web_sys::HtmlElement;
 
 use super::address::{Address, sync_address};
 use super::browser::{find, keep, listen, prefers_reduced_motion};
+use super::controls::effect;
 use super::gate::{
     AlgorithmTable, Comparison, Console, GateSession, Widget, link, listen_for_keys,
 };
@@ -19,7 +20,7 @@ const HEAD_START: u32 = 150;
 /// Runs the gate page until what it returns is dropped.
 pub fn mount() -> impl Any {
     let embedded = Address::current().get("embed").is_some();
-    mount_to(clear_placeholder(if embedded { "#embedded" } else { "#console" }), move || {
+    mount_to(document().body().unwrap_throw(), move || {
         let session = GateSession::new(!prefers_reduced_motion());
         follow_address(session);
         let page = find(if embedded { "#embedded" } else { "#gate-page" }).unwrap_throw();
@@ -27,8 +28,10 @@ pub fn mount() -> impl Any {
         listen_for_keys(session, &document(), || Address::current().path.is_empty());
         if embedded {
             let compare = Address::current().get("view") == Some("compare");
-            return view! { <Widget session compare=Signal::stored(compare) /> }.into_any();
+            let widget = move || view! { <Widget session compare=Signal::stored(compare) /> };
+            return keep(mount_to(clear_placeholder("#embedded"), widget));
         }
+        keep(mount_to(clear_placeholder("#console"), move || view! { <Console session /> }));
         let owner = Owner::current().unwrap_throw();
         let [comparison, table] = ["#comparison", "#algorithms"].map(clear_placeholder);
         keep(Timeout::new(HEAD_START, move || {
@@ -37,7 +40,6 @@ pub fn mount() -> impl Any {
                 keep(mount_to(table, AlgorithmTable));
             })
         }));
-        view! { <Console session /> }.into_any()
     })
 }
 
@@ -65,10 +67,10 @@ fn follow_address(session: GateSession) {
     sync_address("", follow, move || Some(written()));
     // A click that leaves the page can end a change too, and Back must find that in the address.
     keep(listen(&document(), "change", move |_| untrack(written).show()));
-    Effect::new(move || {
+    effect(Box::new(move || {
         let hash = written().hash();
         for link in [".brand", "header nav a"].into_iter().filter_map(find) {
             _ = link.set_attribute("href", &hash);
         }
-    });
+    }));
 }

@@ -27,6 +27,11 @@ pub fn fixed(text: &'static str) -> Signal<String> {
     live(move || text.into())
 }
 
+/// Does `action` now and whenever a signal that it reads has changed.
+pub fn effect(action: Box<dyn Fn()>) {
+    Effect::new(action);
+}
+
 /// Runs only the last of the actions that it is given in quick succession.
 #[derive(Clone, Default)]
 pub struct Debounce(Rc<Cell<Option<Timeout>>>);
@@ -238,7 +243,16 @@ pub fn Select(
     options: Vec<(String, String)>,
     value: Signal<String>,
     on_change: Rc<dyn Fn(String)>,
+    /// What follows a value that is none of the options, which a link can give.
+    #[prop(optional)]
+    unit: &'static str,
 ) -> impl IntoView {
+    let ids = Vec::from_iter(options.iter().map(|(id, _)| id.clone()));
+    let unlisted = (!unit.is_empty()).then(|| {
+        let is_listed = move || ids.contains(&value.get());
+        let title = live(move || if is_listed() { String::new() } else { value.get() + unit });
+        view! { <option hidden value="" prop:selected=move || !title.get().is_empty()>{title}</option> }
+    });
     let option = |(id, title): (String, String)| {
         let own = id.clone();
         view! { <option value=id prop:selected=move || value.get() == own>{title}</option> }
@@ -248,6 +262,7 @@ pub fn Select(
             {label}
             <select aria-label=label on:change=move |event| on_change(event_target_value(&event))>
                 {options.into_iter().map(option).collect_view()}
+                {unlisted}
             </select>
         </label>
     }

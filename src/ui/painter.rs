@@ -9,8 +9,6 @@ use web_sys::{ImageBitmapRenderingContext, OffscreenCanvas};
 
 use crate::scene::{Area, Colour, Geometry, Label, Layer, Picture, Point, at};
 
-/// A picture that grows with its stage is drawn at about this size, and magnified.
-const NATURAL: Area = Area::new(0.0, 0.0, 680.0, 320.0);
 /// The size of a label's letters, in pixels.
 const FONT: f64 = 12.0;
 
@@ -28,7 +26,7 @@ pub(super) struct Painter {
     colours: Vec<String>,
     spans: Vec<HtmlElement>,
     size: Area,
-    grows: bool,
+    natural: Option<Area>,
     zoom: f64,
     pixel_ratio: f64,
     shown: Picture,
@@ -54,7 +52,7 @@ fn context<Context: JsCast>(canvas: HtmlElement, kind: &str) -> Context {
 }
 
 impl Painter {
-    pub fn new(host: &HtmlElement, grows: bool) -> Self {
+    pub fn new(host: &HtmlElement, natural: Option<Area>) -> Self {
         // Leptos reuses the host when it shows one stage in place of another.
         host.set_text_content(None);
         let mut swatches = Vec::new();
@@ -72,7 +70,7 @@ impl Painter {
             colours: Vec::new(),
             spans: Vec::new(),
             size: Area::default(),
-            grows,
+            natural,
             zoom: 1.0,
             pixel_ratio: 1.0,
             shown: Picture::default(),
@@ -97,11 +95,10 @@ impl Painter {
     pub fn refresh(&mut self, animated: bool) {
         self.animated = animated;
         let [width, height] = [self.host.client_width(), self.host.client_height()].map(f64::from);
-        if self.grows {
-            let font =
-                (FONT * (width / NATURAL.right).min(height / NATURAL.bottom).max(1.0)) as u64;
+        if let Some(natural) = self.natural {
+            self.zoom = natural.zoom_to(Area::new(0.0, 0.0, width, height));
+            let font = (FONT * self.zoom + 0.5) as u64;
             _ = self.host.style().set_property("font-size", &format!("{font}px"));
-            self.zoom = font as f64 / FONT;
         }
         self.size = Area::new(0.0, 0.0, width / self.zoom, height / self.zoom);
         // The labels' places depend on the zoom.

@@ -24,9 +24,9 @@ pub fn Stage(
     /// Repaint it a few times a second, as suits a chart, and not on every frame.
     #[prop(optional)]
     calm: bool,
-    /// Magnify it to fill a large stage.
+    /// The size at which it is drawn for a larger stage, which it is then magnified to fill.
     #[prop(optional)]
-    grows: bool,
+    natural: Option<Area>,
     /// Called with the id of the hit region that was pressed.
     #[prop(optional_no_strip)]
     on_pick: Option<Box<dyn Fn(u64)>>,
@@ -35,7 +35,7 @@ pub fn Stage(
     let parts = Cell::new(Some((draw, on_pick)));
     let paint = move |element: Element| {
         if let Some((draw, on_pick)) = parts.take() {
-            let painter = RefCell::new(Painter::new(element.unchecked_ref(), grows));
+            let painter = RefCell::new(Painter::new(element.unchecked_ref(), natural));
             // Most start in view, and are then painted once, not again when the observer says so.
             let surface = Surface { draw, calm, visible: Cell::new(true), painter };
             attach(element.unchecked_ref(), frames, Rc::new(surface), on_pick);

@@ -86,7 +86,7 @@ test("both views fit every width from 300 px, and pass axe", async ({ host, page
   await elements.evaluateAll((all) => all.forEach((one) => one.pause()));
   for (const width of [300, 360, 605, 606, 800, 945, 946, 1200]) {
     await page.locator("main").evaluate((main, pixels) => (main.style.width = `${pixels}px`), width);
-    const clipped = await page.locator(".widget, .readouts, .panel, .counts, .facts").evaluateAll((boxes) =>
+    const clipped = await page.locator(".widget, .readouts, .panel, .counts").evaluateAll((boxes) =>
       boxes.filter((box) => box.scrollWidth > box.clientWidth || box.scrollHeight > box.clientHeight).map((box) => box.className),
     );
     expect(clipped, `at ${width} px`).toEqual([]);

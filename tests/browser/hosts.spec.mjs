@@ -8,7 +8,7 @@ import { expect, framesRequested, readout, test } from "./fixtures.mjs";
 
 const recipe = (heading, language) => example("docs/embedding.md", heading, language);
 const TAG = recipe("Embedding", "html").split("\n")[1];
-const LIMIT = "100/min: one every 600 ms, 20 in 12 s, plus a burst of 20";
+const LIMIT = "100 a minute, up to 20 at once";
 
 async function expectRunning(scope) {
   await expect(scope.getByText(LIMIT)).toBeVisible();

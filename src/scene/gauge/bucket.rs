@@ -16,9 +16,10 @@ pub(super) fn draw(
     now: Time,
 ) -> String {
     // With room, the sentence stands beside the bucket, which then sits on the gate.
-    let beside = whole.width() > 560.0;
-    let area = Area { bottom: whole.bottom - if beside { 2.0 } else { 24.0 }, ..whole };
-    let height = area.height() * 0.6;
+    let beside = whole.width() > if capacity < 1000 { 600.0 } else { 760.0 };
+    let bottom = whole.bottom - if beside { 2.0 } else { (whole.height() * 0.14).max(24.0) };
+    let area = Area { top: whole.top.max(bottom - 220.0), bottom, ..whole };
+    let height = area.height() * 0.62;
     let inside =
         Area::around(at(area.x(0.5), area.bottom - height / 2.0), height * 0.95, height / 2.0);
     let tap = at(area.x(0.5), area.top + area.height() * 0.1 + 4.0);
@@ -29,7 +30,7 @@ pub(super) fn draw(
     let room = Area::new(inside.left + 5.0, inside.top, inside.right - 5.0, inside.bottom - 4.0);
     let mut rim = inside;
     if capacity <= COUNTABLE {
-        let mut grid = Grid::new(room, capacity as usize, 1.0, height * 0.45);
+        let mut grid = Grid::new(room, capacity as usize, 1.0, (height * 0.45).min(38.0));
         let fall = room.bottom - grid.bounds.bottom;
         (grid.bounds.top, grid.bounds.bottom) = (grid.bounds.top + fall, room.bottom);
         // It is made to fit, so that a full one looks full.
@@ -46,7 +47,8 @@ pub(super) fn draw(
                 picture.moving.disc(centre, radius, Colour::Token);
             }
         }
-        landing = grid.centre_from_bottom((tokens.max(0.0) as usize).min(grid.count - 1));
+        landing =
+            grid.centre_from_bottom((tokens.max(0.0) as usize).min(grid.count.saturating_sub(1)));
     } else {
         let level = Area { top: room.y((tokens / capacity as f64).max(0.0)), ..room };
         picture.moving.block(level, 3.0, Colour::Token).opacity(0.85);

@@ -14,7 +14,7 @@ pub(super) fn draw(
     lane: &Lane,
     now: Time,
 ) -> String {
-    let track = Area { top: plot.y(0.5), ..plot };
+    let track = Area { top: plot.y(0.4), ..plot };
     let x = |tokens: f64| track.x(tokens.max(0.0) / tolerance as f64);
     picture.still.block(track, 0.0, Colour::Surface);
     base_line(picture, plot);
@@ -32,7 +32,7 @@ pub(super) fn draw(
         end -= size;
     }
     upright(&mut picture.moving, plot, x(ahead), Colour::Text);
-    let (pole, flag) = (at(x(ahead), plot.top - 2.0), plot.height() * 0.16);
+    let (pole, flag) = (at(x(ahead), plot.top - 2.0), plot.height().min(80.0) * 0.14);
     let reach = if ahead < tolerance as f64 / 2.0 { 2.4 * flag } else { -2.4 * flag };
     let corners = [pole, at(pole.x + reach, pole.y + flag), at(pole.x, pole.y + 2.0 * flag)];
     picture.moving.polygon(&corners, Colour::Text);

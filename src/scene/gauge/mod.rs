@@ -13,10 +13,10 @@ use crate::playback::gate::Lane;
 
 /// Draws a lane's limiter, in an area whose bottom centre is just above the gate.
 pub fn draw(picture: &mut Picture, area: Area, gauge: &Gauge, lane: &Lane, now: Time) -> String {
-    let reach = (area.width() / 2.0).min(area.height() * 1.75);
-    let (middle, bottom) = (area.x(0.5), area.bottom - 28.0);
-    let mut plot = Area::new(middle - reach, area.top + 20.0, middle + reach, bottom);
-    plot.top = plot.top.max(bottom - reach * 0.55);
+    let reach = (area.width() / 2.0).min(area.height() * 1.75).min(280.0);
+    let (middle, bottom) = (area.x(0.5), area.bottom - (area.height() * 0.19).max(28.0));
+    let top = (area.top + 20.0).max(bottom - reach * 0.47);
+    let plot = Area::new(middle - reach, top, middle + reach, bottom);
     let sentence = match *gauge {
         Gauge::Level { tokens, capacity } => {
             return bucket::draw(picture, area, tokens, capacity, lane, now);
@@ -43,7 +43,12 @@ pub fn draw(picture: &mut Picture, area: Area, gauge: &Gauge, lane: &Lane, now: 
 fn say(picture: &mut Picture, area: Area, sentence: &str) {
     let fits = sentence.len() as f64 * 8.4 < area.width();
     let tone = if fits && area.height() > 150.0 { Tone::Large } else { Tone::Strong };
-    picture.label(at(area.x(0.5), area.bottom - 9.0), Anchor::Middle, tone, sentence);
+    picture.label(
+        at(area.x(0.5), area.bottom - if tone == Tone::Large { 14.0 } else { 9.0 }),
+        Anchor::Middle,
+        tone,
+        sentence,
+    );
 }
 
 /// A quiet word above a plot, at a share of its width.

@@ -15,7 +15,8 @@ pub(super) fn draw(
 ) -> String {
     let rate = lane.quota.rate;
     let reach = (plot.height() / 2.0).min(26.0);
-    let tube = Area::around(at(plot.x(0.5) - 8.0, plot.y(0.5)), plot.width() * 0.46 - 8.0, reach);
+    let length = (plot.width() * 0.46 - 8.0).min(reach * 0.5 + 21.0 * places.max(1) as f64);
+    let tube = Area::around(at(plot.x(0.5) - 8.0, plot.y(0.4)), length, reach);
     let room = Area::around(tube.centre(), tube.width() / 2.0 - reach * 0.5, reach - 4.0);
     picture.still.block(tube, reach, Colour::Text).stroke(2.0);
     heading(picture, tube, 0.5, &format!("one leaves every {}", rate.time_for(1)));

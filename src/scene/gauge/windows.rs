@@ -86,7 +86,7 @@ pub(super) fn weighted(
     picture.still.block(frame, 3.0, Colour::Text).stroke(1.25).dashed();
     heading(picture, plot, 0.5, &format!("the last {window}"));
     for (x, anchor, name) in
-        [(plot.left, Anchor::Start, "before"), (plot.right, Anchor::End, "now")]
+        [(plot.left, Anchor::Start, "window before"), (plot.right, Anchor::End, "this window")]
     {
         picture.label(at(x, plot.top - 11.0), anchor, Tone::Quiet, name);
     }

@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 
-use super::over_time::OverTime;
+use super::over_time;
 use super::placing::RequestEditor;
 use super::share::{PresentButton, SaveButtons, copy_link};
 use super::widget::buttons;
@@ -12,7 +12,7 @@ use crate::scene::slides::Slide;
 use crate::scene::words;
 use crate::ui::address::{Address, navigated};
 use crate::ui::browser::find;
-use crate::ui::controls::live;
+use crate::ui::controls::{effect, live};
 
 /// Each view's name in the address, and its title.
 const VIEWS: [(&str, &str); 2] = [("compare", "Panels"), ("over-time", "Over time")];
@@ -29,14 +29,14 @@ fn choice(
 #[component]
 pub fn Comparison(session: GateSession) -> impl IntoView {
     let (over_time, address) = (RwSignal::new(false), navigated());
-    Effect::new(move || {
+    effect(Box::new(move || {
         let address = address.read();
         match address.get("view") {
             _ if !address.path.is_empty() => {}
             Some(view) => over_time.set(view == VIEWS[1].0),
             None => over_time.update(|shown| *shown |= address.get("at").is_some()),
         }
-    });
+    }));
     // A link to a view opens at it.
     if Address::current().get("view").is_some() && window().scroll_y() == Ok(0.0) {
         find("#comparison-title").inspect(|title| title.scroll_into_view());
@@ -85,23 +85,22 @@ pub fn Comparison(session: GateSession) -> impl IntoView {
         true => Slide::of_overview(&editor.overview()),
         false => session.peek(Slide::of_panels),
     };
-    let body = move || match over_time.get() {
-        true => view! { <OverTime editor /> }.into_any(),
-        false => view! {
-            <Panels session />
-            <div class="driving">
-                {buttons(session)}
-                <p class="difference">{session.text(|player| words::difference(player.state()))}</p>
-            </div>
-        }
-        .into_any(),
-    };
+    // Each showing builds it anew, so that it does no work while it is hidden.
+    effect(Box::new(move || _ = over_time.get().then(|| untrack(|| over_time::mount(editor)))));
+    let panels_class = live(move || if over_time.get() { "unused" } else { "side-by-side" }.into());
     view! {
         <div class="choices">
             <div class="buttons views" role="group" aria-label="View">{Vec::from(views)}</div>
             <div class="buttons trials" role="group" aria-label="Traffic to try">{trials}</div>
         </div>
-        {body}
+        <div class=panels_class>
+            <div class="driving">
+                {buttons(session)}
+                <p class="difference">{session.text(|player| words::difference(player.state()))}</p>
+            </div>
+            <Panels session />
+        </div>
+        <div id="over-time"></div>
         <div class="buttons sharing">
             <PresentButton session view />
             {copy_link(session, view)}

@@ -1,5 +1,7 @@
 //! Looking back: the timeline that rewinds, and why one request was decided as it was.
 
+use std::sync::Arc;
+
 use leptos::prelude::*;
 
 use super::GateSession;
@@ -7,9 +9,10 @@ use crate::limiter::number::grouped;
 use crate::playback::gate::{Explanation, GatePlayer};
 use crate::policy::Response;
 use crate::scene::chart::rounded;
-use crate::scene::{pseudocode, timeline, words};
+use crate::scene::pseudocode::{self, CodeLine};
+use crate::scene::{timeline, words};
 use crate::ui::Stage;
-use crate::ui::controls::{Button, fixed};
+use crate::ui::controls::{Button, fixed, live};
 
 /// Picks the last request that the gate has decided.
 fn pick_latest(player: &mut GatePlayer) {
@@ -52,13 +55,22 @@ pub fn Timeline(session: GateSession) -> impl IntoView {
 }
 
 /// An algorithm's pseudocode, with the line that decided a request lit.
-pub(super) fn code(explanation: Memo<Option<Explanation>>) -> impl IntoView {
-    let line = |line: pseudocode::CodeLine| {
-        let class = line.decided.map_or("", |outcome| outcome.id());
-        view! { <div class=class><code>{line.text}</code><span>{line.values}</span></div> }
+pub(super) fn code(
+    explanation: Arc<dyn Fn() -> Option<Explanation> + Send + Sync>,
+) -> impl IntoView {
+    let line = |number: usize| {
+        let part = |part: fn(CodeLine) -> String| {
+            let explanation = explanation.clone();
+            live(move || {
+                explanation()
+                    .and_then(|it| pseudocode::lines(&it).into_iter().nth(number))
+                    .map_or_default(part)
+            })
+        };
+        let class = part(|line| line.decided.map_or("line", |outcome| outcome.id()).into());
+        view! { <div class=class><code>{part(|line| line.text.into())}</code><span>{part(|line| line.values)}</span></div> }
     };
-    let lines =
-        move || explanation.read().iter().flat_map(pseudocode::lines).map(line).collect_view();
+    let lines = (0..pseudocode::MOST_LINES).map(line).collect_view();
     view! { <div class="pseudocode" role="group" aria-label="Pseudocode">{lines}</div> }
 }
 
@@ -84,7 +96,7 @@ pub fn Inspector(session: GateSession) -> impl IntoView {
         player.step();
         pick_latest(player);
     });
-    let picked = Memo::new(move |_| session.follow(|player| player.picked().cloned()));
+    let picked = Arc::new(move || session.follow(|player| player.picked().cloned()));
     let sentence = session.text(move |player| match player.picked() {
         None => "Click a request to see why it was decided so, or the bars to rewind.".into(),
         Some(picked) => format!(

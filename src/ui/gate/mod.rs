@@ -21,5 +21,5 @@ pub use inspector::{Inspector, Timeline};
 pub use keys::listen_for_keys;
 pub use panels::Panels;
 pub use session::GateSession;
-pub use settings::Setting;
+pub use settings::Speed;
 pub use widget::{Gate, Widget};

@@ -1,34 +1,51 @@
 //! The view over time, with its pointer and its keys.
 
+use std::sync::Arc;
+
 use leptos::prelude::*;
 use wasm_bindgen::JsCast;
 use web_sys::{Element, Event, KeyboardEvent, PointerEvent};
 
-use super::Setting;
 use super::inspector::code;
 use super::placing::RequestEditor;
-use super::settings::by_label;
+use super::settings::{by_label, setting};
 use crate::limiter::number::{counted, grouped};
-use crate::limiter::{Span, Time};
+use crate::limiter::{Algorithm, Span, Time};
 use crate::playback::gate::{Explanation, Overview, PANELS};
 use crate::scene::overview::{self, OverviewLayout};
 use crate::scene::{Area, words};
 use crate::ui::Stage;
-use crate::ui::browser::find;
-use crate::ui::controls::{Alert, Button, fixed, live};
+use crate::ui::browser::{find, keep, listen};
+use crate::ui::controls::{Alert, Button, effect, fixed, live};
 
 /// How near, in pixels, a press must be to a request to take hold of it.
 const REACH: f64 = 9.0;
 const KEYS: &str = "Arrow keys choose a request and a lane. Shift with an arrow moves it, Enter adds one, and Delete removes it.";
 
+/// Builds the view in its place on the page.
+pub(super) fn mount(editor: RequestEditor) -> Option<()> {
+    keep(mount_to(find("#over-time")?, move || view! { <OverTime editor /> }));
+    let lanes = find(".lanes")?;
+    for name in ["pointerdown", "pointermove", "pointerup", "pointercancel", "dblclick"] {
+        keep(listen(&lanes, name, move |event| point(editor, &event)));
+    }
+    keep(listen(&lanes, "keydown", move |event| {
+        let event: KeyboardEvent = event.unchecked_into();
+        if !event.alt_key() && !event.meta_key() && press(editor, &event.key(), event.shift_key()) {
+            event.prevent_default();
+        }
+    }));
+    Some(())
+}
+
 #[component]
-pub(super) fn OverTime(editor: RequestEditor) -> impl IntoView {
+fn OverTime(editor: RequestEditor) -> impl IntoView {
     let session = editor.session;
     // The overview follows the settings and what is sent by hand, and wakes its own frames.
-    Effect::new(move || {
+    effect(Box::new(move || {
         session.frames.track();
         editor.overview();
-    });
+    }));
     let text = move |text: Box<dyn Fn(&Overview) -> String + Send + Sync>| {
         live(move || {
             editor.frames.track();
@@ -50,10 +67,8 @@ pub(super) fn OverTime(editor: RequestEditor) -> impl IntoView {
             let is_shown = editor.chosen().is_some_and(|(_, shown)| shown == lane);
             format!("{outcome}{}", if is_shown { " shown" } else { "" })
         });
-        let show =
-            move |_| _ = editor.chosen().map(|(request, _)| editor.choose(request, Some(lane)));
         view! {
-            <li class=class on:pointerenter=show>
+            <li class=class>
                 <b>{about(|it| format!("{} {} it", it.algorithm.title, it.decision.outcome.id()))}</b>
                 {about(|it| format!(": {}", words::reason(&it)))}
             </li>
@@ -80,30 +95,14 @@ pub(super) fn OverTime(editor: RequestEditor) -> impl IntoView {
         button("Add", "Enter"),
         button("Remove", "Delete"),
     ];
-    let on_key = move |event: KeyboardEvent| {
-        if !event.alt_key() && !event.meta_key() && press(editor, &event.key(), event.shift_key()) {
-            event.prevent_default();
-        }
-    };
     view! {
         <div class="card over-time">
             <div class="title">
                 <h3>{title}</h3>
                 <p class="headline">{text(Box::new(|overview| words::headline(overview.state.gate())))}</p>
             </div>
-            <div
-                class="lanes"
-                tabindex="0"
-                role="application"
-                aria-label=KEYS
-                on:keydown=on_key
-                on:pointerdown=move |event| point(editor, &event)
-                on:pointermove=move |event| point(editor, &event)
-                on:pointerup=move |event| point(editor, &event)
-                on:pointercancel=move |_| editor.set_dragging(false)
-                on:dblclick=move |event| point(editor, &event)
-            >
-                <Stage class="stage" calm=true frames=editor.frames draw />
+            <div class="lanes" tabindex="0" role="application" aria-label=KEYS>
+                <Stage class="stage" calm=true natural=overview::NATURAL frames=editor.frames draw />
             </div>
             <p class="difference">{text(Box::new(|overview| words::difference(&overview.state)))}</p>
             <div class="reasons">
@@ -111,10 +110,10 @@ pub(super) fn OverTime(editor: RequestEditor) -> impl IntoView {
                     <p>{subject}</p>
                     <ul>{(0..PANELS.len()).map(reason).collect_view()}</ul>
                 </div>
-                {code(Memo::new(move |_| explanation(None)))}
+                {code(Arc::new(move || explanation(None)))}
             </div>
             <div class="placing">
-                <Setting session id="at" />
+                {setting(session, "at", Algorithm::DEFAULT)}
                 <div class="buttons">{buttons}</div>
                 <p class="hint">{KEYS}</p>
             </div>
@@ -123,17 +122,22 @@ pub(super) fn OverTime(editor: RequestEditor) -> impl IntoView {
     }
 }
 
-fn layout(overview: &Overview) -> Option<OverviewLayout> {
+/// Where things are in the picture, and how much it is magnified.
+fn layout(overview: &Overview) -> Option<(OverviewLayout, f64)> {
     let lanes = find(".lanes")?;
     let size = Area::new(0.0, 0.0, lanes.client_width().into(), lanes.client_height().into());
-    Some(OverviewLayout::new(size, overview))
+    let zoom = overview::NATURAL.zoom_to(size);
+    Some((
+        OverviewLayout::new(Area::new(0.0, 0.0, size.right / zoom, size.bottom / zoom), overview),
+        zoom,
+    ))
 }
 
 /// Does what a key asks, and says whether it is one of the view's.
 fn press(editor: RequestEditor, key: &str, shift: bool) -> bool {
     let (request, lane) = editor.chosen().unwrap_or_default();
     let (time, step) =
-        (editor.chosen_time(), layout(&editor.overview()).map_or_default(|it| it.step()));
+        (editor.chosen_time(), layout(&editor.overview()).map_or_default(|it| it.0.step()));
     match (key, time) {
         ("ArrowLeft", Some(time)) if shift => editor.edit(Some(time), Some(time - step)),
         ("ArrowRight", Some(time)) if shift => editor.edit(Some(time), Some(time + step)),
@@ -154,8 +158,9 @@ fn press(editor: RequestEditor, key: &str, shift: bool) -> bool {
 /// double click removes one.
 fn point(editor: RequestEditor, event: &Event) {
     let (pointer, overview) = (event.unchecked_ref::<PointerEvent>(), editor.overview());
-    let Some(layout) = layout(&overview) else { return };
-    let (x, lane) = (f64::from(pointer.offset_x()), layout.lane_at(pointer.offset_y().into()));
+    let Some((layout, zoom)) = layout(&overview) else { return };
+    let [x, y] = [pointer.offset_x(), pointer.offset_y()].map(|pixels| f64::from(pixels) / zoom);
+    let lane = layout.lane_at(y);
     let distances = layout.places(&overview).into_iter().map(|place| (place - x).abs());
     let nearest = distances.enumerate().min_by(|a, b| a.1.total_cmp(&b.1));
     let in_row = lane.is_none() && layout.spans(x) && pointer.button() == 0;
@@ -172,7 +177,7 @@ fn point(editor: RequestEditor, event: &Event) {
         "pointermove" if editor.is_dragging() && editor.chosen_time() != Some(time) => {
             editor.edit(editor.chosen_time(), Some(time));
         }
-        "pointerup" if editor.is_dragging() => editor.set_dragging(false),
+        "pointerup" | "pointercancel" if editor.is_dragging() => editor.set_dragging(false),
         "pointerup" if in_row => editor.edit(None, Some(time)),
         "dblclick" if on_request => editor.edit(editor.chosen_time(), None),
         _ => {}

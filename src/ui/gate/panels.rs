@@ -36,7 +36,7 @@ fn AlgorithmPanel(session: GateSession, lane: usize) -> impl IntoView {
         <div class="panel" part="panel" role="group" aria-label=title>
             <h3>{title}</h3>
             <p>{text(words::headline)}</p>
-            <Stage class="stage" frames=session.frames draw=session.picture(move |size, player| scene::gate::draw(size, player, lane)) />
+            <Stage class="stage" natural=scene::gate::SMALL frames=session.frames draw=session.picture(move |size, player| scene::gate::draw(size, player, lane)) />
             <dl class="counts">{figures}</dl>
         </div>
     }

@@ -1,5 +1,6 @@
 //! One run with its settings: what all the gate's components share.
 
+use std::cell::Cell;
 use std::ops::Deref;
 
 use leptos::prelude::*;
@@ -10,6 +11,7 @@ use crate::playback::gate::{
     GatePlayback, GatePlayer, GateSetup, GateSpec, GateState, ParsedSpec, Recording,
 };
 use crate::ui::FrameStatus;
+use crate::ui::controls::effect;
 use crate::ui::player::LivePlayer;
 
 const EXHAUSTED: &str = "The run has stopped: its logs and queues are above the limit of 320 MB. Lower the capacity or the traffic, and reset.";
@@ -91,8 +93,10 @@ impl GateSession {
 
     /// Keeps the settings at those of the moment that is shown, through a rewind.
     pub fn follow_rewinds(self) {
-        let restore = move |&count: &u32, before: Option<&u32>, _| {
-            if before.is_some_and(|&before| count > before) {
+        let seen = Cell::new(0);
+        effect(Box::new(move || {
+            let count = self.follow(|player| player.restorations());
+            if count > seen.replace(count) {
                 let setup = self.peek(|player| player.setup().clone());
                 let GateSettings { fields, reading, .. } = &mut *self.settings.write();
                 let speed = reading.sound["speed"].take();
@@ -100,8 +104,7 @@ impl GateSession {
                 fields["speed"] = speed;
                 *reading = ParsedSpec { setup, sound: fields.clone(), faults: Vec::new() };
             }
-        };
-        Effect::watch(move || self.follow(|player| player.restorations()), restore, false);
+        }));
     }
 
     fn revise(self, change: &dyn Fn(&mut GateSpec, &GateSetup)) {

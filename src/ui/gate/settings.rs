@@ -11,7 +11,7 @@ use crate::limiter::{Algorithm, Invalid};
 use crate::playback::Player;
 use crate::playback::gate::{GateSpec, Panel};
 use crate::policy::{InputKind, LimitField};
-use crate::ui::controls::{FieldInput, live};
+use crate::ui::controls::{FieldInput, Select, live};
 
 const SPEEDS: [&str; 8] = ["0.1", "0.25", "0.5", "1", "2", "4", "10", "60"];
 
@@ -22,12 +22,15 @@ fn control(id: &str, algorithm: &Algorithm) -> (&'static str, InputKind, &'stati
     match (id, own, LimitField::named(id)) {
         ("window", Some((_, label)), _) => (label, InputKind::Number(2), ""),
         (_, Some((_, label)), _) => (label, InputKind::Number(3), ""),
+        ("window", ..) => ("Panels’ window", InputKind::Text, "burst ÷ rate"),
+        // One of the other pair, which only a link can have given.
+        ("rate" | "burst" | "limit", ..) => ("", InputKind::Text, ""),
         (_, _, Some(field)) => (field.label, (field.input)(), field.placeholder),
         ("cost", ..) => ("Cost", InputKind::Text, ""),
         ("traffic", ..) => ("Traffic pattern", traffic_menu(), ""),
         ("traffic-rate", ..) => ("Traffic rate", InputKind::Number(6), ""),
         ("at", ..) => ("Request times", InputKind::List, "like 1, 2.5, 9x5"),
-        ("speed", ..) => ("Playback speed", InputKind::Choice(Vec::new()), ""),
+        ("speed", ..) => ("Playback speed", InputKind::Text, ""),
         _ => ("Seed", InputKind::Text, ""),
     }
 }
@@ -35,30 +38,29 @@ fn control(id: &str, algorithm: &Algorithm) -> (&'static str, InputKind, &'stati
 /// A fault under its control's label, and under its name in the address where that differs.
 pub(super) fn by_label(fault: &Invalid, algorithm: &Algorithm) -> String {
     let id = fault.setting.and_then(|name| GateSpec::id(name).ok());
-    match id.map(|id| (id, control(id, algorithm).0)) {
+    match id.map(|id| (id, control(id, algorithm).0)).filter(|(_, label)| !label.is_empty()) {
         Some((_, label)) if GateSpec::id(label).is_ok() => format!("{label}: {}", fault.message),
         Some((id, label)) => format!("{label} ({id}): {}", fault.message),
         None => fault.to_string(),
     }
 }
 
-/// It is labelled for the algorithm that is chosen as it is made.
+/// The menu of playback speeds.
 #[component]
-pub fn Setting(session: GateSession, id: &'static str) -> impl IntoView {
-    // A link can name a speed that the menu lacks.
-    let extra = Memo::new(move |_| {
-        let speed = session.settings.read().reading.setup.shown("speed");
-        if id == "speed" && !SPEEDS.contains(&&*speed) { speed } else { String::new() }
-    });
-    move || {
-        let extra = extra.get();
-        vec![untrack(|| field(session, id, &extra))]
-    }
+pub fn Speed(session: GateSession) -> impl IntoView {
+    let options = Vec::from(SPEEDS.map(|speed| (speed.into(), format!("{speed}×"))));
+    let value = live(move || session.settings.read().reading.setup.shown("speed"));
+    let on_change = Rc::new(move |speed| session.edit("speed", Some(speed)));
+    view! { <Select label="Playback speed" options value on_change unit="×" /> }
 }
 
-fn field(session: GateSession, id: &'static str, extra_speed: &str) -> AnyView {
-    let (label, mut kind, placeholder) =
-        control(id, session.settings.read().reading.setup.limit.algorithm);
+/// The control for a setting, as `algorithm` names it. It shows while the chosen algorithm has it.
+pub(super) fn setting(
+    session: GateSession,
+    id: &'static str,
+    algorithm: &'static Algorithm,
+) -> impl IntoView {
+    let (label, kind, placeholder) = control(id, algorithm);
     let optional = !placeholder.is_empty();
     let is_choice = matches!(kind, InputKind::Choice(_));
     let value = live(move || match &*session.settings.read() {
@@ -71,24 +73,29 @@ fn field(session: GateSession, id: &'static str, extra_speed: &str) -> AnyView {
         _ if optional => String::new(),
         settings => settings.reading.setup.shown(id),
     });
-    if id == "speed" {
-        let speeds = SPEEDS.into_iter().chain([extra_speed]).filter(|speed| !speed.is_empty());
-        kind = InputKind::Choice(speeds.map(|speed| (speed.into(), format!("{speed}×"))).collect());
-    }
     let invalid = Signal::derive(move || {
         session.settings.read().reading.faults.iter().any(|fault| fault.setting == Some(id))
     });
     // Half of a number would change the run for good, so what is typed waits for Enter.
     let typing = RwSignal::new(false);
-    let on_type = Some(Rc::new(move |text: String| typing.set(text != value.get_untracked()))
-        as Rc<dyn Fn(String)>);
+    let typed = move |text: String| typing.set(text != value.get_untracked());
+    let on_type = Some(Rc::new(typed) as Rc<dyn Fn(String)>);
     let on_change = Rc::new(move |text: String| {
-        typing.try_set(false);
+        typing.set(false);
         session.edit(id, Some(text).filter(|text| !(optional && text.trim().is_empty())));
         if id == "at" {
             session.act(&Player::restart);
         }
     });
-    let class = live(move || format!("setting {id}{}", if typing.get() { " typing" } else { "" }));
-    view! { <div class=class><FieldInput label kind value invalid placeholder on_change on_type /></div> }.into_any()
+    let class = live(move || {
+        let chosen = session.settings.read().reading.setup.limit.algorithm;
+        let applies = LimitField::named(id).is_none_or(|field| (field.applies)(chosen));
+        let state = match typing.get() {
+            _ if !applies || control(id, chosen).0 != label => "unused",
+            true => "typing",
+            false => "",
+        };
+        format!("setting {id} {state}")
+    });
+    view! { <div class=class><FieldInput label kind value invalid placeholder on_change on_type /></div> }
 }

@@ -50,10 +50,16 @@ pub fn Gate(
             <Readout label=fixed("Throughput") value=session.text(|player| grouped(player.state().throughput()) + "/sec") />
         },
     ]);
-    view! {
-        <div class="gate">
-            <Stage class="stage" grows=true frames=session.frames draw=session.picture(|size, player| scene::gate::draw(size, player, 0)) on_pick />
-            <dl class="readouts" part="readouts">{readouts}</dl>
+    let class = session.text(|player| {
+        let (state, quota) = (player.state(), player.state().gate().quota);
+        let is_long = state.sent >= 10_000_000
+            || quota.limit.max(quota.burst) >= 1000
+            || quota.rate.hertz() >= 1e3;
+        if is_long { "readouts long" } else { "readouts" }.into()
+    });
+    view! { <div class="gate">
+            <Stage class="stage" natural=scene::gate::LARGE frames=session.frames draw=session.picture(|size, player| scene::gate::draw(size, player, 0)) on_pick />
+            <dl class=class part="readouts">{readouts}</dl>
         </div>
     }
 }

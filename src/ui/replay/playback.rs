@@ -11,7 +11,7 @@ use crate::replay::{FieldRole, LogExcerpt};
 use crate::scene::replay::words;
 use crate::ui::browser::prefers_reduced_motion;
 use crate::ui::controls::{Alert, Button, fixed};
-use crate::ui::gate::{Gate, GateSession, Inspector, Setting, Timeline};
+use crate::ui::gate::{Gate, GateSession, Inspector, Speed, Timeline};
 
 #[component]
 pub fn ExcerptDialog(results: ReplayResults) -> impl IntoView {
@@ -51,7 +51,7 @@ fn dialog(results: ReplayResults, excerpt: &LogExcerpt, limit: &Limit) -> AnyVie
             <p class="hint">{about}</p>
             <Alert message=session.faults() />
             <Gate session pickable=true />
-            {session.transport("buttons transport", vec![restart], view! { <Setting session id="speed" /> }.into_any())}
+            {session.transport("buttons transport", vec![restart], view! { <Speed session /> }.into_any())}
             <Timeline session />
             <Inspector session />
         </dialog>
