@@ -62,7 +62,7 @@ await withBrowser(
       const pace = ((await sent(page)) - before) / 1000 / (performance.now() - start);
       const pressed = performance.now();
       await page.keyboard.press("Space");
-      await page.getByRole("button", { name: "Play" }).waitFor();
+      await page.getByRole("button", { name: "Play" }).first().waitFor();
       const answer = performance.now() - pressed;
       await page.close();
       const result = `${text}, ${pace.toFixed(2)}× real time, answers in ${answer.toFixed(0)} ms`;

@@ -49,7 +49,7 @@ impl OverviewLayout {
 
     /// The round length of time by which a request is moved.
     pub fn step(&self) -> Span {
-        Span(((round_up(self.chart.to / 400.0) * 1e9 + 0.5) as u64).max(1).into())
+        Span(((round_up(self.chart.to / 200.0) * 1e9 + 0.5) as u64).max(1).into())
     }
 
     /// The nearest such time to a place, before the axis ends.

@@ -48,7 +48,7 @@ test("requests are placed, moved and removed by keys, or typed", async ({ page }
   await open(page, "#/?limit=5&window=10");
   await button(page, "Place your own").click();
   for (const key of ["Enter", "Enter", "Enter", "Shift+ArrowRight", "ArrowLeft", "Delete"]) await page.locator(".lanes").press(key);
-  await expect(field(page, "Request times")).toHaveValue("0,1.1");
+  await expect(field(page, "Request times")).toHaveValue("0,2.2");
   await enter(page, "Request times", "1, soon");
   await expect(page.locator(".over-time").getByRole("alert")).toContainText("Request times (at): “soon” is not a duration");
   await expect(page.locator(".over-time h3")).toContainText("2 requests");

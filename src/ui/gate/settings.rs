@@ -95,7 +95,7 @@ pub(super) fn setting(
             true => "typing",
             false => "",
         };
-        format!("setting {id} {state}")
+        format!("setting for-{id} {state}")
     });
     view! { <div class=class><FieldInput label kind value invalid placeholder on_change on_type /></div> }
 }
