@@ -63,7 +63,7 @@ fn each_mechanism_has_its_sentence_and_a_refusal_its_retry_time() {
 fn a_limit_is_said_as_its_owner_would_and_is_read_back() {
     for (query, said, id) in [
         ("rate=500/min", "500 a minute, up to 500 at once", "rate"),
-        ("rate=7/15min&burst=2000", "7 every 15min, up to 2,000 at once", "rate"),
+        ("rate=7/15min&burst=2000", "7 every 15 min, up to 2,000 at once", "rate"),
         ("algorithm=leaky-bucket&rate=1/h&burst=3", "1 an hour, 3 may wait", "rate"),
         ("algorithm=fixed-window&limit=100&window=15min", "100 in each 15 min", "limit"),
         ("algorithm=sliding-counter&limit=5000&window=1day", "about 5,000 in any 24 h", "limit"),
@@ -121,7 +121,12 @@ fn placed_requests_are_read_written_and_played() {
     assert_eq!(placed.text(), "1,2.5,9x5,10x5");
     assert_eq!(played("at=1,2.5,9x5,10sx5", 60_000).state().sent, 12);
     assert_eq!(played("at=0.5x3&traffic=steady&traffic-rate=2", 1000).state().sent, 5);
-    for (text, cause) in [("1,soon", "not a duration"), ("1x0", "at least 1"), ("-1", "negative")] {
+    for (text, cause) in [
+        ("1,soon", "not a duration"),
+        ("1 2 3", "commas"),
+        ("1x0", "at least 1"),
+        ("-1", "negative"),
+    ] {
         assert!(PlacedRequests::read(text).unwrap_err().message.contains(cause));
     }
     let many = Vec::from_iter((0..10_001).map(|second| second.to_string())).join(",");
@@ -260,4 +265,24 @@ fn extreme_settings_draw_in_every_view() {
             }
         }
     }
+}
+
+#[test]
+fn requests_of_one_instant_are_drawn_at_it_and_each_can_be_seen() {
+    let view = Overview::new(&setup("limit=5&window=10&at=9x5,10x5"), Time::ZERO);
+    let layout = overview::OverviewLayout::new(overview::NATURAL, &view);
+    let places = layout.places(&view);
+    assert!(places[..5].iter().all(|place| place.x == layout.x(Time::from_millis(9000))));
+    assert!(places[..5].array_windows().all(|[lower, higher]| lower.y - higher.y > 6.0));
+}
+
+#[test]
+fn an_empty_queue_does_not_block_another_algorithm_and_a_cost_is_named() {
+    let (mut spec, running) =
+        (fields("algorithm=leaky-bucket&burst=0"), setup("algorithm=leaky-bucket&burst=0"));
+    spec.edit("algorithm", Some("fixed-window".into()), &running);
+    assert_eq!(GateSetup::read(&spec).unwrap().limit.capacity(), 1);
+    let player = played("burst=12&rate=6&cost=3&traffic=window-edge", 5000);
+    assert!(words::difference(player.state()).contains("passed a cost of 24"));
+    assert_eq!(words::peak_label(player.state()), "Cost in 2 s");
 }

@@ -235,3 +235,17 @@ fn a_dry_run_says_whom_and_when_enforcing_would_reject() {
     }
     assert!(dry.csv().contains(&format!("log,all,600,0,0,,{}\n", enforced.totals.rejected)));
 }
+
+#[test]
+fn an_excerpt_is_about_a_real_rejection_before_a_would_be_one() {
+    let log = log("time,ip\n1.0,a\n1.1,a\n2.0,b\n2.1,b\n2.2,b\n", None);
+    let limits = "default: { rate: 1, burst: 2 }, layers: [{ rate: 1, enforce: false }]";
+    let about = |until| {
+        let excerpt = start(&log, limits)
+            .unwrap()
+            .stretch(Time::ZERO..Time::from_millis(until), None)
+            .unwrap();
+        (excerpt.client, excerpt.limit)
+    };
+    assert_eq!([about(3000), about(1500)], [("b".into(), 1), ("a".into(), 0)]);
+}

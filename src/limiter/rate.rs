@@ -133,7 +133,7 @@ impl Rate {
         text
     }
 
-    /// As its owner would say it: "5 a second", "100 every 15min". It parses back.
+    /// As its owner would say it: "5 a second", "100 every 15 min". It parses back.
     pub(crate) fn in_words(self) -> String {
         let text = self.to_string();
         let (count, period) = text.split_once('/').unwrap_or_default();
@@ -142,7 +142,11 @@ impl Rate {
             "min" => "a minute",
             "h" => "an hour",
             "day" => "a day",
-            _ => &format!("every {period}"),
+            _ => {
+                let (length, unit) =
+                    period.split_at(period.bytes().take_while(|byte| *byte < b'a').count());
+                &format!("every {length}{}{unit}", if length.is_empty() { "" } else { " " })
+            }
         };
         format!("{count} {period}")
     }

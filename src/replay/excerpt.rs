@@ -49,25 +49,25 @@ impl Replay {
     ) -> Result<LogExcerpt, Invalid> {
         let log = &*self.log;
         let client = client.map(|name| log.clients.find(name));
-        let mut found = None;
+        let (mut found, mut would_reject) = (None, None);
         for (index, request, decision) in self.decisions() {
             let time = log.entries[index].time;
             if time >= during.end && found.is_some() {
                 break;
             }
             if time >= during.start && client.is_none_or(|id| id == Some(request.who.client)) {
-                let limited_by = decision.by.or(decision.would_reject);
-                let limit = limited_by.or(self.policy.chain(request.route).last());
-                let this = limit.map(|limit| (index, request, limit));
-                if limited_by.is_some() {
-                    found = this;
+                let about = |limit| (index, request, limit);
+                if decision.by.is_some() {
+                    (found, would_reject) = (decision.by.map(about), None);
                     break;
                 }
-                found = found.or(this);
+                would_reject = would_reject.or(decision.would_reject.map(about));
+                found = found.or(self.policy.chain(request.route).last().map(about));
             }
         }
-        let (focus, about, limit) =
-            found.ok_or_else(|| Invalid::new("No request meets a limit from that moment on"))?;
+        let (focus, about, limit) = would_reject
+            .or(found)
+            .ok_or_else(|| Invalid::new("No request meets a limit from that moment on"))?;
 
         let key = self.policy.limits()[limit].key;
         let (mut arrivals, mut before) = (VecDeque::new(), 0);

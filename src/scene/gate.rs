@@ -62,7 +62,8 @@ pub fn draw(size: Area, player: &GatePlayer, lane: usize) -> Picture {
     road.doors(
         &mut picture.moving,
         lane,
-        (ends > 0.0 && matches!(gauge, Gauge::Level { .. })).then_some(above.bottom - 8.0),
+        matches!(gauge, Gauge::Level { capacity, .. } if gauge::sits_on_gate(above, capacity))
+            .then_some(above.bottom - 8.0),
     );
     if !matches!(gauge, Gauge::Queue { .. }) {
         road.waiting(&mut picture, lane, picked);

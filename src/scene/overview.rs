@@ -11,6 +11,9 @@ pub const NATURAL: Area = Area::new(0.0, 0.0, 1000.0, 396.0);
 /// The height of the times and the row of requests.
 const HEAD: f64 = 60.0;
 
+/// How far a row of marks is above the bottom of its lane.
+const ROW: f64 = 13.0;
+
 /// By panel: what its line shows.
 const LEVELS: [&str; PANELS.len()] = [
     "tokens left",
@@ -72,18 +75,25 @@ impl OverviewLayout {
         Area { top: edge(place), bottom: edge(place + 1), ..self.chart.area }
     }
 
-    /// Where each request is across the picture. Those of one instant stand side by side.
-    pub fn places(&self, overview: &Overview) -> Vec<f64> {
-        let piles = overview.requests.chunk_by(|a, b| a[0].arrival.at == b[0].arrival.at);
-        let spread = |pile: &[Vec<Explanation>]| {
-            let pitch = (2.0 * self.radius(overview))
-                .min(self.chart.area.width() * 0.11 / pile.len() as f64);
-            let left = self
-                .x(pile[0][0].arrival.at)
-                .min(self.chart.area.right - pitch * (pile.len() - 1) as f64);
-            (0..pile.len()).map(move |place| left + pitch * place as f64)
-        };
-        piles.flat_map(spread).collect()
+    /// Where each request's mark is, with its height from its row. Those of one instant stand on
+    /// each other.
+    pub fn places(&self, overview: &Overview) -> Vec<Point> {
+        let mut places = Vec::new();
+        for pile in overview.requests.chunk_by(|a, b| a[0].arrival.at == b[0].arrival.at) {
+            let rise = (2.0 * self.radius(overview)).min(36.0 / (pile.len() - 1).max(1) as f64);
+            let x = self.x(pile[0][0].arrival.at);
+            places.extend((0..pile.len()).map(|place| at(x, -rise * place as f64)));
+        }
+        places
+    }
+
+    /// The number of the request that is nearest to a point, and how far across it is from it.
+    pub fn nearest(&self, overview: &Overview, point: Point) -> Option<(usize, f64)> {
+        let row = self.lane_at(point.y).map_or(HEAD, |lane| self.lane(lane).bottom) - ROW;
+        let distance =
+            |place: &Point| (place.x - point.x).abs() + (row + place.y - point.y).abs() / 1e3;
+        let distances = self.places(overview).into_iter().map(|place| distance(&place));
+        distances.enumerate().min_by(|a, b| a.1.total_cmp(&b.1))
     }
 
     fn radius(&self, overview: &Overview) -> f64 {
@@ -97,21 +107,21 @@ pub fn draw(size: Area, overview: &Overview, chosen: Option<usize>) -> Picture {
     let places = layout.places(overview);
     let mut picture = Picture { summary: words::difference(&overview.state), ..Picture::default() };
     axis(&mut picture, &layout, overview);
-    if let Some(&x) = chosen.and_then(|chosen| places.get(chosen)) {
+    if let Some(&Point { x, y }) = chosen.and_then(|chosen| places.get(chosen)) {
         picture
             .still
-            .block(Area::new(x - 7.0, HEAD - 34.0, x + 7.0, size.bottom), 7.0, Colour::Text)
+            .block(Area::new(x - 7.0, HEAD - 24.0, x + 7.0, size.bottom), 7.0, Colour::Text)
             .opacity(0.09);
-        picture.still.disc(at(x, HEAD - 22.0), 8.0, Colour::Text).stroke(1.5);
+        picture.still.disc(at(x, HEAD - ROW + y * 0.7), 8.0, Colour::Text).stroke(1.5);
     }
-    for &x in &places {
+    for &Point { x, y } in &places {
         picture
             .still
-            .disc(at(x, HEAD - 22.0), layout.radius(overview) + 0.6, Colour::Muted)
+            .disc(at(x, HEAD - ROW + y * 0.7), layout.radius(overview) + 0.6, Colour::Muted)
             .opacity(0.8);
     }
     if places.is_empty() {
-        let row = Area { top: HEAD - 28.0, bottom: HEAD - 16.0, ..layout.chart.area };
+        let row = Area { top: HEAD - ROW - 6.0, bottom: HEAD - ROW + 6.0, ..layout.chart.area };
         bands(&mut picture.still, row, &overview.lanes[0].counts, |_| Colour::Muted);
     }
     for place in 0..PANELS.len() {
@@ -148,9 +158,13 @@ fn axis(picture: &mut Picture, layout: &OverviewLayout, overview: &Overview) {
         };
         picture.label(at(x, 12.0), anchor, Tone::Quiet, &time.elapsed().to_string());
     }
-    picture.still.block(Area { top: HEAD - 22.5, bottom: HEAD - 21.5, ..area }, 0.0, Colour::Line);
+    picture.still.block(
+        Area { top: HEAD - ROW - 0.5, bottom: HEAD - ROW + 0.5, ..area },
+        0.0,
+        Colour::Line,
+    );
     if layout.wide {
-        let most = format!("Most in {}", overview.state.setup.limit.quota.window);
+        let most = words::peak_label(&overview.state);
         picture.label(at(0.0, HEAD - 34.0), Anchor::Start, Tone::Strong, "Requests");
         picture.label(
             at(0.0, HEAD - 17.0),
@@ -222,17 +236,17 @@ fn outcomes(
     layout: &OverviewLayout,
     overview: &Overview,
     place: usize,
-    places: &[f64],
+    places: &[Point],
 ) {
     let (area, lane) = (layout.lane(place), &overview.state.lanes[place + 1]);
-    let y = area.bottom - 13.0;
+    let y = area.bottom - ROW;
     if places.is_empty() {
         let row = Area { top: y - 8.0, bottom: y + 8.0, ..area };
         return bands(layer, row, &overview.lanes[place].counts, Colour::of);
     }
     let radius = layout.radius(overview);
     let mut peak: Option<Area> = None;
-    for (reasons, &x) in overview.requests.iter().zip(places) {
+    for (reasons, &Point { x, y: lift }) in overview.requests.iter().zip(places) {
         let Explanation { arrival, decision, .. } = &reasons[place];
         let left_at = arrival.at + decision.delay;
         if decision.outcome == Outcome::Delayed {
@@ -243,11 +257,16 @@ fn outcomes(
                 .map(|share| at(at(x, y).towards(end, share).x, y + 38.0 * share * (1.0 - share)));
             layer.line(&Vec::from_iter(arc), 1.0, Colour::Delayed).opacity(0.55);
         }
-        layer.mark(at(x, y), radius, decision.outcome);
+        if lift < 0.0 {
+            // It stands in front of the level's line.
+            layer.disc(at(x, y + lift), radius + 0.5, Colour::Paper);
+        }
+        layer.mark(at(x, y + lift), radius, decision.outcome);
         let in_peak = left_at <= lane.peak_at && lane.peak_at.since(left_at) < lane.quota.window;
         if in_peak && decision.outcome == Outcome::Accepted {
-            let around = Area::around(at(x, y), radius + 4.0, radius + 4.5);
-            peak = Some(Area { right: around.right, ..peak.unwrap_or(around) });
+            let around = Area::around(at(x, y + lift), radius + 4.0, radius + 4.5);
+            let so_far = peak.unwrap_or(around);
+            peak = Some(Area { right: around.right, top: around.top.min(so_far.top), ..so_far });
         }
     }
     // The ring is round what the picture's sentence is about.

@@ -9,7 +9,7 @@ use crate::playback::gate::{GatePlayer, Overview, PANELS};
 pub struct Slide(pub Area, pub Vec<(Point, Picture)>);
 
 const MARGIN: f64 = 20.0;
-const TITLE: f64 = 36.0;
+const TITLE: f64 = 44.0;
 
 fn sized(width: f64, height: f64) -> Area {
     Area::new(0.0, 0.0, width, height)
@@ -24,7 +24,7 @@ fn titled(
 ) -> [(Point, Picture); 2] {
     let mut words = Picture::default();
     words.label(at(0.0, 10.0), Anchor::Start, Tone::Large, title);
-    words.label(at(size.right, 10.0), Anchor::End, Tone::Quiet, note);
+    words.label(at(0.0, 29.0), Anchor::Start, Tone::Quiet, note);
     let foot = TITLE + size.bottom + 4.0;
     words.still.block(Area::new(0.0, foot, size.right, foot + 1.0), 0.0, Colour::Line);
     words.label(at(0.0, foot + 17.0), Anchor::Start, Tone::Strong, caption);
@@ -32,7 +32,7 @@ fn titled(
 }
 
 fn framed(size: Area) -> Area {
-    sized(size.right + 2.0 * MARGIN, size.bottom + 2.0 * TITLE + 1.5 * MARGIN)
+    sized(size.right + 2.0 * MARGIN, size.bottom + TITLE + 3.0 * MARGIN)
 }
 
 fn lane(corner: Point, size: Area, player: &GatePlayer, number: usize) -> [(Point, Picture); 2] {

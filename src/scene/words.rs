@@ -51,6 +51,15 @@ pub fn reason(explanation: &Explanation) -> String {
     format!("needed {}, {had}; {then}", grouped(arrival.cost))
 }
 
+/// The heading of a lane's peak, which sums cost.
+pub fn peak_label(state: &GateState) -> String {
+    format!(
+        "{} in {}",
+        if state.setup.cost > 1 { "Cost" } else { "Most" },
+        state.gate().quota.window
+    )
+}
+
 /// How the panels' algorithms have differed, from what they have done.
 pub fn difference(state: &GateState) -> String {
     let (lanes, (limit, window)) = (&state.lanes[1..], state.setup.limit.quota.as_window());
@@ -75,7 +84,12 @@ pub fn difference(state: &GateState) -> String {
                 times => times + " times",
             };
             let [most_name, least_name] = [most, least].map(name);
-            let [most, least] = [most.peak, least.peak].map(grouped);
+            let most = format!(
+                "{}{}",
+                if state.setup.cost > 1 { "a cost of " } else { "" },
+                grouped(most.peak)
+            );
+            let least = grouped(least.peak);
             format!(
                 "Within {window}, {most_name} passed {most}: {times} the limit. In any {window}, {least_name} passed at most {least}."
             )

@@ -37,3 +37,14 @@ test("bad input rejects with an error that names the cause and the line", async 
   await assert.rejects(simulate(""), /rate_limiter/);
   await assert.rejects(simulate("rate_limiter:\n  default:\n    rat: 5"), { line: 3, message: /line 3.*“rate”/ });
 });
+
+
+test("a trap is reported as itself, and not as a failure to free its job", async (context) => {
+  const { RunningJob } = await import("../../dist/engine.js");
+  const raise = (error) => () => {
+    throw error;
+  };
+  context.mock.method(RunningJob.prototype, "step", raise(new WebAssembly.RuntimeError("unreachable")));
+  context.mock.method(RunningJob.prototype, "free", raise(new Error("it was borrowed")));
+  await assert.rejects(simulate("rate_limiter: { default: { rate: 1 } }"), { name: "RuntimeError" });
+});

@@ -15,7 +15,10 @@ impl PlacedRequests {
         let mut placed = Self::default();
         for item in text.split([',', ';']).filter(|item| !item.trim().is_empty()) {
             let (time, count) = item.split_once(['x', 'X', '×']).unwrap_or((item, "1"));
-            placed.add(Time::ZERO + time.parse::<Span>()?, parse_whole(count, 1, MAX_COUNT)?);
+            let hinted =
+                |fault: Invalid| Invalid::new(fault.message + ". Put commas between times");
+            let time: Span = time.parse().map_err(hinted)?;
+            placed.add(Time::ZERO + time, parse_whole(count, 1, MAX_COUNT)?);
             if placed.0.len() > MOST_TIMES {
                 return Err(Invalid::new("is above the limit of 10,000 times"));
             }

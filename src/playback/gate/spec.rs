@@ -94,6 +94,10 @@ impl GateSpec {
         for &follower in followers {
             self[follower].get_or_insert_with(|| running.shown(follower));
         }
+        if id == "algorithm" && running.limit.quota.burst == 0 {
+            // Only a queue can have no places.
+            self["burst"] = Some("1".into());
+        }
         self[id] = text;
         self.split_phrase(id);
     }

@@ -7,6 +7,11 @@ use crate::scene::chart::rounded;
 use crate::scene::words::brief;
 use crate::scene::{Anchor, Area, Colour, Grid, Picture, Point, Tone, at};
 
+/// With room, the sentence stands beside the bucket, and not between it and the gate.
+pub fn sits_on_gate(area: Area, capacity: u64) -> bool {
+    area.width() > if capacity < 1000 { 600.0 } else { 760.0 }
+}
+
 pub(super) fn draw(
     picture: &mut Picture,
     whole: Area,
@@ -15,8 +20,7 @@ pub(super) fn draw(
     lane: &Lane,
     now: Time,
 ) -> String {
-    // With room, the sentence stands beside the bucket, which then sits on the gate.
-    let beside = whole.width() > if capacity < 1000 { 600.0 } else { 760.0 };
+    let beside = sits_on_gate(whole, capacity);
     let bottom = whole.bottom - if beside { 2.0 } else { (whole.height() * 0.14).max(24.0) };
     let area = Area { top: whole.top.max(bottom - 220.0), bottom, ..whole };
     let height = area.height() * 0.62;

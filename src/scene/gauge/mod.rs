@@ -6,6 +6,7 @@ mod queue;
 mod timestamps;
 mod windows;
 
+pub(super) use self::bucket::sits_on_gate;
 use super::{Anchor, Area, Colour, Layer, Picture, Point, Tone, at};
 use crate::limiter::number::grouped;
 use crate::limiter::{Gauge, Time};

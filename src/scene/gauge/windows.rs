@@ -88,15 +88,14 @@ pub(super) fn weighted(
     for (x, anchor, name) in
         [(plot.left, Anchor::Start, "window before"), (plot.right, Anchor::End, "this window")]
     {
-        picture.label(at(x, plot.top - 11.0), anchor, Tone::Quiet, name);
+        if plot.width() > 300.0 {
+            picture.label(at(x, plot.top - 11.0), anchor, Tone::Quiet, name);
+        }
     }
     // The sum is of the figures as they are shown, so that it can be checked by hand.
     let percent = (100.0 * (1.0 - elapsed) + 0.5).floor();
     let sum = rounded(previous as f64 * percent / 100.0 + current as f64, u32::from(limit < 1000));
     let [previous, current, limit] = [previous, current, limit].map(grouped);
     let percent = rounded(percent, 0);
-    match previous.len() + current.len() {
-        ..=6 => format!("{previous} before × {percent}% + {current} now = {sum} of {limit}"),
-        _ => format!("{previous} × {percent}% + {current} = {sum}"),
-    }
+    format!("{previous} before × {percent}% + {current} now = {sum} of {limit}")
 }

@@ -68,7 +68,11 @@ fn drawer(class: &'static str, open: RwSignal<Option<usize>>) -> Signal<String> 
 
 fn tabs(session: GateSession) -> impl IntoView {
     let tab = |place: usize| {
-        let choose = move |_| session.edit("algorithm", Some(PANELS[place].algorithm.id.into()));
+        let choose = move |_| {
+            // A bad value would be left in a control that is no longer shown.
+            session.settings.update(|settings| settings.fields = settings.reading.sound.clone());
+            session.edit("algorithm", Some(PANELS[place].algorithm.id.into()));
+        };
         view! {
             <label>
                 <input type="radio" name="algorithm" prop:checked=move || chosen(session) == place on:change=choose />

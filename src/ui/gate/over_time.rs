@@ -13,7 +13,7 @@ use crate::limiter::number::{counted, grouped};
 use crate::limiter::{Algorithm, Span, Time};
 use crate::playback::gate::{Explanation, Overview, PANELS};
 use crate::scene::overview::{self, OverviewLayout};
-use crate::scene::{Area, words};
+use crate::scene::{Area, at, words};
 use crate::ui::Stage;
 use crate::ui::browser::{find, keep, listen};
 use crate::ui::controls::{Alert, Button, effect, fixed, live};
@@ -161,8 +161,7 @@ fn point(editor: RequestEditor, event: &Event) {
     let Some((layout, zoom)) = layout(&overview) else { return };
     let [x, y] = [pointer.offset_x(), pointer.offset_y()].map(|pixels| f64::from(pixels) / zoom);
     let lane = layout.lane_at(y);
-    let distances = layout.places(&overview).into_iter().map(|place| (place - x).abs());
-    let nearest = distances.enumerate().min_by(|a, b| a.1.total_cmp(&b.1));
+    let nearest = layout.nearest(&overview, at(x, y));
     let in_row = lane.is_none() && layout.spans(x) && pointer.button() == 0;
     let on_request = in_row && nearest.is_some_and(|(_, distance)| distance <= REACH);
     let (kind, time) = (event.type_(), layout.time(x));

@@ -26,7 +26,7 @@ fn AlgorithmPanel(session: GateSession, lane: usize) -> impl IntoView {
         ("rejected", fixed("Rejected"), text(|lane| grouped(lane.counts[Outcome::Rejected]))),
         (
             "",
-            text(|lane| format!("Most in {}", lane.quota.window)),
+            session.text(|player| words::peak_label(player.state())),
             text(|lane| grouped(lane.peak)),
         ),
     ];

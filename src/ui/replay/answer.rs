@@ -110,7 +110,7 @@ fn WhenChart(results: ReplayResults) -> impl IntoView {
     view! {
         <ul class="legend">
             {Vec::from(Outcome::ALL.map(count))}
-            <li class="dry-run" hidden=move || would_reject() == 0>{live(move || format!("{} would be rejected", grouped(would_reject())))}</li>
+            <li class="dry-run" hidden=move || would_reject() == 0>{live(move || format!("{} more if the dry run were enforced", grouped(would_reject())))}</li>
             <li class="bound" hidden=move || results.with(|answer| answer.allowance(true)).is_none()>"Limit"</li>
             <li class="pinned" hidden=move || results.pinned.read().is_none()>"Where the pinned policy cuts off"</li>
             <li class="hint">{unit}</li>

@@ -32,10 +32,11 @@ fn dialog(results: ReplayResults, excerpt: &LogExcerpt, limit: &Limit) -> AnyVie
         _ => format!("{}, and all who share its bucket, at the gate", excerpt.client),
     };
     let about = format!(
-        "Around {}, as stamped. The limit “{}”: {}.",
+        "Around {}, as stamped. The limit “{}”: {}.{}",
         words::moment(excerpt.moment().0 / 1_000_000),
         limit.name,
-        limit.in_words()
+        limit.in_words(),
+        if limit.enforce { "" } else { " Here it is played as if it were enforced." }
     );
 
     let node = NodeRef::<Dialog>::new();
