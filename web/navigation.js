@@ -37,8 +37,8 @@ function showPage() {
 }
 
 function stopPresenting() {
-  const [path, query] = location.hash.split("?");
-  const rest = query?.split("&").filter((setting) => setting.split("=")[0] !== "present");
+  const [path, query = ""] = location.hash.split("?");
+  const rest = query.split("&").filter((setting) => setting.split("=")[0] !== "present");
   if (document.documentElement.hasAttribute("data-present")) location.replace(`${path}?${rest.join("&")}`);
 }
 

@@ -143,9 +143,8 @@ impl Rate {
             "h" => "an hour",
             "day" => "a day",
             _ => {
-                let (length, unit) =
-                    period.split_at(period.bytes().take_while(|byte| *byte < b'a').count());
-                &format!("every {length}{}{unit}", if length.is_empty() { "" } else { " " })
+                let unit = period.trim_start_matches(|letter| letter < 'a');
+                &format!("every {} {unit}", period.trim_suffix(unit))
             }
         };
         format!("{count} {period}")

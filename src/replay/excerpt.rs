@@ -40,8 +40,9 @@ impl LogExcerpt {
 }
 
 impl Replay {
-    /// The excerpt about the first request within `during` that a limit delays or rejects, or
-    /// would, or else the first from then on. With `client`, only that client's are looked at.
+    /// The excerpt about the first request within `during` that is delayed or rejected, or else
+    /// that a dry run would reject, or else the first from then on. With `client`, only that
+    /// client's requests are looked at.
     pub fn stretch(
         &self,
         during: std::ops::Range<Time>,

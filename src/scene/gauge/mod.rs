@@ -40,16 +40,21 @@ pub fn draw(picture: &mut Picture, area: Area, gauge: &Gauge, lane: &Lane, now: 
     sentence
 }
 
-/// Writes the sentence along the bottom of `area`, smaller if it would not fit.
+/// Writes the sentence along the bottom of `area`: smaller if it would not fit, or in two lines.
 fn say(picture: &mut Picture, area: Area, sentence: &str) {
-    let fits = sentence.len() as f64 * 8.4 < area.width();
-    let tone = if fits && area.height() > 150.0 { Tone::Large } else { Tone::Strong };
-    picture.label(
-        at(area.x(0.5), area.bottom - if tone == Tone::Large { 14.0 } else { 9.0 }),
-        Anchor::Middle,
-        tone,
-        sentence,
-    );
+    let letter = area.width() / sentence.len() as f64;
+    let mut line = |up, tone, text| {
+        picture.label(at(area.x(0.5), area.bottom - up), Anchor::Middle, tone, text)
+    };
+    let mut clauses = sentence.split_inclusive(['·', '=']);
+    match (clauses.next(), clauses.next()) {
+        _ if letter > 8.8 && area.height() > 150.0 => line(14.0, Tone::Large, sentence),
+        (Some(first), Some(second)) if letter < 6.9 => {
+            line(17.0, Tone::Strong, first.trim_suffix('·'));
+            line(4.0, Tone::Strong, second);
+        }
+        _ => line(9.0, Tone::Strong, sentence),
+    }
 }
 
 /// A quiet word above a plot, at a share of its width.
