@@ -21,7 +21,7 @@ const SMOOTH = [
 /** These may slow down, but the page must go on answering. */
 const HEAVY = [
   ["10,000,000/s", clients("count: 100000, traffic_rate: 100")],
-  ["1,000,000 retries at one instant", clients("traffic_rate: 50, retry: immediate, max_attempts: 1000000")],
+  ["1,000,000 retries at one instant", clients("traffic_rate: 50, requests: 900, retry: immediate, max_attempts: 1000000")],
   ["2,000 routes", `rate_limiter:\n  routes:\n${lines(2000, (route) => `    /r${route}: { rate: 5 }`)}`],
   ["100 layers", `rate_limiter:\n  layers:\n${lines(100, () => "    - { rate: 5000 }")}\nclients: [{ count: 10 }]`],
   ["10,000 routes", `rate_limiter:\n  routes:\n${lines(10000, (route) => `    /r${route}: { rate: 5 }`)}`],

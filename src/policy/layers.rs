@@ -64,20 +64,30 @@ impl Policy {
         // No limit is left to refuse after the route's last, so that one is charged at once.
         let mut own = route.limits();
         let last = own.next_back();
-        let earlier = (0..self.layers().len()).chain(own);
-        let mut checks = earlier.clone().filter(|&limit| enforced(limit));
-        if !checks.all(|limit| passes(limit, states.check(limit)))
-            || last.is_some_and(|limit| enforced(limit) && !passes(limit, states.admit(limit)))
-        {
-            return decision;
+        // A chain of the two ranges would be tested at each step, which is markedly slower.
+        let (layers, count) = (self.layers().len(), self.layers().len() + own.len());
+        let earlier = |step: usize| if step < layers { step } else { own.start + step - layers };
+        for limit in (0..count).map(earlier) {
+            if enforced(limit) && !passes(limit, states.check(limit)) {
+                return decision;
+            }
         }
-        earlier.chain(last.filter(|&limit| !enforced(limit))).for_each(|limit| {
+        let dry_run = match last {
+            Some(limit) if enforced(limit) && !passes(limit, states.admit(limit)) => {
+                return decision;
+            }
+            last => last.filter(|&limit| !enforced(limit)),
+        };
+        for limit in (0..count).map(earlier) {
             if enforced(limit) {
                 states.charge(limit);
             } else if !states.admit(limit).passes() {
                 decision.would_reject.get_or_insert(limit);
             }
-        });
+        }
+        if dry_run.is_some_and(|limit| !states.admit(limit).passes()) {
+            decision.would_reject = decision.would_reject.or(dry_run);
+        }
         decision
     }
 

@@ -191,7 +191,6 @@ impl Run {
 
     /// Drops full buckets, and gives what is left, by limit.
     fn sweep(&mut self) -> Vec<Usage> {
-        self.pool.copies.iter_mut().for_each(|copies| copies.sweep(self.now));
         match &mut self.deployment {
             Deployment::Alone(enforcer) => {
                 enforcer.sweep(self.now);

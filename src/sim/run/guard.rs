@@ -31,6 +31,7 @@ impl Run {
         let mut bytes = self.bytes();
         if bytes > MAX_MEGABYTES * 1_000_000 {
             self.sweep();
+            self.pool.copies.iter_mut().for_each(|copies| copies.sweep(self.now));
             bytes = self.bytes();
         }
         // Time stands still between such attempts, so the rest of them will be refused too.
