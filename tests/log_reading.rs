@@ -71,6 +71,7 @@ fn each_servers_line_gives_the_same_request() {
         "- 192.0.2.1 - -",
         "example.com 192.0.2.1, 10.0.0.1 - bot",
         "192.0.2.1 - [192.0.2.1] - -",
+        "127.0.1.1:80 192.0.2.1 - -",
         "web-1  | 192.0.2.1 - -",
     ];
     let others = [
@@ -137,7 +138,7 @@ fn each_spelling_of_a_time_gives_the_same_instant() {
 }
 
 #[test]
-fn the_finest_time_field_is_used_unless_another_is_chosen() {
+fn of_two_stamps_the_finer_is_used_unless_another_is_chosen() {
     let line = r#"{"time":"2025-01-29T10:00:13+00:00","msec":"1738144813.109"}"#;
     assert_eq!(read(line)[0].0, T + 109_000_000);
     assert!(read_with(line, r#"{"time":"TIME"}"#).summary().whole_seconds);
@@ -285,10 +286,10 @@ fn unreadable_lines_are_counted_with_their_numbers() {
 fn what_is_no_log_is_told_what_was_expected() {
     let cases: [(&[u8], &str); 8] = [
         (b"", "empty"),
-        (b"Dear diary\nnothing happened", "it starts “Dear diary”"),
+        (b"Dear diary\nnothing happened", "line 1 starts “Dear diary”"),
         (b"name,age\nada,36\n", "the fields are name, age"),
         (b"time,ip\n", "no requests"),
-        (b"[{\"ts\":1738144813},{\"ts\":1738144814}]", "jq -c"),
+        (&gzip(&[&[0; 257][..], b"ustar\0"].concat()), "a tar archive"),
         (b"PK\x03\x04\0\0", "save the sheet as CSV"),
         (b"\x89PNG\r\n\x1a\n\0\0", "not a text file"),
         (&[b'x'; MAX_LINE + 1], "line 1 is longer than the limit of 1 MB"),
@@ -336,7 +337,14 @@ fn damaged_files_never_panic_and_never_depend_on_where_they_are_cut() {
     let json = r#"{"ts":1738144813.5,"request":{"client_ip":"[::1]:80","uri":"/é"},"n":[1]}"#;
     let table = "date;time;ip;n\n1/29/2025;10:00:13 PM;\"a;b\";3";
     let w3c = "#Fields: date time c-ip n\n2025-01-29 10:00:13 192.0.2.1 2";
-    let texts = [COMBINED, json, CSV, table, w3c].map(|seed| format!("{seed}\n").repeat(3));
+    let array = "[{\n\"ts\":1738144813,\"ip\":\"a\\\"\"\n},{\"ts\":1738144814,\"ip\":\"b\"}]";
+    let docker = serde_json::json!({ "log": COMBINED, "time": "2025-01-29T10:00:13Z" }).to_string();
+    let heroku =
+        "2025-01-29T10:00:13.5Z heroku[router]: path=\"/a\" fwd=\"::1\" dyno=a service=5ms";
+    let haproxy =
+        r#"Jan 29 10:00:13 a b: ::1:5 [29/Jan/2025:10:00:13.2] a b c 200 6 - - - 1 0 "GET /a""#;
+    let texts = [COMBINED, json, CSV, table, w3c, array, &docker, heroku, haproxy]
+        .map(|seed| format!("{seed}\n").repeat(3));
     let mut seeds = Vec::from(texts.clone().map(String::into_bytes));
     seeds.extend([gzip(texts[0].as_bytes()), utf16(&texts[2], u16::to_le_bytes)]);
     let splinters: Vec<&str> = "\" \\ [ ] { } , ; : / - . e é \u{feff} \n \r \t 0 99999999999"
@@ -346,7 +354,7 @@ fn damaged_files_never_panic_and_never_depend_on_where_they_are_cut() {
     let mut random = Random::new(1, 0);
     let mut below = |bound: usize| random.below(bound as u64) as usize;
     let mut readable = 0;
-    for round in 0..2800 {
+    for round in 0..4400 {
         let mut bytes = seeds[round % seeds.len()].clone();
         for _ in 0..=below(8) {
             let at = below(bytes.len());

@@ -50,8 +50,24 @@ fn a_second_is_spread_over_all_its_lines_in_file_order() {
     let totals = replay(&log(text, None), "default: { rate: 2, burst: 1 }").totals;
     assert_eq!((totals.accepted, totals.rejected, totals.rejected_if_spread), (3, 2, Some(1)));
     assert_eq!((totals.clients_rejected, totals.clients_rejected_if_spread), (1, Some(1)));
-    let finer = replay(&log(&text.replace("4,", "4.5,"), None), "default: { rate: 2, burst: 1 }");
-    assert_eq!(finer.totals.rejected_if_spread, None);
+    let with = |finer: &str| {
+        replay(&log(&format!("{text}{finer}"), None), "default: { rate: 2, burst: 1 }").totals
+    };
+    assert_eq!((with("9.5,c").rejected, with("9.5,c").rejected_if_spread), (2, Some(1)));
+    // Finer times are believed where a second has mostly those.
+    assert_eq!(with("9.1,c\n9.2,c").rejected_if_spread, Some(2));
+    assert_eq!(with(&"9.5,c\n".repeat(5)).rejected_if_spread, None);
+}
+
+#[test]
+fn a_client_and_its_address_are_different_keys() {
+    let log = log(
+        "time,client,ip\n1,a,192.0.2.1\n1,b,192.0.2.1\n1,c,192.0.2.1:80\n1,a,192.0.2.2\n",
+        None,
+    );
+    let rejected =
+        |key| replay(&log, &format!("default: {{ rate: 1, key: {key} }}")).totals.rejected;
+    assert_eq!(["client", "ip"].map(rejected), [1, 2]);
 }
 
 #[test]
@@ -183,6 +199,75 @@ fn each_point_meets_the_goal_and_one_less_of_burst_does_not() {
                 "{seed}: {point:?}"
             );
         }
+    }
+}
+
+#[test]
+fn each_burst_is_the_smallest_of_all_also_where_a_larger_one_does_worse() {
+    let mut texts = vec![String::from("time,ip,n\n1.5,b,8\n1.5,c,1\n2.5,c,1\n2.5,d,6\n")];
+    for seed in 0..60 {
+        let mut random = Random::new(seed, 0);
+        let mut row = |_| {
+            let millis = if seed % 2 == 0 { random.below(1000) } else { 0 };
+            format!(
+                "{}.{millis:03},c{},{}\n",
+                random.below(4),
+                random.below(4),
+                1 + random.below(1 + seed % 9)
+            )
+        };
+        texts.push(format!("time,ip,n\n{}", (0..12).map(&mut row).collect::<String>()));
+    }
+    for (text, key) in texts.iter().flat_map(|text| [(text, Key::Global), (text, Key::Client)]) {
+        let log = log(text, Some("n"));
+        for goal in [Goal::RejectAtMost(0.25), Goal::LeaveUntouched(0.5)] {
+            for point in Frontier::new(&log, goal, key).unwrap().take(4) {
+                let meets = |burst: &u64| {
+                    let limits = format!(
+                        "default: {{ rate: {}, burst: {burst}, key: {} }}",
+                        point.rate,
+                        key.id()
+                    );
+                    let totals = start(&log, &limits).unwrap().totals();
+                    match goal {
+                        Goal::RejectAtMost(_) => {
+                            totals.rejected_if_spread.unwrap_or(0).max(totals.rejected) * 4
+                                <= log.summary().requests
+                        }
+                        _ => {
+                            totals
+                                .clients_rejected_if_spread
+                                .unwrap_or(0)
+                                .max(totals.clients_rejected)
+                                * 2
+                                <= log.summary().clients
+                        }
+                    }
+                };
+                assert_eq!(
+                    ((1..).find(meets), true),
+                    (Some(point.burst), point.smallest),
+                    "{goal:?} {key:?} {point:?}\n{text}"
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn a_client_that_is_left_out_has_no_say_in_the_frontier() {
+    let honest = random_log(1, true);
+    let attacked = log(&(honest.clone() + &"1700000050.5,bot,1\n".repeat(500)), None);
+    for key in [Key::Client, Key::Global] {
+        let without = |name: &str| {
+            Frontier::without(&attacked, Goal::RejectAtMost(0.01), key, &[name.into()])
+        };
+        let expected = Frontier::new(&log(&honest, None), Goal::RejectAtMost(0.01), key).unwrap();
+        assert_eq!(Vec::from_iter(without("bot").unwrap()), Vec::from_iter(expected));
+        assert_eq!(
+            without("nobody").err().unwrap().to_string(),
+            "without: “nobody” is not a client of this log"
+        );
     }
 }
 

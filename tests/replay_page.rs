@@ -168,6 +168,37 @@ fn the_gate_decides_a_stretch_as_the_replay_did() {
 }
 
 #[test]
+fn the_gate_agrees_with_the_replay_however_many_requests_come_before() {
+    let rows: String =
+        (0..70_000u64).map(|index| format!("{}\n", index * 13 + index * index % 11)).collect();
+    let log = log(&format!("time_ms\n{rows}"));
+    let from = Time::from_millis(69_000 * 13);
+    for (algorithm, limit) in
+        ALGORITHMS.iter().flat_map(|it| [(it, "rate=7&burst=30"), (it, "rate=30&burst=33000")])
+    {
+        let policy = policy(&quick(&format!("algorithm={}&{limit}", algorithm.id)));
+        let stretch = Replay::new(log.clone(), policy.clone())
+            .unwrap()
+            .stretch(from..Time::NEVER, None)
+            .unwrap();
+        let (fields, recording) = Recording::of_excerpt(&stretch, &policy.limits()[0]);
+        let (start, mut limiter) = (recording.start, policy.limits()[0].limiter());
+        let mut setup = GateSetup::read(&fields).unwrap();
+        setup.recording = Some(recording);
+        let mut run = GateRun::new(setup);
+        let mut expected = [0; 3];
+        for (time, ..) in log.requests() {
+            let outcome = limiter.admit(time, 1).outcome();
+            if time >= start {
+                expected[outcome as usize] += 1;
+                assert!(run.seek(Time(time.0 + 1), u64::MAX));
+                assert_eq!(run.state().gate().counts.0, expected, "{} {limit}", algorithm.id);
+            }
+        }
+    }
+}
+
+#[test]
 fn one_rejection_among_thousands_is_drawn_and_can_be_picked() {
     let busy = (0..5000).map(|client| format!("1738144813,{client}\n")).collect::<String>();
     let report =

@@ -60,8 +60,8 @@ export interface Log {
   replay(scenarioText: string, options?: Control): Promise<Replay>;
   /** The policy under each of the six algorithms. */
   compare(scenarioText: string, options?: Control<Compared>): Promise<Compared[]>;
-  /** The smallest burst that meets the goal at each of some round rates, fastest first. */
-  recommend(goal: Goal, options?: Control<Point> & { key?: Key }): Promise<Point[]>;
+  /** The smallest burst that meets the goal at each of some round rates, fastest first. `without` names clients to leave out. */
+  recommend(goal: Goal, options?: Control<Point> & { key?: Key; without?: string[] }): Promise<Point[]>;
   /** A row for every client, the most rejected first. */
   clientsCsv(scenarioText: string, options?: Control): Promise<string>;
   /** The requests that share a bucket with the first one in a period that is delayed or rejected. */

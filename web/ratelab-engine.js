@@ -12,6 +12,9 @@ const STEP = 1 << 17;
 const AHEAD = 4;
 /** Long work lets other tasks run this often, in milliseconds. */
 const TURN = 25;
+const UNREADABLE =
+  "A file could not be read. It may be a folder, or have changed since it was chosen. " +
+  "Choose the files in a folder, or a copy of a log that is still being written";
 
 /** @type {Promise<unknown> | undefined} */
 let loading;
@@ -67,7 +70,8 @@ async function* bytesOf(job) {
       steps.catch(() => {});
       reading.push(steps);
     }
-    const steps = await reading.shift();
+    // Browsers give this as "network error".
+    const steps = await reading.shift()?.catch(() => Promise.reject(new DOMException(UNREADABLE, "NotReadableError")));
     if (!steps) return;
     yield* steps;
   }
@@ -166,7 +170,7 @@ export async function openLog(blob, options) {
     replay: (scenario, options) => call(engine, { ReplayLog: { scenario } }, options),
     compare: (scenario, options) => call(engine, { Compare: { scenario } }, options),
     clientsCsv: (scenario, options) => call(engine, { ListClients: { scenario } }, options),
-    recommend: (goal, options) => call(engine, { Recommend: { goal, key: options?.key } }, options),
+    recommend: (goal, options) => call(engine, { Recommend: { goal, key: options?.key, without: options?.without } }, options),
     stretch: (scenario, options) => call(engine, { FindExcerpt: { ...options, scenario } }, options),
     close: engine.close,
   };

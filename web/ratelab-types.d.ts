@@ -20,6 +20,11 @@ would_reject: number, retries: number,
 rejection_rate: number, };
 
 /**
+ * A field that could play a role, with some of its values.
+ */
+export type Candidate = { field: string, values: Array<string>, };
+
+/**
  * One of the clients that are most rejected, or would be if no limit were a dry run.
  */
 export type ClientReport = { name: string, sent: number, rejected: number, would_reject: number, };
@@ -90,9 +95,29 @@ export type DominantClient = { client: string, requests: number, };
  */
 export type Fields = { time?: string | null, client?: string | null, path?: string | null, cost?: string | null, user?: string | null, tenant?: string | null, api_key?: string | null,
 /**
+ * The address of the connection's peer.
+ */
+ip?: string | null,
+/**
+ * The addresses that proxies passed on, as in X-Forwarded-For.
+ */
+forwarded?: string | null, status?: string | null, duration?: string | null,
+/**
+ * The template of a line, in the syntax of nginx's `log_format` or Apache's `LogFormat`.
+ */
+format?: string | null,
+/**
  * How to read 01/02/2025, where the log itself does not show it.
  */
-dates?: DateOrder | null, };
+dates?: DateOrder | null,
+/**
+ * With `end`, a request arrived its duration before its time.
+ */
+stamp?: StampedAt | null,
+/**
+ * Which forwarded address is the client's: 1 is the first, -1 the last, and 0 the peer.
+ */
+hop?: number | null, };
 
 /**
  * How one file was understood.
@@ -103,7 +128,7 @@ export type FileSummary = { name: string, format: string,
  */
 header_line: number | null, fields: Array<string>,
 /**
- * The field that plays each role.
+ * The field that plays each role, and how its values are read.
  */
 used: Fields, first_rows: Array<ParsedRow>, };
 
@@ -156,7 +181,11 @@ name: string, message: string,
 /**
  * The option at fault, where it is known.
  */
-setting: string | null, };
+setting: string | null,
+/**
+ * The fields that the option could name.
+ */
+candidates: Array<Candidate>, };
 
 /**
  * Any job, as it crosses to the engine.
@@ -197,6 +226,15 @@ export type LimitRole = "layer" | "route" | "default";
 export type ListClients = { scenario: string, };
 
 /**
+ * The requests of a log that were answered with a status that limiters send.
+ */
+export type LoggedRefusals = { with_429: number,
+/**
+ * nginx's default. An outage gives it too.
+ */
+with_503: number, };
+
+/**
  * The requests that one node answered.
  */
 export type NodeReport = { name: string, sent: number, accepted: number, delayed: number, rejected: number, };
@@ -213,7 +251,7 @@ export type ParsedRow = { line: number,
 /**
  * ISO 8601, in UTC.
  */
-time: string, client: string, path: string, cost: number, };
+time: string, client: string, path: string, cost: number, status: number | null, };
 
 /**
  * In milliseconds.
@@ -227,17 +265,26 @@ export type Point = {
 /**
  * As a scenario file writes it.
  */
-rate: string, per_second: number, burst: number, rejected: number, clients_rejected: number, };
+rate: string, per_second: number, burst: number, rejected: number, clients_rejected: number,
+/**
+ * Whether every smaller burst is known to miss the goal. Where costs differ, a smaller burst
+ * can reject fewer, and on a long log the search for one is cut short.
+ */
+smallest: boolean, };
 
 /**
  * Finds the frontier.
  */
-export type Recommend = { goal: Goal, key?: Key, };
+export type Recommend = { goal: Goal, key?: Key, without?: Array<string>, };
 
 /**
  * The result of a [`Replay`](super::Replay).
  */
-export type Replay = { timeline: Timeline,
+export type Replay = {
+/**
+ * Each limit that it is for, in words.
+ */
+policy: Array<string>, timeline: Timeline,
 /**
  * The most rejected clients, then those that a dry run would reject most, then the most delayed.
  */
@@ -255,11 +302,15 @@ routes: Array<Group>,
  */
 limits: Array<Group>, requests: number,
 /**
- * Lines that could not be read.
+ * Lines that are in none of the counts.
  */
 skipped: number,
 /**
- * The first thousand of them.
+ * Those of them that were read, and are not requests, such as a server's own messages.
+ */
+not_requests: number,
+/**
+ * The first thousand skipped lines.
  */
 skipped_lines: Array<SkippedLine>, clients: number,
 /**
@@ -267,9 +318,13 @@ skipped_lines: Array<SkippedLine>, clients: number,
  */
 first_ms: number, last_ms: number,
 /**
- * Whether no time has a fraction, so that there are two readings.
+ * Whether most times of a file have no fraction, so that there are two readings.
  */
 whole_seconds: boolean,
+/**
+ * What the server itself refused, if the log has statuses.
+ */
+refused: LoggedRefusals | null,
 /**
  * The few clients that send most of the requests, as proxies do; usually none.
  */
@@ -356,13 +411,18 @@ would_reject: number, retries: number,
 rejection_rate: number, };
 
 /**
- * A line that could not be read.
+ * A line that gave no request.
  */
 export type SkippedLine = { file: string, line: number, reason: string,
 /**
  * The start of the line.
  */
 text: string, };
+
+/**
+ * Which moment of a request its line gives.
+ */
+export type StampedAt = "start" | "end";
 
 /**
  * The requests that share one bucket, around one of them.
@@ -381,6 +441,10 @@ client: string,
  */
 focus: number,
 /**
+ * How many of the first arrivals are there only for that. Of so early ones, just those that passed are kept.
+ */
+history: number,
+/**
  * Seconds, nanoseconds and cost, as stamped: JSON numbers can't hold nanoseconds since 1970.
  */
 arrivals: Array<[number, number, number]>, };
@@ -390,11 +454,15 @@ arrivals: Array<[number, number, number]>, };
  */
 export type Summary = { requests: number,
 /**
- * Lines that could not be read.
+ * Lines that are in none of the counts.
  */
 skipped: number,
 /**
- * The first thousand of them.
+ * Those of them that were read, and are not requests, such as a server's own messages.
+ */
+not_requests: number,
+/**
+ * The first thousand skipped lines.
  */
 skipped_lines: Array<SkippedLine>, clients: number,
 /**
@@ -402,9 +470,13 @@ skipped_lines: Array<SkippedLine>, clients: number,
  */
 first_ms: number, last_ms: number,
 /**
- * Whether no time has a fraction, so that there are two readings.
+ * Whether most times of a file have no fraction, so that there are two readings.
  */
 whole_seconds: boolean,
+/**
+ * What the server itself refused, if the log has statuses.
+ */
+refused: LoggedRefusals | null,
 /**
  * The few clients that send most of the requests, as proxies do; usually none.
  */

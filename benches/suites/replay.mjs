@@ -10,7 +10,7 @@ import { DuckDBInstance } from "@duckdb/node-api";
 import init from "../../dist/engine.js";
 import { openLog, replay } from "../../dist/ratelab-engine.js";
 import { FORMATS, generate } from "../support/logs.mjs";
-import { bestOf, row } from "../support/row.mjs";
+import { bestOf, leastCpu, row } from "../support/row.mjs";
 
 const POLICY = "rate_limiter: { default: { rate: 1, burst: 5 } }";
 
@@ -24,12 +24,12 @@ async function besideDuckDb(name, lines, folder) {
   const database = await (await DuckDBInstance.create(":memory:", { threads: "1" })).connect();
   const busiest = `SELECT max(most) FROM (SELECT ip, max(n) AS most FROM
     (SELECT ip, second, count(*) AS n FROM (${FORMATS[name].query(file)}) GROUP BY ALL) GROUP BY ip)`;
-  const peer = await bestOf(5, () => database.run(busiest));
+  const peer = await leastCpu(7, () => database.run(busiest));
   for (const [place, source] of [["memory", blob], ["a file", onDisk]]) {
-    const ours = await bestOf(5, () => replay(POLICY, source));
-    const target = name === "combined" && lines === 1e6 ? { target: "≥ 2× DuckDB", met: peer >= 2 * ours } : {};
+    const ours = await leastCpu(7, () => replay(POLICY, source));
+    const target = lines >= 1e5 && source === onDisk ? { target: "≥ 2× DuckDB", met: peer >= 2 * ours } : {};
     const input = `${lines.toLocaleString("en")} lines, ${name}, from ${place}`;
-    report(input, ms(ours), { peer: `DuckDB, from a file: ${ms(peer)}`, ...target });
+    report(input, `${ms(ours)} of CPU (${(peer / ours).toFixed(1)}×)`, { peer: `DuckDB, from a file: ${ms(peer)}`, ...target });
   }
   return blob;
 }

@@ -10,7 +10,7 @@ use crate::config::read_policy;
 use crate::limiter::{ALGORITHMS, Invalid, Span, Time};
 use crate::policy::{Key, Policy};
 use crate::replay::{
-    AlgorithmTotals, FieldMapping, Frontier, FrontierPoint, Goal, Log, LogReader, Replay,
+    AlgorithmTotals, FieldMapping, Frontier, FrontierPoint, Goal, Log, LogError, LogReader, Replay,
     ReplayReport,
 };
 use crate::replay::{LogExcerpt, LogSummary};
@@ -106,8 +106,9 @@ job! {
 
 job! {
     /// Finds the frontier.
-    Recommend { goal: Goal, key: Option<Key> } -> Vec<FrontierPoint>, |context| {
-        let mut frontier = Frontier::new(&*open_log(context)?, goal, key.unwrap_or(Key::Client))?;
+    Recommend { goal: Goal, key: Option<Key>, without: Option<Vec<String>> } -> Vec<FrontierPoint>, |context| {
+        let (key, without) = (key.unwrap_or(Key::Client), without.unwrap_or_default());
+        let mut frontier = Frontier::without(&*open_log(context)?, goal, key, &without)?;
         let mut points = Vec::new();
         move |_| match frontier.next() {
             Some(point) => Ok(Step::Found(frontier.progress(), vec![points.push_mut(point).clone()])),
@@ -121,7 +122,7 @@ job! {
         let replay = Replay::new(open_log(context)?, read_policy(&scenario)?)?;
         let time = |millis: f64| Time::ZERO + Span::from_millis(millis as u64);
         let during = from_ms.map_or(Time::ZERO, time)..to_ms.map_or(Time::NEVER, time);
-        move |_| replay.stretch(during.clone(), client.as_deref()).map(Step::Done)
+        move |_| Ok(Step::Done(replay.stretch(during.clone(), client.as_deref())?))
     }
 }
 
@@ -143,7 +144,7 @@ fn read_files(
     context: &JobContext,
     fields: FieldMapping,
     only_for: Option<&Policy>,
-) -> impl FnMut(&[u8]) -> Result<(f64, Option<Log>), Invalid> + use<> {
+) -> impl FnMut(&[u8]) -> Result<(f64, Option<Log>), LogError> + use<> {
     let (mut starts, mut size, mut read) = (VecDeque::new(), 0, 0);
     for (name, bytes) in &context.files {
         starts.push_back((name.clone(), size));

@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 pub use self::logs::*;
 use crate::config::{self, read_scenario};
 use crate::limiter::Invalid;
-use crate::replay::Log;
+use crate::replay::{FieldCandidate, Log, LogError};
 use crate::sim::{Run, SimulationReport};
 
 /// The limits that a step of a simulation consults: a few milliseconds' worth.
@@ -28,7 +28,7 @@ pub trait Job: Into<JobRequest> {
     fn start(self, context: &JobContext) -> Result<Steps<Self::Output>, JobError>;
 }
 
-pub type Steps<T> = Box<dyn FnMut(&[u8]) -> Result<Step<T>, Invalid>>;
+pub type Steps<T> = Box<dyn FnMut(&[u8]) -> Result<Step<T>, JobError>>;
 
 /// The numbers are the share that is done.
 pub enum Step<T> {
@@ -47,7 +47,14 @@ pub struct JobContext {
 
 pub enum JobError {
     Value(Invalid),
+    Log(LogError),
     Scenario(config::Error),
+}
+
+impl From<LogError> for JobError {
+    fn from(error: LogError) -> Self {
+        Self::Log(error)
+    }
 }
 
 impl From<Invalid> for JobError {
@@ -127,6 +134,8 @@ pub struct JobFailure {
     pub message: String,
     /// The option at fault, where it is known.
     pub setting: Option<String>,
+    /// The fields that the option could name.
+    pub candidates: Vec<FieldCandidate>,
 }
 
 /// Runs a scenario to its end.

@@ -1,14 +1,17 @@
-//! Short texts, searched, compared and hashed eight bytes at a time. In wasm, `==` goes byte by byte.
+//! Short texts, searched, compared and hashed many bytes at a time. In wasm, `==` goes byte by
+//! byte, and so does the `memchr` crate in texts as short as a log's fields.
+
+use wide::u8x16;
 
 /// The first and the last word of a text. They overlap, and cover it, if it has up to 16 bytes.
 #[inline(always)]
-fn ends(text: &[u8]) -> [u64; 2] {
+pub fn ends(text: &[u8]) -> [u64; 2] {
     if let (Some(first), Some(last)) = (text.first_chunk(), text.last_chunk()) {
         [u64::from_le_bytes(*first), u64::from_le_bytes(*last)]
     } else if let (Some(first), Some(last)) = (text.first_chunk(), text.last_chunk()) {
         [u32::from_le_bytes(*first).into(), u32::from_le_bytes(*last).into()]
     } else {
-        [text.iter().fold(0, |word, &byte| word << 8 | u64::from(byte)), 0]
+        [text.iter().rfold(0, |word, &byte| word << 8 | u64::from(byte)), 0]
     }
 }
 
@@ -39,30 +42,56 @@ pub fn hash(text: &[u8]) -> u64 {
     mix(mix(body, last), 0)
 }
 
-/// The top bit of each byte of `word` that is one of `needles`, and maybe of some after the first.
+/// Whether `part` is in `text` at this place.
 #[inline(always)]
-fn matches<const N: usize>(needles: [u8; N], word: u64) -> u64 {
-    const ONES: u64 = u64::MAX / 255;
-    let zeros = needles.map(|needle| word ^ (ONES * u64::from(needle)));
-    zeros.iter().fold(0, |found, zero| found | zero.wrapping_sub(ONES) & !zero) & ONES << 7
+pub fn holds_at(text: &[u8], at: usize, part: &[u8]) -> bool {
+    text.get(at..at + part.len()).is_some_and(|found| same(found, part))
 }
 
-/// The first place of any of `needles`. The `memchr` crate goes byte by byte in short texts.
+/// A bit for each byte of `block` that is one of `needles`.
 #[inline(always)]
-pub fn find_any<const N: usize>(needles: [u8; N], text: &[u8]) -> Option<usize> {
-    let Some(last) = text.last_chunk() else {
-        return text.iter().position(|byte| needles.iter().any(|needle| needle == byte));
-    };
-    let first_in = |start: usize, word: &[u8; 8]| {
-        let found = matches(needles, u64::from_le_bytes(*word));
-        (found != 0).then(|| start + found.trailing_zeros() as usize / 8)
-    };
-    for (index, word) in text.as_chunks().0.iter().enumerate() {
-        if let Some(place) = first_in(8 * index, word) {
-            return Some(place);
+fn matches<const N: usize>(needles: [u8; N], block: [u8; 16]) -> u32 {
+    let found = needles.map(|needle| u8x16::from_array(block).simd_eq(u8x16::splat(needle)));
+    found.into_iter().fold(u8x16::splat(0), |any, found| any | found).to_bitmask()
+}
+
+/// A bit for each of the 16 bytes from `from` on that is one of `needles`. `from` must be in `text`.
+#[inline(always)]
+pub fn matches_from<const N: usize>(needles: [u8; N], text: &[u8], from: usize) -> u32 {
+    if let Some(&block) = text[from..].first_chunk() {
+        matches(needles, block)
+    } else if let Some(&last) = text.last_chunk() {
+        matches(needles, last) >> (from + 16 - text.len())
+    } else {
+        let [first, last] = ends(text);
+        let found = matches(needles, (u128::from(last) << 64 | u128::from(first)).to_le_bytes());
+        let word = if text.len() >= 8 { 8 } else { text.len().min(4) };
+        (found & 0xff | found >> 8 << (text.len() - word)) >> from
+    }
+}
+
+/// The first place from `from` on of any of `needles`, none of which may be 0.
+#[inline(always)]
+pub fn find_any<const N: usize>(needles: [u8; N], text: &[u8], mut from: usize) -> Option<usize> {
+    while from < text.len() {
+        match matches_from(needles, text, from) {
+            0 => from += 16,
+            found => return Some(from + found.trailing_zeros() as usize),
         }
     }
-    first_in(text.len() - 8, last)
+    None
+}
+
+/// The place of the quote that ends a text in which a backslash escapes.
+#[inline(always)]
+pub fn closing_quote(text: &[u8], mut from: usize) -> Option<usize> {
+    loop {
+        let found = find_any(*b"\"\\", text, from)?;
+        if text[found] == b'"' {
+            return Some(found);
+        }
+        from = found + 2;
+    }
 }
 
 #[cfg(test)]
@@ -73,13 +102,15 @@ mod tests {
     fn every_byte_of_a_text_of_any_length_counts() {
         for length in 0..50 {
             let text = vec![b'a'; length];
-            assert_eq!(find_any(*b"b", &text), None);
+            assert_eq!(find_any(*b"b", &text, 0), None);
             assert!(same(&text, &text.clone()) && !same(&text, &vec![b'a'; length + 1]));
             for place in 0..length {
                 let mut other = text.clone();
                 other[place] = b'b';
                 assert!(!same(&text, &other) && hash(&text) != hash(&other), "{place} of {length}");
-                assert_eq!(find_any(*b"bc", &other), Some(place));
+                for from in 0..=length {
+                    assert_eq!(find_any(*b"bc", &other, from), (from <= place).then_some(place));
+                }
             }
         }
     }

@@ -49,6 +49,14 @@ impl ReplayReport {
             &all,
             &[self.totals.rejected_if_spread, Some(self.totals.would_reject)],
         );
+        for limit in &self.policy {
+            csv.counts(&["policy", limit], &[], &[None; 5]);
+        }
+        for (status, count) in
+            self.log.refused.iter().flat_map(|it| [("429", it.with_429), ("503", it.with_503)])
+        {
+            csv.counts(&["logged status", status], &[count], &[None; 4]);
+        }
         let clients = self.top_clients.iter().map(|top| top.group.clone()).collect();
         let sections = [&self.routes, &self.limits, &self.top_paths, &clients];
         for (section, groups) in ["route", "limit", "path", "client"].into_iter().zip(sections) {

@@ -6,10 +6,10 @@ use serde::{Deserialize, Serialize};
 
 use super::Replay;
 use super::log::SECOND;
-use crate::limiter::{Invalid, Time};
-use crate::policy::{Enforcer, PolicyDecision, Request};
+use crate::limiter::{Family, Invalid, Limiter, Span, Time};
+use crate::policy::{Enforcer, Limit, PolicyDecision, Request};
 
-/// The most requests kept on each side of the moment.
+/// The most requests that can be played on each side of the moment.
 const EACH_SIDE: usize = 50_000;
 
 /// The requests that share one bucket, around one of them.
@@ -22,6 +22,8 @@ pub struct LogExcerpt {
     pub client: String,
     /// That request's place among the arrivals. Those before it bring the bucket to its level.
     pub focus: usize,
+    /// How many of the first arrivals are there only for that. Of so early ones, just those that passed are kept.
+    pub history: usize,
     /// Seconds, nanoseconds and cost, as stamped: JSON numbers can't hold nanoseconds since 1970.
     pub arrivals: Vec<(u64, u32, u32)>,
 }
@@ -39,6 +41,34 @@ impl LogExcerpt {
     }
 }
 
+/// The fewest of a bucket's requests that leave it as all of them do.
+struct BucketHistory {
+    limiter: Limiter,
+    /// How long a request can matter for, where that is bounded.
+    memory: Option<Span>,
+    needed: VecDeque<(Time, u64)>,
+}
+
+impl BucketHistory {
+    fn new(limit: &Limit) -> Self {
+        let two_windows = Span(2 * limit.quota.window.0);
+        let memory = (limit.algorithm.family == Family::Window).then_some(two_windows);
+        Self { limiter: limit.limiter(), memory, needed: VecDeque::new() }
+    }
+
+    fn add(&mut self, time: Time, cost: u64) {
+        if self.limiter.full_after(time) == Span::ZERO {
+            self.needed.clear();
+        }
+        let is_forgotten =
+            |(old, _): &mut (Time, u64)| self.memory.is_some_and(|span| time.since(*old) > span);
+        while self.needed.pop_front_if(is_forgotten).is_some() {}
+        if self.limiter.admit(time, cost).passes() || self.limiter.charges_rejected() {
+            self.needed.push_back((time, cost));
+        }
+    }
+}
+
 impl Replay {
     /// The excerpt about the first request within `during` that is delayed or rejected, or else
     /// that a dry run would reject, or else the first from then on. With `client`, only that
@@ -49,7 +79,7 @@ impl Replay {
         client: Option<&str>,
     ) -> Result<LogExcerpt, Invalid> {
         let log = &*self.log;
-        let client = client.map(|name| log.clients.find(name));
+        let client = client.map(|name| log.clients.position(name));
         let (mut found, mut would_reject) = (None, None);
         for (index, request, decision) in self.decisions() {
             let time = log.entries[index].time;
@@ -71,6 +101,7 @@ impl Replay {
             .ok_or_else(|| Invalid::new("No request meets a limit from that moment on"))?;
 
         let key = self.policy.limits()[limit].key;
+        let mut history = BucketHistory::new(&self.policy.limits()[limit]);
         let (mut arrivals, mut before) = (VecDeque::new(), 0);
         for (index, request, decision) in self.decisions() {
             let shares_bucket = key.bucket(&request.who) == key.bucket(&about.who)
@@ -79,10 +110,9 @@ impl Replay {
             if !shares_bucket || (!decision.verdict.passes() && decision.by != Some(limit)) {
                 continue;
             }
-            let nanos = log.entries[index].time.0;
-            arrivals.push_back((nanos / SECOND, (nanos % SECOND) as u32, request.cost as u32));
+            arrivals.push_back((log.entries[index].time, request.cost));
             if index < focus && before == EACH_SIDE {
-                arrivals.pop_front();
+                arrivals.pop_front().into_iter().for_each(|(time, cost)| history.add(time, cost));
             } else if index < focus {
                 before += 1;
             } else if arrivals.len() == before + EACH_SIDE {
@@ -90,7 +120,17 @@ impl Replay {
             }
         }
         let client = log.clients.name(about.who.client).into();
-        Ok(LogExcerpt { limit, client, focus: before, arrivals: arrivals.into() })
+        let earlier = history.needed.len();
+        let arrivals = history.needed.into_iter().chain(arrivals);
+        let arrivals =
+            arrivals.map(|(time, cost)| (time.0 / SECOND, (time.0 % SECOND) as u32, cost as u32));
+        Ok(LogExcerpt {
+            limit,
+            client,
+            focus: earlier + before,
+            history: earlier,
+            arrivals: arrivals.collect(),
+        })
     }
 
     /// Each request that costs anything, with its decision as stamped.

@@ -14,6 +14,8 @@ use crate::limiter::{Invalid, Quota, Rate, Rule, Span, Time};
 use crate::policy::Key;
 
 const FEWEST_POINTS: usize = 5;
+/// How many requests the search below a point's bisected burst may replay.
+const SEARCH_BUDGET: u64 = 10_000_000;
 
 /// A share, from 0 to 1, that must hold on both readings.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -36,13 +38,16 @@ pub struct FrontierPoint {
     pub burst: u64,
     pub rejected: u64,
     pub clients_rejected: u64,
+    /// Whether every smaller burst is known to miss the goal. Where costs differ, a smaller burst
+    /// can reject fewer, and on a long log the search for one is cut short.
+    pub smallest: bool,
 }
 
 #[derive(Clone, Copy, Default)]
 struct Arrival {
     stamped: Time,
     /// What the spread reading adds, in nanoseconds.
-    later: u32,
+    later: i32,
     client: u32,
 }
 
@@ -65,6 +70,11 @@ pub struct Frontier {
     /// For each client, the last trial that refused it.
     refused_in: Vec<u32>,
     trials: u32,
+    /// Whether a larger burst never does worse.
+    monotonic: bool,
+    dearest: u64,
+    /// How many requests the trials have replayed.
+    replayed: u64,
     /// Slowest first.
     rates_left: Vec<Rate>,
     found: usize,
@@ -78,13 +88,28 @@ impl Frontier {
 
     /// Fails if the goal is no share, or the log lacks the key.
     pub fn new(log: &Log, goal: Goal, key: Key) -> Result<Self, Invalid> {
+        Self::without(log, goal, key, &[])
+    }
+
+    /// The frontier for the log without some clients, such as an attacker's.
+    pub fn without(log: &Log, goal: Goal, key: Key, left_out: &[String]) -> Result<Self, Invalid> {
         log.check_key(key)?;
+        let mut sent = log.sent.clone();
+        for name in left_out {
+            let unknown = || Invalid::value(name, "is not a client of this log").of("without");
+            sent[log.clients.position(name).ok_or_else(unknown)? as usize] = 0;
+        }
         let (Goal::RejectAtMost(share) | Goal::LeaveUntouched(share)) = goal;
         if !(0.0..=1.0).contains(&share) {
             return Err(Invalid::new("must be a share from 0 to 1, like 0.001 for 0.1%").of("goal"));
         }
         let billionths = (share * 1e9).round() as u64;
-        let (requests, clients) = (log.summary.requests, log.summary.clients);
+        let requests = sent.iter().copied().map(u64::from).sum::<u64>();
+        let clients = sent.iter().filter(|&&sent| sent > 0).count() as u64;
+        if clients == 0 {
+            return Err(Invalid::new("leaves no client").of("without"));
+        }
+        let dearest = log.costs.iter().copied().max().unwrap_or(1).max(1).into();
         let allowed = match goal {
             Goal::RejectAtMost(_) => Refused { requests: requests * billionths / SECOND, clients },
             Goal::LeaveUntouched(_) => {
@@ -100,11 +125,18 @@ impl Frontier {
             allowed,
             refused_in: vec![0; log.clients.len()],
             trials: 0,
+            monotonic: match goal {
+                Goal::RejectAtMost(_) => dearest == 1,
+                Goal::LeaveUntouched(_) => key == Key::Client,
+            } || allowed.requests == 0
+                || allowed.clients == 0,
+            dearest,
+            replayed: 0,
             rates_left: Vec::new(),
             found: 0,
             horizon: Span(length.0 / 2).min(Span::from_seconds(3600)),
         };
-        frontier.gather(log, key);
+        frontier.gather(log, key, &sent);
         frontier.rates_left = round_rates(frontier.busiest_second());
         Ok(frontier)
     }
@@ -114,11 +146,13 @@ impl Frontier {
         self.found as f64 / (self.found + self.rates_left.len()).max(1) as f64
     }
 
-    /// A counting sort by bucket.
-    fn gather(&mut self, log: &Log, key: Key) {
+    /// A counting sort by bucket, of the requests whose clients have `sent` any.
+    fn gather(&mut self, log: &Log, key: Key, sent: &[u32]) {
         let bucket_of = |index| log.bucket(key, index) as usize;
+        let everyone = !sent.contains(&0);
+        let counts = |index: usize| everyone || sent[log.entries[index].client as usize] > 0;
         self.buckets = vec![0..0; log.bucket_count(key)];
-        for index in 0..log.entries.len() {
+        for index in (0..log.entries.len()).filter(|&index| counts(index)) {
             self.buckets[bucket_of(index)].end += 1;
         }
         let mut start = 0;
@@ -129,8 +163,11 @@ impl Frontier {
         self.costs = vec![0; log.costs.len()];
         let mut spread = SpreadTimes::default();
         for (index, entry) in log.entries.iter().enumerate() {
+            let later = spread.time(log, index).0.wrapping_sub(entry.time.0) as i32;
+            if !counts(index) {
+                continue;
+            }
             let end = &mut self.buckets[bucket_of(index)].end;
-            let later = (spread.time(log, index).0 - entry.time.0) as u32;
             self.arrivals[*end as usize] =
                 Arrival { stamped: entry.time, later, client: entry.client };
             if let Some(&cost) = log.costs.get(index) {
@@ -149,7 +186,11 @@ impl Frontier {
     ) -> impl Iterator<Item = (Time, u64, u32)> {
         let (start, end) = (bucket.start as usize, bucket.end as usize);
         let all = self.arrivals[start..end].iter().zip(start..).map(move |(arrival, index)| {
-            let time = Time(arrival.stamped.0 + if spread { arrival.later.into() } else { 0 });
+            let time = Time(arrival.stamped.0.wrapping_add_signed(if spread {
+                arrival.later.into()
+            } else {
+                0
+            }));
             (time, self.costs.get(index).map_or(1, |&cost| cost.into()), arrival.client)
         });
         all.filter(|&(_, cost, _)| cost > 0)
@@ -180,22 +221,28 @@ impl Frontier {
                 rule.charge(&mut record, time, cost);
                 lowest = lowest.min(record.drops);
             }
-            let drained = (full - lowest) as u128;
-            let one = u128::from(rate.drops_per_token());
-            (drained > one).then(|| (drained.div_ceil(one) as u64, place))
+            (full - lowest > rate.drops(1)).then(|| (tokens(rate, full - lowest), place))
         };
         let mut needs: Vec<_> = self.buckets.iter().zip(0..).filter_map(need).collect();
         needs.sort_unstable_by_key(|&(need, _)| Reverse(need));
         needs
     }
 
-    /// What a limit refuses on one reading, unless that is more than the goal allows.
-    fn trial(&mut self, rule: &TokenBucket, spread: bool, needs: &[(u64, u32)]) -> Option<Refused> {
+    /// What a burst refuses on one reading, unless that is more than the goal allows. With it comes
+    /// the least burst for which the same holds, because the same requests pass.
+    fn trial(
+        &mut self,
+        rate: Rate,
+        burst: u64,
+        spread: bool,
+        needs: &[(u64, u32)],
+    ) -> (Option<Refused>, u64) {
+        let rule = TokenBucket::new(&Quota::bucket(rate, burst));
+        let short = needs.partition_point(|&(need, _)| need > burst);
+        let (mut refused_in, mut replayed) = (std::mem::take(&mut self.refused_in), 0);
+        let (mut refused, mut lowest) = (Refused::default(), rule.fresh().drops);
         self.trials += 1;
-        let mut refused_in = std::mem::take(&mut self.refused_in);
-        let mut refused = Refused::default();
-        let mut short = needs.iter().take_while(|&&(need, _)| need > rule.capacity());
-        let met = short.all(|&(_, place)| {
+        let met = needs[..short].iter().all(|&(_, place)| {
             let mut record = rule.fresh();
             self.requests(&self.buckets[place as usize], spread).all(|(time, cost, client)| {
                 if !rule.admit(&mut record, time, cost).passes() {
@@ -203,47 +250,84 @@ impl Frontier {
                     refused.requests += 1;
                     refused.clients += u64::from(last != self.trials);
                 }
+                (lowest, replayed) = (lowest.min(record.drops), replayed + 1);
                 refused.requests <= self.allowed.requests && refused.clients <= self.allowed.clients
             })
         });
-        self.refused_in = refused_in;
-        met.then_some(refused)
+        (self.refused_in, self.replayed) = (refused_in, self.replayed + replayed + 1);
+        let used = tokens(rate, rule.fresh().drops - lowest);
+        let untouched = needs.get(short).filter(|_| met).map_or(0, |need| need.0);
+        (met.then_some(refused), used.max(untouched).max(1))
+    }
+
+    /// The same on both readings, with the counts of the less favourable.
+    fn trials(
+        &mut self,
+        rate: Rate,
+        burst: u64,
+        needs: &[Vec<(u64, u32)>],
+    ) -> (Option<Refused>, u64) {
+        let (mut worst, mut same_from) = (Refused::default(), 1);
+        for (&spread, needs) in self.readings.iter().zip(needs) {
+            let (refused, least) = self.trial(rate, burst, spread, needs);
+            let Some(Refused { requests, clients }) = refused else { return (None, least) };
+            worst = Refused {
+                requests: requests.max(worst.requests),
+                clients: clients.max(worst.clients),
+            };
+            same_from = same_from.max(least);
+        }
+        (Some(worst), same_from)
+    }
+
+    /// Whether this burst, and so each smaller one, must refuse too many: a bucket has to refuse
+    /// what it needs beyond its burst, and no request takes more of that than the dearest.
+    fn is_hopeless(&self, burst: u64, needs: &[(u64, u32)]) -> bool {
+        let excess = needs.iter().map_while(|(need, _)| need.checked_sub(burst));
+        excess.map(|excess| excess.div_ceil(self.dearest)).sum::<u64>() > self.allowed.requests
     }
 
     fn point(&mut self, rate: Rate) -> Option<FrontierPoint> {
         let needs: Vec<_> = self.readings.iter().map(|&spread| self.needs(rate, spread)).collect();
         let enough = needs.iter().filter_map(|needs| needs.first()).map(|need| need.0).max();
-        let mut trial = |burst: u64| {
-            let rule = TokenBucket::new(&Quota::bucket(rate, burst));
-            self.readings.iter().zip(&needs).try_fold(
-                Refused::default(),
-                |worst, (&spread, needs)| {
-                    let Refused { requests, clients } = self.trial(&rule, spread, needs)?;
-                    Some(Refused {
-                        requests: requests.max(worst.requests),
-                        clients: clients.max(worst.clients),
-                    })
-                },
-            )
-        };
         let (mut too_small, mut burst) = (0, enough.unwrap_or(1).min(MAX_COUNT));
-        let mut refused = trial(burst)?;
+        let mut refused = self.trials(rate, burst, &needs).0?;
         while burst - too_small > 1 {
             let middle = u64::midpoint(too_small, burst);
-            match trial(middle) {
+            match self.trials(rate, middle, &needs).0 {
                 Some(found) => (burst, refused) = (middle, found),
                 None => too_small = middle,
             }
         }
-        let (rejected, clients_rejected) = (refused.requests, refused.clients);
+        // A smaller burst may refuse one dear request in place of several cheap ones.
+        let (mut next, until) =
+            (if self.monotonic { 0 } else { too_small }, self.replayed + SEARCH_BUDGET);
+        while next > 0 && self.replayed < until {
+            if needs.iter().any(|needs| self.is_hopeless(next, needs)) {
+                next = 0;
+                break;
+            }
+            let (found, least) = self.trials(rate, next, &needs);
+            if let Some(found) = found {
+                (burst, refused) = (least, found);
+            }
+            next = least - 1;
+        }
+        let Refused { requests: rejected, clients: clients_rejected } = refused;
         Some(FrontierPoint {
             rate: rate.text(),
             per_second: rate.hertz(),
             burst,
             rejected,
             clients_rejected,
+            smallest: next == 0,
         })
     }
+}
+
+/// The whole tokens that hold so many of a rate's drops.
+fn tokens(rate: Rate, drops: i128) -> u64 {
+    (drops as u128).div_ceil(rate.drops_per_token().into()) as u64
 }
 
 impl Iterator for Frontier {

@@ -2,9 +2,9 @@
 
 use hashbrown::HashTable;
 
-use super::bytes::{hash, same};
+use super::bytes::{ends, hash, same};
 
-/// A list of texts in one allocation.
+/// Numbered texts in one allocation.
 #[derive(Default)]
 pub struct StringList {
     joined: String,
@@ -12,17 +12,6 @@ pub struct StringList {
 }
 
 impl StringList {
-    #[inline(always)]
-    pub fn push(&mut self, text: &str) {
-        self.joined.push_str(text);
-        self.ends.push(self.joined.len() as u32);
-    }
-
-    pub fn clear(&mut self) {
-        self.joined.clear();
-        self.ends.clear();
-    }
-
     pub fn len(&self) -> usize {
         self.ends.len()
     }
@@ -32,70 +21,62 @@ impl StringList {
         self.joined.len()
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = &str> {
-        (0..self.len() as u32).map(|id| &self.joined[self.bounds(id)])
-    }
-
-    /// Unlike a `str`, they are cut out without a look at the text.
-    #[inline(always)]
-    fn bytes(&self, id: u32) -> &[u8] {
-        &self.joined.as_bytes()[self.bounds(id)]
-    }
-
-    #[inline(always)]
-    fn bounds(&self, id: u32) -> std::ops::Range<usize> {
+    pub fn name(&self, id: u32) -> &str {
         let start = id.checked_sub(1).map_or(0, |before| self.ends[before as usize]);
-        start as usize..self.ends[id as usize] as usize
+        &self.joined[start as usize..self.ends[id as usize] as usize]
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &str> {
+        (0..self.len() as u32).map(|id| self.name(id))
+    }
+
+    pub fn position(&self, name: &str) -> Option<u32> {
+        self.iter().position(|own| own == name).map(|id| id as u32)
     }
 }
 
-/// Texts numbered from 0 in order of first appearance.
+/// It holds all of a short text, so that finding one reads no other memory.
+struct Entry {
+    ends: [u64; 2],
+    length: u32,
+    id: u32,
+}
+
+/// Numbers texts from 0, in order of first appearance.
 #[derive(Default)]
 pub struct Interner {
-    texts: StringList,
-    index: HashTable<u32>,
+    pub texts: StringList,
+    index: HashTable<Entry>,
 }
 
 impl Interner {
     #[inline(always)]
-    pub fn find(&self, name: &str) -> Option<u32> {
-        let mut alike = self.index.iter_hash(hash(name.as_bytes()));
+    pub fn find(&self, name: &[u8]) -> Option<u32> {
+        let ([first, last], mut alike) = (ends(name), self.index.iter_hash(hash(name)));
         loop {
-            let id = *alike.next()?;
-            if same(self.texts.bytes(id), name.as_bytes()) {
+            let Entry { ends, length, id } = *alike.next()?;
+            if (ends[0] ^ first) | (ends[1] ^ last) == 0
+                && length as usize == name.len()
+                && (length <= 16 || same(self.texts.name(id).as_bytes(), name))
+            {
                 return Some(id);
             }
         }
     }
 
     /// The number of `name`, which is added if it is new.
-    #[inline(always)]
     pub fn id(&mut self, name: &str) -> u32 {
-        self.find(name).unwrap_or_else(|| self.add(name))
-    }
-
-    fn add(&mut self, name: &str) -> u32 {
-        let Self { texts, index } = self;
-        let id = texts.len() as u32;
-        texts.push(name);
-        index.insert_unique(hash(name.as_bytes()), id, |&id| hash(texts.bytes(id)));
-        id
-    }
-
-    pub fn name(&self, id: u32) -> &str {
-        &self.texts.joined[self.texts.bounds(id)]
-    }
-
-    pub fn len(&self) -> usize {
-        self.texts.len()
-    }
-
-    /// The length of all the names together.
-    pub fn size(&self) -> usize {
-        self.texts.size()
-    }
-
-    pub fn iter(&self) -> impl Iterator<Item = &str> {
-        self.texts.iter()
+        let bytes = name.as_bytes();
+        self.find(bytes).unwrap_or_else(|| {
+            let Self { texts, index } = self;
+            let entry =
+                Entry { ends: ends(bytes), length: name.len() as u32, id: texts.len() as u32 };
+            texts.joined.push_str(name);
+            texts.ends.push(texts.joined.len() as u32);
+            index
+                .insert_unique(hash(bytes), entry, |entry| hash(texts.name(entry.id).as_bytes()))
+                .get()
+                .id
+        })
     }
 }

@@ -63,9 +63,10 @@ impl Log {
 
     pub(super) fn bucket_count(&self, key: Key) -> usize {
         let named = |column: &Column| column.names.len() + self.clients.len();
-        let [users, tenants, api_keys] = &self.identities;
+        let [users, tenants, api_keys, addresses] = &self.identities;
         match key {
-            Key::Client | Key::Ip => self.clients.len(),
+            Key::Client => self.clients.len(),
+            Key::Ip => named(addresses),
             Key::Endpoint => self.paths.len(),
             Key::Global => 1,
             Key::User => named(users),
@@ -76,7 +77,7 @@ impl Log {
     }
 
     /// The number of a request's bucket, below [`bucket_count`](Self::bucket_count). A request
-    /// that names no user, tenant or API key counts as its client's own.
+    /// that names no user, tenant, API key or address counts as its client's own.
     #[inline(always)]
     pub(super) fn bucket(&self, key: Key, index: usize) -> u32 {
         let entry = &self.entries[index];
@@ -84,9 +85,10 @@ impl Log {
             None | Some(&NOBODY) => column.names.len() as u32 + entry.client,
             Some(&id) => id,
         };
-        let [users, tenants, api_keys] = &self.identities;
+        let [users, tenants, api_keys, addresses] = &self.identities;
         match key {
-            Key::Client | Key::Ip => entry.client,
+            Key::Client => entry.client,
+            Key::Ip => named(addresses),
             Key::Endpoint => entry.path,
             Key::Global => 0,
             Key::User => named(users),

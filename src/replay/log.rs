@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use super::interner::Interner;
+use super::interner::StringList;
 use super::order::sort_by_time;
 use super::{DominantClient, FieldRole, LogSummary};
 use crate::limiter::{Span, Time};
@@ -11,7 +11,7 @@ use crate::report::top;
 /// The most requests in a log.
 pub const MAX_REQUESTS: usize = 50_000_000;
 pub(super) const SECOND: u64 = Span::SECOND.0 as u64;
-/// Stands in a column for a request that names no user, tenant or API key.
+/// Stands in a column for a request that names no user, tenant, API key or address.
 pub(super) const NOBODY: u32 = u32::MAX;
 
 #[derive(Clone, Copy)]
@@ -25,7 +25,7 @@ pub(super) struct LogEntry {
 #[derive(Default)]
 pub(super) struct Column {
     pub values: Vec<u32>,
-    pub names: Interner,
+    pub names: StringList,
 }
 
 /// Each distinct pair of a user and an endpoint, numbered.
@@ -39,12 +39,12 @@ pub(super) struct Pairs {
 #[derive(Default)]
 pub struct Log {
     pub(super) entries: Vec<LogEntry>,
-    pub(super) clients: Interner,
-    pub(super) paths: Interner,
+    pub(super) clients: StringList,
+    pub(super) paths: StringList,
     /// Empty where every request costs 1.
     pub(super) costs: Vec<u32>,
     /// In the order of [`FieldRole::IDENTITIES`].
-    pub(super) identities: [Column; 3],
+    pub(super) identities: [Column; FieldRole::IDENTITIES.len()],
     /// Made when a key first needs them.
     pub(super) pairs: OnceLock<Pairs>,
     /// How many requests each client sent.
@@ -96,7 +96,7 @@ impl Log {
             clients: self.clients.len() as u64,
             first_ms: millis(self.entries.first()),
             last_ms: millis(self.entries.last()),
-            whole_seconds: self.entries.iter().all(|entry| entry.time.0.is_multiple_of(SECOND)),
+
             dominant_clients: self.dominant_clients(),
             ..std::mem::take(&mut self.summary)
         };

@@ -24,11 +24,15 @@ pub use csv::frontier_csv;
 pub use excerpt::LogExcerpt;
 pub use frontier::{Frontier, FrontierPoint, Goal};
 pub use log::{Log, MAX_REQUESTS};
-pub use read::{DateOrder, FieldMapping, FieldRole, LogReader, MAX_LINE};
+pub use read::{
+    DateOrder, FieldCandidate, FieldMapping, FieldRole, LogError, LogReader, MAX_LINE, StampedAt,
+};
 pub use report::{
     AlgorithmTotals, GroupCounts, OutcomeSeries, ReplayReport, ReplayTotals, Timeline, TopClient,
 };
 pub use run::Replay;
 pub(crate) use summary::utc;
-pub use summary::{DominantClient, FileSummary, LogSummary, ParsedRow, SkippedLine};
+pub use summary::{
+    DominantClient, FileSummary, LogSummary, LoggedRefusals, ParsedRow, SkippedLine,
+};
 pub(crate) use tally::round_step;

@@ -12,6 +12,8 @@ pub struct ReplayReport {
     pub log: LogSummary,
     #[serde(flatten)]
     pub totals: ReplayTotals,
+    /// Each limit that it is for, in words.
+    pub policy: Vec<String>,
     pub timeline: Timeline,
     /// The most rejected clients, then those that a dry run would reject most, then the most delayed.
     pub top_clients: Vec<TopClient>,

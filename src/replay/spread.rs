@@ -4,11 +4,14 @@ use super::Log;
 use super::log::SECOND;
 use crate::limiter::Time;
 
-/// Gives times with each second's requests spread evenly: the k-th of n arrives at k/n of it.
+/// Gives times with each second's requests spread evenly: the k-th of n arrives at k/n of it. A
+/// second in which at least half have finer stamps is left as it is.
 #[derive(Default)]
 pub(super) struct SpreadTimes {
     /// The requests of the current second.
-    second: std::ops::Range<usize>,
+    requests: std::ops::Range<usize>,
+    /// When that second starts, if it is spread.
+    start: Option<u64>,
 }
 
 impl SpreadTimes {
@@ -16,10 +19,17 @@ impl SpreadTimes {
     #[inline(always)]
     pub fn time(&mut self, log: &Log, index: usize) -> Time {
         let stamp = log.entries[index].time;
-        if index == self.second.end {
-            let count = log.entries[index..].iter().take_while(|entry| entry.time == stamp).count();
-            self.second = index..index + count;
+        if index == self.requests.end {
+            let (start, rest) = (stamp.0 / SECOND * SECOND, &log.entries[index..]);
+            let whole = rest.iter().take_while(|entry| entry.time.0 == start).count();
+            let finer =
+                rest[whole..].iter().take_while(|entry| entry.time.0 < start + SECOND).count();
+            *self = Self {
+                requests: index..index + whole + finer,
+                start: (whole > finer).then_some(start),
+            };
         }
-        Time(stamp.0 + (index - self.second.start) as u64 * SECOND / self.second.len() as u64)
+        let (place, count) = ((index - self.requests.start) as u64, self.requests.len() as u64);
+        self.start.map_or(stamp, |start| Time(start + place * SECOND / count))
     }
 }

@@ -9,16 +9,20 @@ use super::{FieldMapping, FieldRole};
 #[cfg_attr(test, derive(ts_rs::TS), ts(rename = "Summary"))]
 pub struct LogSummary {
     pub requests: u64,
-    /// Lines that could not be read.
+    /// Lines that are in none of the counts.
     pub skipped: u64,
-    /// The first thousand of them.
+    /// Those of them that were read, and are not requests, such as a server's own messages.
+    pub not_requests: u64,
+    /// The first thousand skipped lines.
     pub skipped_lines: Vec<SkippedLine>,
     pub clients: u64,
     /// The first and the last request, in milliseconds since the Unix epoch.
     pub first_ms: u64,
     pub last_ms: u64,
-    /// Whether no time has a fraction, so that there are two readings.
+    /// Whether most times of a file have no fraction, so that there are two readings.
     pub whole_seconds: bool,
+    /// What the server itself refused, if the log has statuses.
+    pub refused: Option<LoggedRefusals>,
     /// The few clients that send most of the requests, as proxies do; usually none.
     pub dominant_clients: Vec<DominantClient>,
     pub files: Vec<FileSummary>,
@@ -31,6 +35,15 @@ impl LogSummary {
     }
 }
 
+/// The requests of a log that were answered with a status that limiters send.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct LoggedRefusals {
+    pub with_429: u64,
+    /// nginx's default. An outage gives it too.
+    pub with_503: u64,
+}
+
 /// How one file was understood.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
@@ -40,7 +53,7 @@ pub struct FileSummary {
     /// The line that names a table's columns. Lines above it are taken as its title.
     pub header_line: Option<u64>,
     pub fields: Vec<String>,
-    /// The field that plays each role.
+    /// The field that plays each role, and how its values are read.
     pub used: FieldMapping,
     pub first_rows: Vec<ParsedRow>,
 }
@@ -55,9 +68,10 @@ pub struct ParsedRow {
     pub client: String,
     pub path: String,
     pub cost: u32,
+    pub status: Option<u16>,
 }
 
-/// A line that could not be read.
+/// A line that gave no request.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct SkippedLine {

@@ -1,6 +1,6 @@
 //! A finished replay, counted by time, client, path, route and limit.
 
-use super::interner::Interner;
+use super::interner::StringList;
 use super::log::LogEntry;
 use super::run::PassResults;
 use super::{
@@ -52,7 +52,7 @@ impl PassResults {
     }
 }
 
-fn group(id: u32, names: &Interner, requests: &[u32], limited: &[LimitedCounts]) -> GroupCounts {
+fn group(id: u32, names: &StringList, requests: &[u32], limited: &[LimitedCounts]) -> GroupCounts {
     let LimitedCounts { rejected, would_reject, delayed } = limited[id as usize];
     let [requests, delayed, rejected, would_reject] =
         [requests[id as usize], delayed, rejected, would_reject].map(u64::from);
@@ -95,6 +95,14 @@ impl Replay {
         ReplayReport {
             log: log.summary.clone(),
             totals: self.count(&by_client),
+            policy: self
+                .policy
+                .limits()
+                .iter()
+                .map(|limit| {
+                    format!("{}: {}. {}", limit.name, limit.algorithm.title, limit.in_words())
+                })
+                .collect(),
             timeline,
             top_clients: clients.into_iter().zip(own_timelines).map(top_client).collect(),
             top_paths: top(by_path.iter().copied(), ReplayReport::TOP)

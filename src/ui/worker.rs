@@ -29,6 +29,13 @@ pub struct Worker {
 }
 
 impl Worker {
+    /// One that loads the engine before it is given a job.
+    pub fn started() -> Rc<Self> {
+        let worker = Rc::<Self>::default();
+        worker.start_thread();
+        worker
+    }
+
     fn start_thread(self: &Rc<Self>) {
         let options = WorkerOptions::new();
         options.set_type(WorkerType::Module);
@@ -167,16 +174,10 @@ impl Task {
 
 /// Puts the errors that the browser raises in plain words.
 fn explained(failure: JobFailure) -> JobFailure {
-    let message = match failure.name.as_str() {
-        // The engine checks its input, so a trap most often means that it was given no more memory.
-        "RuntimeError" => {
-            &format!("The engine stopped, perhaps for lack of memory ({})", failure.message)
-        }
-        "NotFoundError" | "NotReadableError" => {
-            "A file could not be read. It may be a folder, or have changed since it was chosen: \
-             copy a log that is still being written, and choose the copy"
-        }
-        _ => return failure,
-    };
-    JobFailure { message: message.into(), ..failure.clone() }
+    // The engine checks its input, so a trap most often means that it was given no more memory.
+    if failure.name != "RuntimeError" {
+        return failure;
+    }
+    let message = format!("The engine stopped, perhaps for lack of memory ({})", failure.message);
+    JobFailure { message, ..failure }
 }

@@ -31,14 +31,23 @@ extern "C" {
     pub fn slice(this: &Blob, start: f64, end: f64) -> Blob;
 }
 
-/// An `Error` that also has the `setting` at fault, or the scenario's `line`, where that is known.
+/// An `Error` that also has the `setting` at fault and its `candidates`, or the scenario's `line`,
+/// where that is known.
 pub fn error(cause: impl Into<JobError>) -> JsValue {
-    let (message, name, value) = match cause.into() {
-        JobError::Value(invalid) => (invalid.to_string(), "setting", invalid.setting.into()),
-        JobError::Scenario(error) => (error.to_string(), "line", (error.place.line as u32).into()),
+    let (message, properties) = match cause.into() {
+        JobError::Value(invalid) => {
+            (invalid.to_string(), vec![("setting", invalid.setting.into())])
+        }
+        JobError::Log(error) => {
+            let candidates = serde_wasm_bindgen::to_value(&error.candidates).unwrap_or_default();
+            (error.to_string(), vec![("setting", error.setting.into()), ("candidates", candidates)])
+        }
+        JobError::Scenario(error) => {
+            (error.to_string(), vec![("line", (error.place.line as u32).into())])
+        }
     };
     let error = Error::new(&message);
-    _ = Reflect::set(&error, &name.into(), &value);
+    properties.iter().for_each(|(name, value)| _ = Reflect::set(&error, &(*name).into(), value));
     error.into()
 }
 

@@ -32,7 +32,12 @@ impl Recording {
         let mut spec = GateSpec::default();
         spec.limit = LimitSpec::of(limit, &LimitSpec::default());
         let arrivals = excerpt.requests().map(|(at, cost)| Arrival { at, cost }).collect();
-        (spec, Self { arrivals, start: excerpt.moment() - Self::LEAD })
+        let past_history =
+            excerpt.requests().take(excerpt.history).last().map(|(at, _)| Time(at.0 + 1));
+        let start = (excerpt.moment() - Self::LEAD)
+            .max(past_history.unwrap_or_default())
+            .min(excerpt.moment());
+        (spec, Self { arrivals, start })
     }
 }
 

@@ -1,97 +1,162 @@
 //! The log while it grows, and the limits on its size.
 
-use super::values;
+use super::{FieldRole, values};
 use crate::limiter::number::grouped;
 use crate::limiter::{Invalid, Time};
-use crate::replay::interner::StringList;
-use crate::replay::log::{LogEntry, NOBODY};
-use crate::replay::{Log, MAX_REQUESTS, SkippedLine};
+use crate::replay::interner::Interner;
+use crate::replay::log::{LogEntry, NOBODY, SECOND};
+use crate::replay::{FileSummary, Log, LoggedRefusals, MAX_REQUESTS, ParsedRow, SkippedLine};
 
 const SKIPPED_LINES_KEPT: usize = 1000;
 /// The distinct paths that are kept whole even when only their start is needed.
 const WHOLE_PATHS: usize = 20_000;
 /// What the distinct clients, paths and identities may come to: wasm has 4 GB in all.
 const MAX_NAME_BYTES: usize = 500_000_000;
-
-/// Clients are looked up when their names come to so many bytes. In a tight loop the processor
-/// waits for several places in a large table at once; between lines it would wait for each.
-const BATCH_BYTES: usize = 1 << 20;
+const IDENTITIES: usize = FieldRole::IDENTITIES.len();
+/// The place of [`FieldRole::Ip`] among the identities.
+const ADDRESS: usize = IDENTITIES - 1;
 
 pub struct ParsedRequest<'a> {
     pub time: Time,
-    pub client: &'a str,
-    pub path: &'a str,
+    pub client: &'a [u8],
+    pub path: &'a [u8],
     pub cost: u32,
-    /// Empty where the line has none.
-    pub identities: [&'a str; 3],
+    pub status: Option<u16>,
+    /// Blank where the line has none.
+    pub identities: [&'a [u8]; IDENTITIES],
 }
 
 #[derive(Default)]
 pub struct LogBuilder {
     pub log: Log,
     pub path_depth: Option<usize>,
-    /// The clients of the last entries, which have no number yet.
-    unnumbered: StringList,
+    clients: Interner,
+    paths: Interner,
+    identities: [Interner; IDENTITIES],
+    refused: LoggedRefusals,
+    /// The number of the open file's first request.
+    file_start: usize,
+}
+
+/// The number of a client. An address is one client however it is written, and whatever its port.
+#[inline(always)]
+fn client_id(clients: &mut Interner, value: &[u8]) -> u32 {
+    #[inline(never)]
+    fn respelled(clients: &mut Interner, value: &[u8]) -> u32 {
+        let (Some(address), host) = (values::address(value), values::host(value)) else {
+            return clients.id(&values::text(value));
+        };
+        match address.is_ipv4() && !host.contains(&b':') {
+            true => clients.id(&values::text(host)),
+            false => clients.id(&address.to_string()),
+        }
+    }
+    clients.find(value).unwrap_or_else(|| respelled(clients, value))
 }
 
 impl LogBuilder {
     #[inline(always)]
     pub fn add(&mut self, request: &ParsedRequest) -> Result<(), Invalid> {
-        let path = self.path_id(request.path);
-        let log = &mut self.log;
-        let index = log.entries.len();
+        let (client, path) =
+            (client_id(&mut self.clients, request.client), self.path_id(request.path));
+        let index = self.log.entries.len();
         if index == MAX_REQUESTS {
             let limit = grouped(MAX_REQUESTS as u64);
             return Err(Invalid::new(format!("The log is above the limit of {limit} requests")));
         }
-        log.entries.push(LogEntry { time: request.time, client: NOBODY, path });
-        self.unnumbered.push(request.client);
+        self.log.entries.push(LogEntry { time: request.time, client, path });
         if request.cost != 1 {
-            log.costs.resize(index, 1);
-            log.costs.push(request.cost);
+            self.log.costs.resize(index, 1);
+            self.log.costs.push(request.cost);
         }
-        for (column, name) in log.identities.iter_mut().zip(request.identities) {
-            if !matches!(name, "" | "-") {
-                column.values.resize(index, NOBODY);
-                column.values.push(column.names.id(name));
+        self.refused.with_429 += u64::from(request.status == Some(429));
+        self.refused.with_503 += u64::from(request.status == Some(503));
+        for (kind, value) in request.identities.into_iter().enumerate() {
+            if !values::is_blank(value) {
+                self.add_identity(kind, index, value);
             }
-        }
-        if self.unnumbered.size() >= BATCH_BYTES {
-            self.number_clients();
         }
         Ok(())
     }
 
-    fn number_clients(&mut self) {
-        let Log { entries, clients, .. } = &mut self.log;
-        let first = entries.len() - self.unnumbered.len();
-        for (entry, name) in entries[first..].iter_mut().zip(self.unnumbered.iter()) {
-            entry.client = clients.id(name);
-        }
-        self.unnumbered.clear();
-    }
-
-    pub fn finish(mut self) -> Log {
-        self.number_clients();
-        self.log
+    #[inline(never)]
+    fn add_identity(&mut self, kind: usize, index: usize, value: &[u8]) {
+        let (names, column) = (&mut self.identities[kind], &mut self.log.identities[kind].values);
+        column.resize(index, NOBODY);
+        column.push(if kind == ADDRESS {
+            client_id(names, value)
+        } else {
+            names.id(&values::text(value))
+        });
     }
 
     #[inline(always)]
-    fn path_id(&mut self, path: &str) -> u32 {
-        let paths = &mut self.log.paths;
-        paths.find(path).unwrap_or_else(|| {
-            let depth = self.path_depth.filter(|_| paths.len() >= WHOLE_PATHS);
-            paths.id(depth.and_then(|depth| values::folded(path, depth)).as_deref().unwrap_or(path))
-        })
+    fn path_id(&mut self, path: &[u8]) -> u32 {
+        self.paths.find(path).unwrap_or_else(|| self.new_path(&values::text(path)))
     }
 
-    pub fn skip(&mut self, file: &str, line: u64, text: &str, reason: impl ToString) {
+    #[inline(never)]
+    fn new_path(&mut self, path: &str) -> u32 {
+        let depth = self.path_depth.filter(|_| self.paths.texts.len() >= WHOLE_PATHS);
+        self.paths
+            .id(depth.and_then(|depth| values::folded(path, depth)).as_deref().unwrap_or(path))
+    }
+
+    /// The request that was last added, as it was understood.
+    pub fn last_row(&self, line: u64, status: Option<u16>) -> ParsedRow {
+        let index = self.log.entries.len() - 1;
+        let LogEntry { time, client, path } = self.log.entries[index];
+        ParsedRow {
+            line,
+            time: jiff::Timestamp::from_nanosecond(time.0.into()).unwrap_or_default().to_string(),
+            client: self.clients.texts.name(client).into(),
+            path: self.paths.texts.name(path).into(),
+            cost: self.log.cost(index) as u32,
+            status,
+        }
+    }
+
+    pub fn end_file(&mut self, file: FileSummary) {
+        let Log { entries, summary, .. } = &mut self.log;
+        let own = &entries[std::mem::replace(&mut self.file_start, entries.len())..];
+        let sample = own.iter().step_by(own.len() / 10_000 + 1);
+        let whole = sample.clone().filter(|entry| entry.time.0.is_multiple_of(SECOND)).count();
+        summary.whole_seconds |= whole * 2 > sample.len();
+        summary.files.push(file);
+    }
+
+    pub fn finish(self) -> Log {
+        let Self { mut log, clients, paths, mut identities, refused, .. } = self;
+        // Where only some files tell a client from its address, the others' clients are addresses.
+        let addresses = &mut log.identities[ADDRESS].values;
+        if !addresses.is_empty() {
+            addresses.resize(log.entries.len(), NOBODY);
+            for (address, entry) in
+                addresses.iter_mut().zip(&log.entries).filter(|(id, _)| **id == NOBODY)
+            {
+                *address = identities[ADDRESS].id(clients.texts.name(entry.client));
+            }
+        }
+        (log.clients, log.paths) = (clients.texts, paths.texts);
+        log.identities
+            .iter_mut()
+            .zip(identities)
+            .for_each(|(column, names)| column.names = names.texts);
+        log.summary.refused = log.summary.has(FieldRole::Status).then_some(refused);
+        log
+    }
+
+    pub fn skip(&mut self, file: &str, line: u64, text: &[u8], reason: &str) {
         let summary = &mut self.log.summary;
         summary.skipped += 1;
         if summary.skipped_lines.len() < SKIPPED_LINES_KEPT {
-            let (file, reason) = (file.into(), reason.to_string());
-            let text = text.chars().take(200).collect();
-            summary.skipped_lines.push(SkippedLine { file, line, reason, text });
+            let text = values::text(&text[..text.len().min(800)]).chars().take(200).collect();
+            summary.skipped_lines.push(SkippedLine {
+                file: file.into(),
+                line,
+                reason: reason.into(),
+                text,
+            });
         }
     }
 
@@ -100,11 +165,11 @@ impl LogBuilder {
     pub fn make_room(&mut self, bytes_read: u64, bytes_expected: u64) -> Result<(), Invalid> {
         const TOO_BIG: &str = "The log does not fit in memory. Replay a part of it, or set its \
             path to none if the paths are mostly distinct";
-        let Log { entries, clients, paths, identities, .. } = &mut self.log;
-        let identity_bytes: usize = identities.iter().map(|column| column.names.size()).sum();
-        if clients.size() + paths.size() + identity_bytes > MAX_NAME_BYTES {
+        let names = self.identities.iter().chain([&self.clients, &self.paths]);
+        if names.map(|names| names.texts.size()).sum::<usize>() > MAX_NAME_BYTES {
             return Err(Invalid::new(TOO_BIG));
         }
+        let entries = &mut self.log.entries;
         let count = entries.len() as u64;
         let nearly_full = entries.capacity() - entries.len() < entries.len().min(1 << 16) / 2;
         if nearly_full && count >= 20_000 && bytes_read < bytes_expected {

@@ -2,10 +2,11 @@
 
 use std::ops::Range;
 
-/// What a line turned out to be.
+use super::values::trim;
+
+/// Why a line has no fields.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Split {
-    Row,
+pub enum NoRow {
     /// Not meant as a request: an empty row, or a header repeated where files were joined.
     Filler,
     /// A quoted cell goes on in the next line.
@@ -13,46 +14,72 @@ pub enum Split {
     Bad(&'static str),
 }
 
-/// Places count through the line, then on through `unescaped`.
+/// Places count through the line, then on through `copies`.
 #[derive(Default)]
 pub struct Cells {
-    places: Vec<Range<usize>>,
-    unescaped: String,
+    places: Vec<(u32, u32)>,
+    /// The fields that will be asked for.
+    wanted: Vec<usize>,
+    copies: Vec<u8>,
 }
 
 impl Cells {
-    /// Starts a line with this many fields, all empty.
-    #[inline(always)]
-    pub fn reset(&mut self, fields: usize) {
-        self.places.clear();
-        // Zeros would compile to `memory.fill`, which costs more than a few stores.
-        self.places.resize(fields, 1..1);
-        self.unescaped.clear();
+    pub fn new(fields: usize, wanted: Vec<usize>) -> Self {
+        Self { places: vec![(0, 0); fields], wanted, copies: Vec::new() }
     }
 
-    /// `part` must be a slice of `line`. This spares the checks of `substr_range`.
+    /// Starts a line, with its fields empty.
     #[inline(always)]
-    pub fn set(&mut self, field: usize, line: &str, part: &str) {
-        let start = part.as_ptr() as usize - line.as_ptr() as usize;
-        self.places[field] = start..start + part.len();
+    pub fn clear(&mut self) {
+        self.wanted.iter().for_each(|&field| self.places[field] = (0, 0));
+        self.copies.clear();
+    }
+
+    #[inline(always)]
+    pub fn set(&mut self, field: usize, place: Range<usize>) {
+        self.places[field] = (place.start as u32, place.end as u32);
     }
 
     /// Sets a field to a text that is not in `line` as it stands.
-    pub fn set_copy(&mut self, field: usize, line: &str, text: &str) {
-        let start = line.len() + self.unescaped.len();
-        self.unescaped.push_str(text);
-        self.places[field] = start..start + text.len();
+    pub fn set_copy(&mut self, field: usize, line: &[u8], text: &[u8]) {
+        let start = line.len() + self.copies.len();
+        self.copies.extend_from_slice(text);
+        self.set(field, start..start + text.len());
+    }
+
+    /// Sets a field to two others, with a space between them.
+    pub fn join(&mut self, field: usize, line: &[u8], parts: [usize; 2]) {
+        let start = line.len() + self.copies.len();
+        for part in parts {
+            let (from, to) = (self.places[part].0 as usize, self.places[part].1 as usize);
+            match line.get(from..to) {
+                Some(text) => self.copies.extend_from_slice(text),
+                None => self.copies.extend_from_within(from - line.len()..to - line.len()),
+            }
+            self.copies.push(b' ');
+        }
+        self.set(field, start..line.len() + self.copies.len());
+    }
+}
+
+/// A line with its cells.
+#[derive(Clone, Copy)]
+pub struct Row<'a> {
+    pub line: &'a [u8],
+    pub cells: &'a Cells,
+}
+
+impl<'a> Row<'a> {
+    /// A field's value, without spaces around it.
+    #[inline(always)]
+    pub fn get(self, field: usize) -> &'a [u8] {
+        trim(self.untrimmed(field))
     }
 
     #[inline(always)]
-    pub fn get<'a>(&'a self, field: usize, line: &'a str) -> &'a str {
-        let Range { start, end } = self.places[field];
-        if start == end {
-            ""
-        } else if start < line.len() {
-            &line[start..end]
-        } else {
-            &self.unescaped[start - line.len()..end - line.len()]
-        }
+    pub fn untrimmed(self, field: usize) -> &'a [u8] {
+        let Self { line, cells } = self;
+        let (start, end) = (cells.places[field].0 as usize, cells.places[field].1 as usize);
+        line.get(start..end).unwrap_or_else(|| &cells.copies[start - line.len()..end - line.len()])
     }
 }

@@ -2,118 +2,150 @@
 
 use std::mem::take;
 
-use super::builder::{LogBuilder, ParsedRequest};
-use super::cells::{Cells, Split};
+use super::builder::LogBuilder;
+use super::cells::NoRow;
+use super::format::new_header;
 use super::layout::{FileLayout, LineError};
-use super::{EXPECTED, FieldMapping, FieldRole, MAX_LINE};
-use crate::limiter::Invalid;
-use crate::replay::{FileSummary, ParsedRow};
+use super::lines::{BYTE_ORDER_MARK, LineHandler};
+use super::{EXPECTED, FieldMapping, LogError, MAX_LINE};
+use crate::replay::FileSummary;
 
 /// The layout is told from this many lines, or from as many as make a megabyte.
 const SAMPLE_LINES: usize = 300;
+/// So many are waited for where the first leave a doubt.
+const LARGER_SAMPLE: usize = 10_000;
 const ROWS_SHOWN: usize = 5;
 /// A quoted cell that runs over more lines than this is taken for a stray quote.
 const LINES_IN_A_CELL: usize = 50;
 
+#[derive(Default)]
 pub struct FileReader {
     choice: FieldMapping,
     source: FileSummary,
     layout: Option<FileLayout>,
+    /// The last W3C header, which says the columns from there on.
+    header: Vec<u8>,
     /// Lines that can't be read yet: the sample, and later those of an open quote.
-    held: Vec<(u64, String)>,
+    held: Vec<(u64, Vec<u8>)>,
     held_bytes: usize,
-    cells: Cells,
     first_skipped: Option<(u64, String)>,
 }
 
 impl FileReader {
     pub fn new(name: &str, choice: FieldMapping) -> Self {
-        Self {
-            choice,
-            source: FileSummary { name: name.into(), ..FileSummary::default() },
-            layout: None,
-            held: Vec::new(),
-            held_bytes: 0,
-            cells: Cells::default(),
-            first_skipped: None,
-        }
+        let source = FileSummary { name: name.into(), ..FileSummary::default() };
+        Self { choice, source, ..Self::default() }
     }
 
     /// `error`, saying which file it is about.
-    pub fn named(&self, mut error: Invalid) -> Invalid {
+    pub fn named(&self, mut error: LogError) -> LogError {
         if !self.source.name.is_empty() {
             error.message = format!("{}: {}", self.source.name, error.message);
         }
         error
     }
 
-    #[inline]
-    pub fn line(&mut self, number: u64, line: &str, store: &mut LogBuilder) -> Result<(), Invalid> {
-        // Files that were joined end to end keep their byte-order marks.
-        let line = line.trim_prefix('\u{feff}');
+    /// What takes the file's lines.
+    pub fn handler(&mut self, store: &mut LogBuilder) -> impl LineHandler {
+        #[inline(always)]
+        move |number: u64, line: &[u8]| self.line(number, line.trim_prefix(BYTE_ORDER_MARK), store)
+    }
+
+    #[inline(always)]
+    fn line(&mut self, number: u64, line: &[u8], store: &mut LogBuilder) -> Result<(), LogError> {
         if line.trim_ascii_start().is_empty() {
-            return Ok(());
+            Ok(())
+        } else if self.layout.is_some() && self.held.is_empty() {
+            self.read_or_skip(number, line, true, store)
+        } else {
+            self.hold(number, line, store)
         }
-        if self.layout.is_some() && self.held.is_empty() {
-            return self.read_or_skip(number, line, true, store);
+    }
+
+    #[inline(never)]
+    fn hold(&mut self, number: u64, line: &[u8], store: &mut LogBuilder) -> Result<(), LogError> {
+        if let Some(header) = new_header(line, &self.header) {
+            let header = header.to_vec();
+            if !self.header.is_empty() {
+                // A header with no rows under it says nothing.
+                if self.holds_only_header() {
+                    self.take_held();
+                }
+                self.read_held(store)?;
+            }
+            (self.layout, self.header) = (None, header);
         }
-        self.hold(number, line);
+        self.held.push((number, line.into()));
+        self.held_bytes += line.len();
         let full = self.held_bytes > MAX_LINE;
         match self.layout {
-            None if full || self.held.len() == SAMPLE_LINES => self.settle(store),
+            None if full || self.held.len() == LARGER_SAMPLE => {
+                self.settle(self.recognize()?, store)
+            }
+            None if self.held.len() == SAMPLE_LINES => match self.recognize() {
+                Ok(layout) if !layout.may_lack_requests() => self.settle(layout, store),
+                _ => Ok(()),
+            },
             None => Ok(()),
             Some(_) if full || self.held.len() == LINES_IN_A_CELL => self.release(store),
-            Some(_) if line.contains('"') => self.try_to_close(store),
+            Some(_) if self.held.len() > 1 && line.contains(&b'"') => self.try_to_close(store),
             Some(_) => Ok(()),
         }
     }
 
-    pub fn finish(&mut self, store: &mut LogBuilder) -> Result<(), Invalid> {
+    pub fn finish(&mut self, store: &mut LogBuilder) -> Result<(), LogError> {
+        if !self.holds_only_header() {
+            self.read_held(store)?;
+        }
+        self.layout.as_ref().map_or(Ok(()), FileLayout::check_all_seen)?;
+        match self.first_skipped.take() {
+            _ if !self.source.first_rows.is_empty() => store.end_file(take(&mut self.source)),
+            Some((line, reason)) => {
+                return Err(LogError::new(format!(
+                    "No line could be read. Line {line}: {reason}. {EXPECTED}"
+                )));
+            }
+            // Rotation leaves empty files beside the others.
+            None => {}
+        }
+        Ok(())
+    }
+
+    fn holds_only_header(&self) -> bool {
+        !self.header.is_empty() && self.held.iter().all(|(_, line)| line.starts_with(b"#"))
+    }
+
+    fn read_held(&mut self, store: &mut LogBuilder) -> Result<(), LogError> {
         if self.layout.is_none() && !self.held.is_empty() {
-            self.settle(store)?;
+            self.settle(self.recognize()?, store)?;
         }
         while !self.held.is_empty() {
             self.release(store)?;
         }
-        // Rotation leaves empty files beside the others.
-        let Some(layout) = &self.layout else { return Ok(()) };
-        layout.check_all_seen()?;
-        if self.source.first_rows.is_empty() {
-            let (line, reason) = self.first_skipped.take().unwrap_or_default();
-            let problem = format!("No line could be read. Line {line}: {reason}. {EXPECTED}");
-            return Err(Invalid::new(problem));
-        }
-        store.log.summary.files.push(self.source.clone());
         Ok(())
     }
 
-    fn hold(&mut self, number: u64, line: &str) {
-        self.held.push((number, line.into()));
-        self.held_bytes += line.len();
-    }
-
-    fn take_held(&mut self) -> Vec<(u64, String)> {
+    fn take_held(&mut self) -> Vec<(u64, Vec<u8>)> {
         self.held_bytes = 0;
         take(&mut self.held)
     }
 
-    /// Works out the layout from the lines held so far, then reads them.
-    fn settle(&mut self, store: &mut LogBuilder) -> Result<(), Invalid> {
-        let held = self.take_held();
-        let sample: Vec<&str> = held.iter().map(|(_, line)| line.as_str()).collect();
-        let layout = FileLayout::new(&sample, &self.choice)?;
-        let (source, format) = (&mut self.source, &layout.format);
-        let header = format.header();
-        source.format = format.title().into();
-        source.header_line = header.map(|at| held[at].0);
-        source.fields = format.fields().iter().filter(|name| !name.is_empty()).cloned().collect();
-        for role in FieldRole::ALL {
-            source.used.set(role, layout.field_name(role).map(String::from));
+    fn recognize(&self) -> Result<FileLayout, LogError> {
+        let sample = Vec::from_iter(self.held.iter().map(|(_, line)| line.as_slice()));
+        FileLayout::new(&sample, self.held[0].0, &self.choice)
+    }
+
+    /// Reads the lines held so far, and those to come, by this layout.
+    fn settle(&mut self, layout: FileLayout, store: &mut LogBuilder) -> Result<(), LogError> {
+        let (held, header) = (self.take_held(), layout.format.header());
+        if self.source.first_rows.is_empty() {
+            layout.describe(&mut self.source);
+            self.source.header_line = header.map(|at| held[at].0);
         }
         self.layout = Some(layout);
         for (number, line) in &held[..header.unwrap_or(0)] {
             if self.is_request(line) {
-                self.skip(*number, line, "It is above the header".into(), store);
+                self.skip(*number, line, "It is above the header", store);
             }
         }
         let mut rows = held.iter().skip(header.map_or(0, |at| at + 1));
@@ -121,33 +153,34 @@ impl FileReader {
     }
 
     /// Whether a line of a table is a whole request by itself.
-    fn is_request(&mut self, line: &str) -> bool {
-        self.layout.as_mut().is_some_and(|layout| {
-            layout.format.split(line, &mut self.cells) == Split::Row
-                && layout.request(line, &self.cells).is_ok()
-        })
+    fn is_request(&mut self, line: &[u8]) -> bool {
+        let Some(layout) = &mut self.layout else { return false };
+        let is_request = layout.request(line).is_ok();
+        layout.format.restart();
+        is_request
     }
 
     /// Reads the held lines as one row, if the last of them closed its quote.
-    fn try_to_close(&mut self, store: &mut LogBuilder) -> Result<(), Invalid> {
+    fn try_to_close(&mut self, store: &mut LogBuilder) -> Result<(), LogError> {
         // Two stray quotes would make one cell of all the requests between them.
-        let bare: Vec<String> = self.held.iter().map(|(_, line)| line.replace('"', "")).collect();
+        let unquoted =
+            |line: &[u8]| Vec::from_iter(line.iter().copied().filter(|&byte| byte != b'"'));
+        let bare = Vec::from_iter(self.held.iter().map(|(_, line)| unquoted(line)));
         if bare.iter().filter(|line| self.is_request(line)).nth(1).is_some() {
             return self.release(store);
         }
-        let lines: Vec<&str> = self.held.iter().map(|(_, line)| line.as_str()).collect();
-        let (number, joined) = (self.held[0].0, lines.join(" "));
-        match self.read(number, &joined, store) {
-            Ok(Split::Open) => {}
-            Ok(_) => drop(self.take_held()),
-            Err(LineError::Line(_)) => self.release(store)?,
-            Err(LineError::Log(error)) => return Err(error),
+        let lines = Vec::from_iter(self.held.iter().map(|(_, line)| line.as_slice()));
+        match self.read(self.held[0].0, &lines.join(&b' '), store) {
+            Ok(()) | Err(LineError::Cut(NoRow::Filler)) => drop(self.take_held()),
+            Err(LineError::Cut(NoRow::Open)) => {}
+            Err(LineError::Log(error)) => return Err(error.into()),
+            Err(_) => self.release(store)?,
         }
         Ok(())
     }
 
     /// The open quote was a stray one, so each held line is read by itself.
-    fn release(&mut self, store: &mut LogBuilder) -> Result<(), Invalid> {
+    fn release(&mut self, store: &mut LogBuilder) -> Result<(), LogError> {
         let held = self.take_held();
         for (index, (number, line)) in held.iter().enumerate() {
             self.read_or_skip(*number, line, index > 0 && index + 1 == held.len(), store)?;
@@ -155,57 +188,60 @@ impl FileReader {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn read_or_skip(
         &mut self,
         number: u64,
-        line: &str,
+        line: &[u8],
         may_go_on: bool,
         store: &mut LogBuilder,
-    ) -> Result<(), Invalid> {
-        match self.read(number, line, store) {
-            Ok(Split::Open) if may_go_on => self.hold(number, line),
-            Ok(Split::Open) => self.skip(number, line, "A quote is never closed".into(), store),
-            Ok(_) => {}
-            Err(LineError::Line(reason)) => self.skip(number, line, reason, store),
-            Err(LineError::Log(mut error)) => {
-                error.message = format!("line {number}: {}", error.message);
-                return Err(error);
+    ) -> Result<(), LogError> {
+        self.read(number, line, store)
+            .or_else(|error| self.set_aside(number, line, error, may_go_on, store))
+    }
+
+    #[cold]
+    fn set_aside(
+        &mut self,
+        number: u64,
+        line: &[u8],
+        error: LineError,
+        may_go_on: bool,
+        store: &mut LogBuilder,
+    ) -> Result<(), LogError> {
+        let reason = match &error {
+            LineError::Cut(NoRow::Filler) if new_header(line, &self.header).is_none() => {
+                return Ok(());
             }
-        }
+            LineError::Cut(NoRow::Filler) => return self.hold(number, line, store),
+            LineError::Cut(NoRow::Open) if may_go_on => return self.hold(number, line, store),
+            LineError::Cut(NoRow::Open) => "A quote is never closed",
+            LineError::Cut(NoRow::Bad(reason)) => reason,
+            LineError::NotRequest => {
+                store.log.summary.not_requests += 1;
+                "It is not a request"
+            }
+            LineError::Line(reason) => reason.as_str(),
+            LineError::Log(error) => {
+                let message = format!("line {number}: {}", error.message);
+                return Err(LogError { message, ..error.clone().into() });
+            }
+        };
+        self.skip(number, line, reason, store);
         Ok(())
     }
 
-    fn skip(&mut self, number: u64, line: &str, reason: String, store: &mut LogBuilder) {
-        store.skip(&self.source.name, number, line, &reason);
-        self.first_skipped.get_or_insert((number, reason));
+    fn skip(&mut self, number: u64, line: &[u8], reason: &str, store: &mut LogBuilder) {
+        store.skip(&self.source.name, number, line, reason);
+        self.first_skipped.get_or_insert_with(|| (number, reason.into()));
     }
 
-    #[inline]
-    fn read(
-        &mut self,
-        number: u64,
-        line: &str,
-        store: &mut LogBuilder,
-    ) -> Result<Split, LineError> {
-        let Some(layout) = &mut self.layout else { return Ok(Split::Filler) };
-        let record = layout.format.record(line);
-        match layout.format.split(&record, &mut self.cells) {
-            Split::Row => {}
-            Split::Bad(reason) => return Err(LineError::Line(reason.into())),
-            other => return Ok(other),
-        }
-        let request = layout.request(&record, &self.cells)?;
+    fn read(&mut self, number: u64, line: &[u8], store: &mut LogBuilder) -> Result<(), LineError> {
+        let request = self.layout.as_mut().ok_or(NoRow::Filler)?.request(line)?;
         store.add(&request).map_err(LineError::Log)?;
         if self.source.first_rows.len() < ROWS_SHOWN {
-            self.source.first_rows.push(row(number, &request));
+            self.source.first_rows.push(store.last_row(number, request.status));
         }
-        Ok(Split::Row)
+        Ok(())
     }
-}
-
-fn row(line: u64, request: &ParsedRequest) -> ParsedRow {
-    let time = jiff::Timestamp::from_nanosecond(request.time.0.into()).unwrap_or_default();
-    let ParsedRequest { client, path, cost, .. } = *request;
-    ParsedRow { line, time: time.to_string(), client: client.into(), path: path.into(), cost }
 }

@@ -1,121 +1,274 @@
-//! Everything that a file's first lines settle: its format, its fields and its clock.
+//! Everything that a file's first lines settle, and the request that it makes of a line.
 
 use super::builder::ParsedRequest;
-use super::cells::{Cells, Split};
-use super::fields::{self, FieldMapping, FieldRole};
-use super::format::Format;
+use super::cells::{NoRow, Row};
+use super::columns::{SampleColumn, SampleColumns};
+use super::format::{Format, ask_for_template};
+use super::roles::{RoleFields, by_name, no_such_field};
 use super::time_parser::TimeParser;
-use super::{EXPECTED, values};
+use super::{FieldMapping, FieldRole, LogError, StampedAt, clock, duration, names, values};
 use crate::limiter::Invalid;
 use crate::limiter::number::{MAX_COUNT, grouped, parse_whole};
+use crate::replay::FileSummary;
+
+/// So many fields are offered by name. The others can still be chosen.
+const FIELDS_LISTED: usize = 1000;
 
 /// Why a line gives no request.
 pub enum LineError {
+    Cut(NoRow),
+    /// It is whole, and about something else.
+    NotRequest,
     /// The line is skipped, for this reason.
     Line(String),
     /// The whole log is refused.
     Log(Invalid),
 }
 
+impl From<NoRow> for LineError {
+    fn from(reason: NoRow) -> Self {
+        Self::Cut(reason)
+    }
+}
+
 pub struct FileLayout {
     pub format: Format,
+    roles: RoleFields,
     clock: TimeParser,
-    /// The field for each role.
-    roles: [Option<usize>; FieldRole::ALL.len()],
-    /// Roles whose chosen field no line has had yet.
-    unseen: Vec<FieldRole>,
+    /// Of bare durations, as a power of ten nanoseconds.
+    duration_unit: Option<u32>,
+    hop: Option<i8>,
+    /// Caddy logs a failed request twice, and this field tells the access log's line from the other.
+    logger: Option<usize>,
+    /// The field that gives most lines their client.
+    usual_client: Option<usize>,
 }
 
 impl FileLayout {
-    pub fn new(sample: &[&str], choice: &FieldMapping) -> Result<Self, Invalid> {
-        let mut format = Format::recognize(sample);
-        let mut roles = [None; FieldRole::ALL.len()];
-        let mut unseen = Vec::new();
-        let columns = columns(&mut format, sample);
-        let guessed_time = TimeParser::guess_field(format.fields(), &columns);
-        if guessed_time.is_none() && choice.time.is_none() {
-            return Err(no_time(&format, sample, &columns));
+    pub fn new(sample: &[&[u8]], first_line: u64, choice: &FieldMapping) -> Result<Self, LogError> {
+        let mut format = Format::recognize(sample, first_line, choice)?;
+        let mut columns = SampleColumns::new(&mut format, sample);
+        let pairs = clock::dates_and_clocks(&columns);
+        if !pairs.is_empty() {
+            pairs.into_iter().for_each(|pair| format.add_joined(pair));
+            columns = SampleColumns::new(&mut format, sample);
         }
-        for role in FieldRole::ALL {
-            let names = format.fields();
-            let guess = if role == FieldRole::Time { guessed_time } else { role.guess(names) };
-            roles[role as usize] = match choice.field(role) {
-                None => guess.or_else(|| guess_by_values(role, &format, &columns)),
-                Some("") if role != FieldRole::Time => None,
-                Some(name) => Some(match fields::find(name, names) {
-                    Some(field) => field,
-                    None => match alias(name, &format) {
-                        Some(field) => field,
-                        None => {
-                            let error = no_such_field(role, name, names);
-                            unseen.push(role);
-                            format.expect(name).filter(|_| role != FieldRole::Time).ok_or(error)?
-                        }
-                    },
-                }),
+        let roles = RoleFields::new(&mut format, &columns, choice)?;
+        let time = &columns.all[roles[FieldRole::Time].unwrap_or_default()];
+        let (clock, fine) = TimeParser::new(time, choice.dates)?;
+        let is_caddy = |column: &SampleColumn| {
+            column.name == "logger"
+                && column.values().any(|logger| logger.starts_with(b"http.log.access"))
+        };
+        let logger = columns.those(is_caddy).pop();
+        let mut layout = Self {
+            format,
+            roles,
+            clock,
+            duration_unit: None,
+            hop: choice.hop,
+            logger,
+            usual_client: None,
+        };
+        layout.find_duration(&columns, choice, fine)?;
+        layout.usual_client = layout.find_usual_client(&columns);
+        if layout.usual_client.is_none() && choice.client.is_none() && choice.format.is_none() {
+            // Reading on would pool clients whose addresses are there to be read.
+            let hides_address = |value: &[u8]| {
+                let mut words = value.split(|byte| b" \t\"()=".contains(byte));
+                value.contains(&b' ') && words.any(|word| values::address(word).is_some())
             };
+            if !columns
+                .those(|column| {
+                    column.mostly(hides_address) && !names::is_server_side(&column.name)
+                })
+                .is_empty()
+            {
+                return Err(ask_for_template(sample, first_line));
+            }
         }
-        let time = roles[FieldRole::Time as usize].unwrap_or_default();
-        let clock = TimeParser::new(&format.fields()[time], &columns[time], choice.dates)?;
-        format.keep_only(&roles.into_iter().flatten().collect::<Vec<_>>());
-        Ok(Self { format, clock, roles, unseen })
+        layout.format.keep_only(layout.roles.all().chain(logger).collect());
+        Ok(layout)
     }
 
-    pub fn field_name(&self, role: FieldRole) -> Option<&str> {
-        self.roles[role as usize].map(|field| self.format.fields()[field].as_str())
+    /// Fills the role of the duration only where it is to be taken from the time.
+    fn find_duration(
+        &mut self,
+        columns: &SampleColumns,
+        choice: &FieldMapping,
+        fine: bool,
+    ) -> Result<(), Invalid> {
+        let fields = &self.format.fields;
+        let is_arrival = self.roles[FieldRole::Time]
+            .is_some_and(|time| names::rank(names::ARRIVALS, &fields[time]).is_some());
+        let known =
+            duration::of_end_stamped(fields).filter(|_| choice.duration.as_deref() != Some(""));
+        let chosen = self.roles[FieldRole::Duration].take();
+        let field = chosen.or(known.map(|(field, _)| field));
+        let field = match choice.stamp {
+            Some(StampedAt::End) => {
+                field.or_else(|| by_name(FieldRole::Duration, columns)).ok_or_else(|| {
+                    Invalid::new(
+                        "The time is the request’s end, so name the field that holds its duration",
+                    )
+                    .of("duration")
+                })?
+            }
+            None if let Some(field) = field
+                && known.is_some()
+                && fine
+                && !is_arrival =>
+            {
+                field
+            }
+            _ => return Ok(()),
+        };
+        let unit = names::unit(&fields[field])
+            .or(known.filter(|known| known.0 == field).map(|known| known.1));
+        let readable = columns
+            .all
+            .get(field)
+            .is_none_or(|column| column.mostly(|value| duration::read(value, unit).is_some()));
+        if !readable && choice.stamp.is_some() {
+            let problem = "holds no durations with a unit. Give it in the name, as in duration_ms, or in each value, as in 80ms";
+            return Err(Invalid::value(&fields[field], problem).of("duration"));
+        }
+        (self.roles[FieldRole::Duration], self.duration_unit) = (readable.then_some(field), unit);
+        Ok(())
+    }
+
+    fn find_usual_client(&self, columns: &SampleColumns) -> Option<usize> {
+        let [client, peer, forwarded] =
+            [FieldRole::Client, FieldRole::Ip, FieldRole::Forwarded].map(|role| self.roles[role]);
+        let column = |field: Option<usize>| columns.all.get(field?);
+        let behind_proxy = column(peer).is_none_or(|peers| !peers.mostly(is_public))
+            && column(forwarded).is_some_and(|lists| lists.len() * 2 > columns.rows);
+        client
+            .or(forwarded.filter(|_| behind_proxy || self.roles.always_forwarded))
+            .or(peer)
+            .or(forwarded)
+    }
+
+    /// Whether the lines so far may all be a server's own messages, with its requests still to come.
+    pub fn may_lack_requests(&self) -> bool {
+        self.format.has_keys() && self.usual_client.is_none()
+    }
+
+    pub fn describe(&self, file: &mut FileSummary) {
+        let fields = &self.format.fields;
+        let is_listed = |(field, _): &(usize, _)| {
+            *field < FIELDS_LISTED || self.roles.all().any(|used| used == *field)
+        };
+        file.format = self.format.title();
+        file.fields =
+            fields.iter().enumerate().filter(is_listed).map(|(_, name)| name.clone()).collect();
+        let stamp = self.roles[FieldRole::Duration].and(Some(StampedAt::End));
+        file.used = FieldMapping {
+            dates: self.clock.order,
+            stamp,
+            hop: self.hop,
+            ..FieldMapping::default()
+        };
+        for role in FieldRole::ALL {
+            let field =
+                if role == FieldRole::Client { self.usual_client } else { self.roles[role] };
+            file.used.set(role, field.map(|field| fields[field].clone()));
+        }
     }
 
     /// The error for a chosen field that turned out to be in no line.
     pub fn check_all_seen(&self) -> Result<(), Invalid> {
-        let Some(&role) = self.unseen.first() else { return Ok(()) };
-        let name = self.field_name(role).unwrap_or_default();
-        let others: Vec<_> = self.format.fields().iter().filter(|f| *f != name).cloned().collect();
-        Err(no_such_field(role, name, &others))
+        let Some((role, field)) =
+            self.roles.unseen.iter().find_map(|&role| Some((role, self.roles[role]?)))
+        else {
+            return Ok(());
+        };
+        let mut others = self.format.fields.clone();
+        Err(no_such_field(role, &others.remove(field), &others))
     }
 
     #[inline(always)]
-    pub fn request<'a>(
-        &mut self,
-        line: &'a str,
-        cells: &'a Cells,
-    ) -> Result<ParsedRequest<'a>, LineError> {
-        let mut texts = [None; FieldRole::ALL.len()];
-        for (text, field) in texts.iter_mut().zip(&self.roles) {
-            if let &Some(field) = field {
-                *text = Some(cells.get(field, line));
-            }
+    pub fn request<'a>(&'a mut self, line: &'a [u8]) -> Result<ParsedRequest<'a>, LineError> {
+        let has_keys = self.format.has_keys();
+        let row = self.format.split(line)?;
+        if !self.roles.unseen.is_empty() {
+            let mut unseen = std::mem::take(&mut self.roles.unseen);
+            unseen.retain(|&role| self.roles[role].is_some_and(|field| row.get(field).is_empty()));
+            self.roles.unseen = unseen;
         }
-        let cell = |role: FieldRole| texts[role as usize];
-        if !self.unseen.is_empty() {
-            self.unseen.retain(|&role| cell(role) == Some(""));
+        let roles = &self.roles;
+        let cell = |role: FieldRole| roles[role].map(|field| row.get(field));
+        let address = address(row, roles, self.hop);
+        let (client, target) = (cell(FieldRole::Client).or(address), cell(FieldRole::Path));
+        let status = cell(FieldRole::Status).and_then(values::status);
+        let is_message = has_keys
+            && match client {
+                Some(client) => client.is_empty() && target.is_none_or(<[u8]>::is_empty),
+                None => {
+                    target == Some(b"") && status.is_none() && roles[FieldRole::Status].is_some()
+                }
+            };
+        // Proxies log a connection that is not HTTP with three dashes for its request.
+        if is_message
+            || matches!(target, Some(b"- - -"))
+            || self.logger.is_some_and(|field| !row.get(field).starts_with(b"http.log.access"))
+        {
+            return Err(LineError::NotRequest);
         }
-        let lacks = |role: FieldRole| LineError::Line(format!("It has no {}", role.id()));
         let stamp = cell(FieldRole::Time).unwrap_or_default();
-        let time = self.clock.read(stamp).ok_or_else(|| match stamp {
-            "" => lacks(FieldRole::Time),
-            _ => LineError::Line(Invalid::value(stamp, "is not a time").message),
-        })?;
-        let client = match cell(FieldRole::Client) {
-            Some("") => return Err(lacks(FieldRole::Client)),
-            client => client.map_or("-", values::client),
-        };
-        let cost = match cell(FieldRole::Cost) {
-            None => 1,
-            Some("") => return Err(lacks(FieldRole::Cost)),
-            Some(text) => cost(text)?,
-        };
-        let path = cell(FieldRole::Path).map_or("-", values::path);
-        let identities = FieldRole::IDENTITIES.map(|role| cell(role).unwrap_or_default());
-        Ok(ParsedRequest { time, client, path, cost, identities })
+        let mut time = self.clock.read(stamp).ok_or_else(|| not_a_time(stamp))?;
+        if let Some(taken) = cell(FieldRole::Duration) {
+            time.0 = time.0.saturating_sub(duration::read(taken, self.duration_unit).unwrap_or(0));
+        }
+        if client.is_some_and(<[u8]>::is_empty) {
+            return Err(lacks(FieldRole::Client));
+        }
+        let identities = FieldRole::IDENTITIES.map(|role| match role {
+            // An address is kept beside the client only where that is something else.
+            FieldRole::Ip => roles[FieldRole::Client].and(address).unwrap_or_default(),
+            role => cell(role).unwrap_or_default(),
+        });
+        let (cost, path) =
+            (cell(FieldRole::Cost).map_or(Ok(1), cost)?, target.map_or(&b"-"[..], values::path));
+        Ok(ParsedRequest { time, client: client.unwrap_or(b"-"), path, cost, status, identities })
+    }
+}
+
+fn is_public(value: &[u8]) -> bool {
+    values::address(value).is_some_and(values::is_public)
+}
+
+/// The address that a request came from, if the log has a field for it. Anyone can send a list of
+/// forwarded addresses, so it is believed only from a private peer, unless the user chose it.
+#[inline(always)]
+fn address<'a>(row: Row<'a>, roles: &RoleFields, hop: Option<i8>) -> Option<&'a [u8]> {
+    let peer = roles[FieldRole::Ip].map(|field| row.get(field));
+    let Some(list) = roles[FieldRole::Forwarded].map(|field| row.get(field)) else { return peer };
+    let peer = peer.unwrap_or_default();
+    let believed = !values::is_blank(list) && (roles.always_forwarded || !is_public(peer));
+    Some(believed.then(|| values::hop(list, hop.unwrap_or(1))).flatten().unwrap_or(peer))
+}
+
+#[cold]
+fn lacks(role: FieldRole) -> LineError {
+    LineError::Line(format!("It has no {}", role.id()))
+}
+
+#[cold]
+fn not_a_time(stamp: &[u8]) -> LineError {
+    match stamp {
+        [] => lacks(FieldRole::Time),
+        _ => LineError::Line(Invalid::value(&values::text(stamp), "is not a time").message),
     }
 }
 
 /// A whole number. The dash that Apache writes for no bytes is 0.
-#[inline]
-fn cost(text: &str) -> Result<u32, LineError> {
+fn cost(value: &[u8]) -> Result<u32, LineError> {
+    let text = &*values::text(value);
     let refuse = |problem: &str| Err(LineError::Log(Invalid::value(text, problem).of("cost")));
     let cost = match text.parse() {
         Ok(cost) => cost,
+        Err(_) if text.is_empty() => return Err(lacks(FieldRole::Cost)),
         Err(_) if text == "-" => 0,
         // Skipping such lines would leave out just the dearest requests.
         Err(_) if values::may_be_thousands(text) => {
@@ -128,95 +281,4 @@ fn cost(text: &str) -> Result<u32, LineError> {
         return refuse(&format!("is above the limit of {}", grouped(MAX_COUNT)));
     }
     Ok(cost as u32)
-}
-
-/// The values of each field in the sample's rows.
-fn columns(format: &mut Format, sample: &[&str]) -> Vec<Vec<String>> {
-    let mut columns = vec![Vec::new(); format.fields().len()];
-    let mut cells = Cells::default();
-    for line in &sample[format.header().map_or(0, |header| header + 1)..] {
-        let record = format.record(line);
-        if format.split(&record, &mut cells) == Split::Row {
-            for (field, column) in columns.iter_mut().enumerate() {
-                column.push(cells.get(field, &record).into());
-            }
-        }
-    }
-    columns
-}
-
-/// Where names say nothing, a column of addresses is the client and one of paths is the path.
-fn guess_by_values(role: FieldRole, format: &Format, columns: &[Vec<String>]) -> Option<usize> {
-    let fits = |text: &&String| match role {
-        FieldRole::Client => values::client(text).parse::<std::net::IpAddr>().is_ok(),
-        FieldRole::Path => text.starts_with('/'),
-        _ => false,
-    };
-    let mostly_fits = |column: &[String]| column.iter().filter(fits).count() * 2 > column.len();
-    let is_ours = |name: &str| ["server", "upstream", "host"].iter().any(|own| name.contains(own));
-    let mut named = format.fields().iter().zip(columns);
-    named.position(|(name, column)| mostly_fits(column) && !is_ours(&fields::plain(name)))
-}
-
-/// An access log does not name its fields, so any usual name for one of them will do.
-fn alias(name: &str, format: &Format) -> Option<usize> {
-    let Format::Access(access) = format else { return None };
-    let ending = fields::plain(name).replace("size", "bytes").replace("vhost", "host");
-    let by_part = || {
-        let has_part = |field: &String| fields::plain(field).contains(&ending);
-        access.fields.iter().position(has_part).filter(|_| ending.len() > 3)
-    };
-    let by_role =
-        || FieldRole::ALL.iter().find(|role| role.rank(name).is_some())?.guess(&access.fields);
-    if ending.contains("forwarded") || ending == "xff" {
-        by_part()
-    } else {
-        by_part().or_else(by_role)
-    }
-}
-
-fn listed(names: &[String]) -> String {
-    let mut shown: Vec<String> =
-        names.iter().filter(|n| !n.is_empty()).map(|n| n.chars().take(40).collect()).collect();
-    if shown.len() > 30 {
-        shown.truncate(30);
-        shown.push("…".into());
-    }
-    shown.join(", ")
-}
-
-fn no_such_field(role: FieldRole, name: &str, names: &[String]) -> Invalid {
-    let problem = format!("is not a field of this log, which has {}", listed(names));
-    Invalid::value(name, &problem).of(role.id())
-}
-
-fn no_time(format: &Format, sample: &[&str], columns: &[Vec<String>]) -> Invalid {
-    let names = format.fields();
-    let first = sample.first().copied().unwrap_or_default().trim();
-    let is_binary = sample.iter().any(|line| line.contains('\0'));
-    let is_json = first == "{" || first == "[" || first.starts_with("[{");
-    let has_fields = matches!(format, Format::Json(_)) || format.header().is_some();
-    let problem = match FieldRole::Time.guess(names) {
-        _ if first.starts_with("PK\u{3}\u{4}") => {
-            "This is a zip file or a workbook. Unpack it, or save the sheet as CSV".into()
-        }
-        _ if is_binary => "This is not a text file".into(),
-        _ if is_json => {
-            "This is one JSON document. Put each request on a line of its own, as jq -c '.[]' does"
-                .into()
-        }
-        Some(time) if columns[time].is_empty() => "The log has a header but no requests".into(),
-        Some(time) => match TimeParser::new(&names[time], &columns[time], None) {
-            Err(error) => return error,
-            Ok(_) => "No field holds the time".into(),
-        },
-        None if has_fields && names.len() > 1 => {
-            let problem = format!("No field holds the time; the fields are {}", listed(names));
-            return Invalid::new(format!("{problem}. {EXPECTED}")).of(FieldRole::Time.id());
-        }
-        None => {
-            format!("This is not a log: it starts {}", Invalid::value(first, "").message.trim())
-        }
-    };
-    Invalid::new(format!("{problem}. {EXPECTED}"))
 }

@@ -1,32 +1,40 @@
 //! Bytes in, a [`Log`] out. Nothing here waits or seeks: the caller pushes each file in pieces.
+//!
+//! `input` cuts a file into lines. From its first ones, `format` tells how to cut a line into
+//! fields, and `roles` and `clock` tell which field is what. `layout` then makes a request of each.
 
-mod access;
 mod builder;
 mod cells;
-mod fields;
+mod clock;
+mod columns;
+mod documents;
+mod duration;
+mod error;
 mod file;
 mod format;
-mod json;
+mod input;
 mod layout;
 mod lines;
+mod names;
+mod options;
+mod roles;
 mod stamp;
-mod table;
 mod time_parser;
 mod values;
 
-pub use fields::{FieldMapping, FieldRole};
+pub use error::{FieldCandidate, LogError};
 pub use lines::MAX_LINE;
+pub use options::{FieldMapping, FieldRole, StampedAt};
 pub use stamp::DateOrder;
 
 use self::builder::LogBuilder;
 use self::file::FileReader;
-use self::lines::Lines;
+use self::input::FileInput;
 use super::Log;
-use crate::limiter::Invalid;
 use crate::policy::{Key, Policy};
 
-const EXPECTED: &str = "Expected an access log in common or combined format, JSON Lines with a \
-    time field, or CSV or TSV with a time column, plain or gzipped";
+const EXPECTED: &str = "Expected an access log, as text, JSON, logfmt, or CSV or TSV with a time \
+    column, plain or gzipped";
 
 /// Reads any number of files into one log.
 ///
@@ -44,7 +52,7 @@ const EXPECTED: &str = "Expected an access log in common or combined format, JSO
 pub struct LogReader {
     choice: FieldMapping,
     store: LogBuilder,
-    current: Option<(Lines, FileReader)>,
+    current: Option<(FileInput, FileReader)>,
     bytes_read: u64,
     bytes_expected: u64,
 }
@@ -63,42 +71,38 @@ impl LogReader {
     }
 
     /// Ends the file before, and starts another. Its name, which may be empty, is for messages.
-    pub fn open(&mut self, name: &str) -> Result<(), Invalid> {
+    pub fn open(&mut self, name: &str) -> Result<(), LogError> {
         self.close()?;
-        self.current = Some((Lines::default(), FileReader::new(name, self.choice.clone())));
+        self.current = Some((FileInput::default(), FileReader::new(name, self.choice.clone())));
         Ok(())
     }
 
     /// Reads the next bytes of the open file. Where the pieces are cut makes no difference.
-    pub fn push(&mut self, bytes: &[u8]) -> Result<(), Invalid> {
+    pub fn push(&mut self, bytes: &[u8]) -> Result<(), LogError> {
         let Self { current, store, choice, .. } = self;
-        let (lines, file) =
-            current.get_or_insert_with(|| (Lines::default(), FileReader::new("", choice.clone())));
+        let (input, file) = current
+            .get_or_insert_with(|| (FileInput::default(), FileReader::new("", choice.clone())));
         for piece in bytes.chunks(1 << 16) {
-            lines
-                .push(piece, &mut |number, line| file.line(number, line, store))
-                .map_err(|error| file.named(error))?;
+            let pushed = input.push(piece, &mut file.handler(store));
+            pushed.map_err(|error| file.named(error))?;
             self.bytes_read += piece.len() as u64;
             store.make_room(self.bytes_read, self.bytes_expected)?;
         }
         Ok(())
     }
 
-    fn close(&mut self) -> Result<(), Invalid> {
-        let Some((lines, mut file)) = self.current.take() else { return Ok(()) };
-        let store = &mut self.store;
-        lines
-            .finish(&mut |number, line| file.line(number, line, store))
-            .and_then(|()| file.finish(store))
-            .map_err(|error| file.named(error))
+    fn close(&mut self) -> Result<(), LogError> {
+        let Some((input, mut file)) = self.current.take() else { return Ok(()) };
+        let ended = input.finish(&mut file.handler(&mut self.store));
+        ended.and_then(|()| file.finish(&mut self.store)).map_err(|error| file.named(error))
     }
 
     /// Ends the last file, and sorts the requests. Fails if there are none.
-    pub fn finish(mut self) -> Result<Log, Invalid> {
+    pub fn finish(mut self) -> Result<Log, LogError> {
         self.close()?;
         let mut log = self.store.finish();
         if log.entries.is_empty() {
-            return Err(Invalid::new(format!("The log is empty. {EXPECTED}")));
+            return Err(LogError::new(format!("The log is empty. {EXPECTED}")));
         }
         log.close();
         Ok(log)
@@ -107,7 +111,7 @@ impl LogReader {
 
 impl Log {
     /// Reads one file that is already in memory.
-    pub fn read(bytes: &[u8], choice: FieldMapping) -> Result<Self, Invalid> {
+    pub fn read(bytes: &[u8], choice: FieldMapping) -> Result<Self, LogError> {
         let mut reader = LogReader::new(choice, bytes.len() as u64);
         reader.push(bytes)?;
         reader.finish()

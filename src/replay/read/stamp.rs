@@ -15,6 +15,10 @@ pub struct ParsedTime {
     pub time: Time,
     /// It was written to the minute, or rounded further still.
     pub coarse: bool,
+    /// It was written to less than a second.
+    pub fine: bool,
+    /// Where a calendar time has its seconds and their fraction, counted from the text's end.
+    pub seconds: Option<(usize, usize)>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -44,17 +48,25 @@ const LATEST: u64 = 7_258_118_400_000_000_000;
 /// A bare number counts units of 10^`unit` ns if that is given. If not, it is since the Unix
 /// epoch, in the seconds, milliseconds, microseconds or nanoseconds that its size suggests.
 pub fn read(
-    text: &str,
+    text: &[u8],
     order: Option<DateOrder>,
     unit: Option<u32>,
 ) -> Result<ParsedTime, TimestampError> {
-    let stamp = match number(Cursor(text.as_bytes()), unit) {
+    let stamp = match number(Cursor(text), unit) {
         Some(stamp) => stamp,
-        None => DateParts::read(Cursor(text.as_bytes()))
-            .ok_or(TimestampError::Unreadable)?
-            .stamp(order)?,
+        None => DateParts::read(Cursor(text)).ok_or(TimestampError::Unreadable)?.stamp(order)?,
     };
     if stamp.time.0 < LATEST { Ok(stamp) } else { Err(TimestampError::Unreadable) }
+}
+
+/// A count of units of 10^`unit` ns, in nanoseconds.
+pub fn count(text: &[u8], unit: u32) -> Option<u64> {
+    number(Cursor(text), Some(unit)).map(|stamp| stamp.time.0)
+}
+
+/// Whether it is a time in any order of day and month.
+pub fn is_time(text: &[u8]) -> bool {
+    DateOrder::ALL.into_iter().any(|order| read(text, Some(order), None).is_ok())
 }
 
 struct Cursor<'a>(&'a [u8]);
@@ -110,7 +122,12 @@ fn number(mut text: Cursor, unit: Option<u32>) -> Option<ParsedTime> {
     let shift = unit as i32 + exponent - fraction.len() as i32;
     let scale = 10u64.checked_pow(shift.unsigned_abs())?;
     let nanos = if shift < 0 { digits / scale } else { digits.checked_mul(scale)? };
-    Some(ParsedTime { time: Time(nanos), coarse: shift > 9 && nanos > 0 })
+    Some(ParsedTime {
+        time: Time(nanos),
+        coarse: shift > 9 && nanos > 0,
+        fine: shift < 9,
+        seconds: None,
+    })
 }
 
 /// The parts of a calendar time, before it is known which number is which.
@@ -125,7 +142,9 @@ struct DateParts {
     hour: i32,
     minute: i32,
     second: Option<i32>,
-    nanos: i32,
+    nanos: Option<i32>,
+    /// As in [`ParsedTime::seconds`].
+    seconds_at: (usize, usize),
     /// Seconds east of UTC.
     offset: Option<i32>,
 }
@@ -134,9 +153,11 @@ impl DateParts {
     fn read(mut text: Cursor) -> Option<Self> {
         let mut written = Self::default();
         written.read_date_and_clock(&mut text)?;
-        if let Some(fraction) = text.digits_after(b".,:") {
-            written.nanos = value(fraction) * 10i32.pow(9 - fraction.len().min(9) as u32);
-        }
+        let from_end = text.0.len() + 2;
+        written.nanos = text
+            .digits_after(b".,:")
+            .map(|fraction| value(fraction) * 10i32.pow(9 - fraction.len().min(9) as u32));
+        written.seconds_at = (from_end, text.0.len());
         written.read_zone(&mut text)?;
         Some(written)
     }
@@ -241,7 +262,12 @@ impl DateParts {
         };
         let year = if year < 100 { year + 2000 } else { year };
         let time = self.instant(year, month, day).ok_or(TimestampError::Unreadable)?;
-        Ok(ParsedTime { time, coarse: self.second.is_none() })
+        Ok(ParsedTime {
+            time,
+            coarse: self.second.is_none(),
+            fine: self.nanos.is_some(),
+            seconds: self.second.and(Some(self.seconds_at)),
+        })
     }
 
     fn instant(&self, year: i32, month: i32, day: i32) -> Option<Time> {
@@ -253,6 +279,6 @@ impl DateParts {
         let local = DateTime::new(year, month, day, hour, minute, second, 0).ok()?;
         let offset = Offset::from_seconds(self.offset.unwrap_or(0)).ok()?;
         let seconds = u64::try_from(offset.to_timestamp(local).ok()?.as_second()).ok()?;
-        seconds.checked_mul(1_000_000_000)?.checked_add(self.nanos as u64).map(Time)
+        seconds.checked_mul(1_000_000_000)?.checked_add(self.nanos.unwrap_or(0) as u64).map(Time)
     }
 }

@@ -1,8 +1,7 @@
-//! Which field holds the time, and how this file writes it.
+//! How one field of a file writes its times.
 
-use std::cmp::Reverse;
-
-use super::fields::{FieldRole, plain};
+use super::columns::SampleColumn;
+use super::names;
 use super::stamp::{self, DateOrder, ParsedTime, TimestampError};
 use crate::limiter::{Invalid, Time};
 use crate::replay::bytes::same;
@@ -10,75 +9,72 @@ use crate::replay::log::SECOND;
 
 /// Seconds that a spreadsheet's day numbers for the years 2000 to 2050 would be taken for.
 const DAY_NUMBERS: std::ops::Range<u64> = 36_526 * SECOND..54_789 * SECOND;
+const MINUTE: u64 = 60 * SECOND;
 
 /// Reads the times of one file.
 #[derive(Clone, Default)]
 pub struct TimeParser {
-    order: Option<DateOrder>,
-    /// For times that count from the start of a trace: their unit, as a power of ten nanoseconds.
+    /// Set only where the dates need one.
+    pub order: Option<DateOrder>,
+    /// The unit of bare numbers, as a power of ten nanoseconds, unless their size is to tell it.
     unit: Option<u32>,
-    /// Neighbouring lines mostly have the same stamp.
-    last: (String, Option<Time>),
+    /// Neighbouring lines mostly differ only in their seconds.
+    last: Option<Minute>,
+}
+
+/// The text on each side of a time's seconds, and the minute that it gives.
+#[derive(Clone, Default)]
+struct Minute {
+    before: Vec<u8>,
+    after: Vec<u8>,
+    start: u64,
 }
 
 impl TimeParser {
-    /// The field most likely to be the time: one of dates, with a telling name, and the finest.
-    pub fn guess_field(fields: &[String], columns: &[Vec<String>]) -> Option<usize> {
-        let candidates =
-            fields.iter().zip(columns).enumerate().filter_map(|(at, (name, texts))| {
-                let rank = FieldRole::Time.rank(name);
-                let (clock, stamps) = Self::best(name, texts, None)?;
-                let absolute = clock.unit.is_none();
-                let usual = stamps.len() * 2 > texts.len();
-                let fine = stamps.iter().any(|stamp| !stamp.time.0.is_multiple_of(SECOND));
-                let merit = (absolute, usual, rank.is_some(), fine, Reverse(rank), Reverse(name));
-                (rank.is_some() || (absolute && usual)).then_some((merit, at))
-            });
-        candidates.max().map(|(_, at)| at)
-    }
-
-    /// The way of reading that suits the most of `texts`, and what it makes of them.
-    fn best(
-        name: &str,
-        texts: &[String],
+    /// The way of reading that suits the most of a column, and what it makes of its values.
+    pub fn best(
+        column: &SampleColumn,
         order: Option<DateOrder>,
     ) -> Option<(Self, Vec<ParsedTime>)> {
-        let name = plain(name);
-        let suffixes = [("ms", 6), ("us", 3), ("ns", 0)];
-        let unit = suffixes.iter().find(|(end, _)| name.ends_with(end)).map_or(9, |unit| unit.1);
         let reading = |order, unit| {
-            let stamps = texts.iter().filter_map(|text| stamp::read(text, order, unit).ok());
-            (Self { order, unit, ..Self::default() }, stamps.collect::<Vec<_>>())
+            let stamps = column.values().filter_map(|text| stamp::read(text, order, unit).ok());
+            (Self { order, unit, last: None }, Vec::from_iter(stamps))
         };
-        let mut best = reading(order, None);
-        let orders = DateOrder::ALL.map(|order| (Some(order), None));
+        let named_unit = names::unit(&column.name);
+        let mut best = reading(order, named_unit);
+        let orders = DateOrder::ALL.map(|order| (Some(order), named_unit));
         let orders = orders.into_iter().filter(|_| order.is_none());
-        for (order, unit) in orders.chain([(order, Some(unit))]) {
+        // Small numbers count seconds from the start of a trace.
+        for (order, unit) in orders.chain([(order, named_unit.or(Some(9)))]) {
             // One stray 0 among real dates does not make them all offsets.
-            let needed = if unit.is_some() { best.1.len() * 2 } else { best.1.len() };
-            if needed < texts.len() {
+            let needed = if unit == named_unit { best.1.len() } else { best.1.len() * 2 };
+            if needed < column.len() {
                 best = Some(reading(order, unit)).filter(|r| r.1.len() > needed).unwrap_or(best);
             }
         }
         Some(best).filter(|(_, stamps)| !stamps.is_empty())
     }
 
-    /// The clock for a field whose first values are `texts`, unless they can't give a true answer.
-    pub fn new(name: &str, texts: &[String], order: Option<DateOrder>) -> Result<Self, Invalid> {
+    /// The parser for a column, unless its values can't give a true answer, and whether they are
+    /// written to less than a second.
+    pub fn new(column: &SampleColumn, order: Option<DateOrder>) -> Result<(Self, bool), Invalid> {
         const SAVE_IN_FULL: &str = "In a spreadsheet, format the column as \
             yyyy-mm-dd hh:mm:ss.000, or as a number with all its digits, and save it again";
-        let example = texts.iter().find(|text| text.bytes().any(|byte| byte.is_ascii_digit()));
-        let example = example.or(texts.first()).map_or("", String::as_str);
-        let fault = |problem: &str| Invalid::value(example, &format!("in “{name}” {problem}"));
-        let Some((clock, stamps)) = Self::best(name, texts, order) else {
+        let example = column.values().find(|text| text.iter().any(u8::is_ascii_digit));
+        let example =
+            String::from_utf8_lossy(example.or(column.values().next()).unwrap_or_default());
+        let fault =
+            |problem: &str| Invalid::value(&example, &format!("in “{}” {problem}", column.name));
+        let Some((mut parser, stamps)) = Self::best(column, order) else {
             let problem = "is not a time. Times are read as 2025-01-29T10:00:00Z, \
                 29/Jan/2025:10:00:00 +0000, or seconds to nanoseconds since 1970";
             return Err(fault(problem).of("time"));
         };
-        let read_as = |order| texts.iter().map(move |text| stamp::read(text, order, None));
+        let read_as = |order| column.values().map(move |text| stamp::read(text, order, None));
         let (day, month) = (Some(DateOrder::DayFirst), Some(DateOrder::MonthFirst));
-        if order.is_none()
-            && read_as(None).any(|stamp| stamp == Err(TimestampError::Ambiguous))
+        if read_as(None).all(|stamp| stamp != Err(TimestampError::Ambiguous)) {
+            parser.order = order.filter(|_| !read_as(day).eq(read_as(month)));
+        } else if order.is_none()
             && read_as(day).flatten().count() == read_as(month).flatten().count()
         {
             let problem =
@@ -88,18 +84,52 @@ impl TimeParser {
         if stamps.len() > 2 && stamps.iter().all(|stamp| stamp.coarse) {
             return Err(fault(&format!("has lost its seconds. {SAVE_IN_FULL}")).of("time"));
         }
-        if clock.unit == Some(9) && stamps.iter().all(|s| DAY_NUMBERS.contains(&s.time.0)) {
+        let unit_is_assumed = parser.unit.is_some() && names::unit(&column.name).is_none();
+        if unit_is_assumed && stamps.iter().all(|s| DAY_NUMBERS.contains(&s.time.0)) {
             return Err(fault(&format!("looks like a count of days. {SAVE_IN_FULL}")).of("time"));
         }
-        Ok(clock)
+        Ok((parser, stamps.iter().filter(|stamp| stamp.fine).count() * 2 > stamps.len()))
     }
 
     #[inline(always)]
-    pub fn read(&mut self, text: &str) -> Option<Time> {
-        if !same(self.last.0.as_bytes(), text.as_bytes()) {
-            text.clone_into(&mut self.last.0);
-            self.last.1 = stamp::read(text, self.order, self.unit).ok().map(|stamp| stamp.time);
+    pub fn read(&mut self, text: &[u8]) -> Option<Time> {
+        self.last.as_ref().and_then(|minute| minute.read(text)).or_else(|| self.read_anew(text))
+    }
+
+    #[inline(never)]
+    fn read_anew(&mut self, text: &[u8]) -> Option<Time> {
+        let ParsedTime { time, seconds, .. } = stamp::read(text, self.order, self.unit).ok()?;
+        if let Some((from, to)) = seconds {
+            let minute = self.last.get_or_insert_default();
+            text[..text.len() - from].clone_into(&mut minute.before);
+            text[text.len() - to..].clone_into(&mut minute.after);
+            minute.start = time.0 / MINUTE * MINUTE;
+            if minute.read(text) != Some(time) {
+                self.last = None;
+            }
         }
-        self.last.1
+        Some(time)
+    }
+}
+
+impl Minute {
+    #[inline(always)]
+    fn read(&self, text: &[u8]) -> Option<Time> {
+        let (before, rest) = text.split_at_checked(self.before.len())?;
+        let (seconds, after) = rest.split_at_checked(rest.len().checked_sub(self.after.len())?)?;
+        let [tens @ b'0'..=b'5', ones @ b'0'..=b'9', fraction @ ..] = seconds else { return None };
+        let nanos = match fraction {
+            [] => 0,
+            [b'.', digits @ ..] if (1..=9).contains(&digits.len()) => {
+                let digit = |sum, digit: &u8| {
+                    digit.is_ascii_digit().then(|| sum * 10 + u64::from(digit - b'0'))
+                };
+                digits.iter().try_fold(0, digit)? * 10u64.pow(9 - digits.len() as u32)
+            }
+            _ => return None,
+        };
+        let seconds = u64::from((tens - b'0') * 10 + (ones - b'0'));
+        (same(before, &self.before) && same(after, &self.after))
+            .then_some(Time(self.start + seconds * SECOND + nanos))
     }
 }

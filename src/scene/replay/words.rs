@@ -1,10 +1,11 @@
 //! What a replay found, in plain words.
 
 use crate::limiter::number::{counted, grouped, percent};
-use crate::limiter::{Outcome, Span};
-use crate::policy::Policy;
+use crate::limiter::{Family, Outcome, Span};
+use crate::policy::{Key, Limit, Policy};
 use crate::replay::{
-    FieldRole, GroupCounts, LogSummary, ReplayReport, ReplayTotals, Timeline, utc,
+    FieldMapping, FieldRole, GroupCounts, LogSummary, LoggedRefusals, ReplayReport, ReplayTotals,
+    Timeline, utc,
 };
 
 /// A count on both readings of a log. They are the same for one that has only one.
@@ -118,6 +119,94 @@ pub fn footnote(report: &ReplayReport) -> String {
     notes.join(" ")
 }
 
+/// What the server did beside what the policy would; empty if the log has no statuses.
+pub fn beside_the_server(report: &ReplayReport) -> String {
+    let Some(LoggedRefusals { with_429, with_503 }) = report.log.refused else {
+        return String::new();
+    };
+    let statuses = match (with_429, with_503) {
+        (0, 0) => "none with 429 or 503".into(),
+        (_, 0) => format!("{} with 429", grouped(with_429)),
+        (0, _) => format!("{} with 503, which may be a limit or an outage", grouped(with_503)),
+        _ => format!(
+            "{} ({} with 429, {} with 503)",
+            grouped(with_429 + with_503),
+            grouped(with_429),
+            grouped(with_503)
+        ),
+    };
+    let whose = if report.policy.len() == 1 { "limit" } else { "policy" };
+    format!(
+        "Your server refused {statuses}; this {whose} refuses {}.",
+        CountRange::rejected(&report.totals).text()
+    )
+}
+
+/// "Time from msec less request_time, client from remote_addr, path from request_uri."
+pub fn fields_used(log: &LogSummary) -> String {
+    let of_file = |used: &FieldMapping| {
+        let mut time = used.time.clone().unwrap_or_default();
+        time.extend(used.duration.iter().map(|duration| format!(" less {duration}")));
+        time.extend(used.dates.map(|order| format!(" ({})", order.id().replace('-', " "))));
+        let client = match (&used.client, &used.ip, &used.forwarded) {
+            (None, ..) => "all one client".into(),
+            (client, Some(peer), Some(list)) if *client == used.forwarded => {
+                format!("client from {list}, or else {peer}")
+            }
+            (Some(client), ..) => format!("client from {client}"),
+        };
+        let others = [("path", &used.path), ("cost", &used.cost)].into_iter();
+        let others =
+            others.filter_map(|(role, field)| Some(format!(", {role} from {}", field.as_ref()?)));
+        format!("Time from {time}, {client}{}.", others.collect::<String>())
+    };
+    let mut ways: Vec<(String, &str)> = Vec::new();
+    for (way, file) in log.files.iter().map(|file| (of_file(&file.used), file)) {
+        if ways.iter().all(|(known, _)| *known != way) {
+            ways.push((way, &file.name));
+        }
+    }
+    match &ways[..] {
+        [(only, _)] => only.clone(),
+        _ => Vec::from_iter(ways.iter().map(|(way, file)| format!("{file}: {way}"))).join(" "),
+    }
+}
+
+/// "3 lines that are not requests", or "2 unreadable lines".
+pub fn skipped(log: &LogSummary) -> String {
+    match (log.not_requests, log.skipped - log.not_requests) {
+        (0, unreadable) => counted(unreadable, "unreadable line"),
+        (_, 0) => format!("{} set aside", counted(log.skipped, "line")),
+        (others, unreadable) => {
+            format!("{}, {} set aside", counted(unreadable, "unreadable line"), grouped(others))
+        }
+    }
+}
+
+/// A file's name from its kind and what it is about, as in `replay-token-bucket-2-per-s-burst-12.csv`.
+pub fn csv_name(kind: &str, about: &str) -> String {
+    let about = about.replace(',', "").replace('%', " percent").to_lowercase();
+    let words = about
+        .split(|letter: char| !letter.is_ascii_alphanumeric() && letter != '.')
+        .filter(|word| !word.is_empty());
+    let name: String = words.flat_map(|word| ["-", word]).collect();
+    format!("{kind}{}.csv", &name[..name.len().min(120)])
+}
+
+/// A policy in few words, for a file's name.
+pub fn policy_in_brief(policy: &Policy) -> String {
+    let limit = |limit: &Limit| {
+        let ((rate, burst), (count, window)) = (limit.quota.as_bucket(), limit.quota.as_window());
+        let size = match limit.algorithm.family {
+            Family::Bucket => format!("{} burst {burst}", rate.text().replace('/', " per ")),
+            Family::Window => format!("{count} in {}", window.text()),
+        };
+        let name = if policy.limits().len() > 1 { &limit.name } else { limit.algorithm.id };
+        format!("{name} {size} {} ", if limit.key == Key::Client { "" } else { limit.key.id() })
+    };
+    policy.limits().iter().take(8).map(limit).collect()
+}
+
 /// Empty unless a few clients send most of the requests, or the log names none.
 pub fn proxy_note(log: &LogSummary) -> String {
     if !log.has(FieldRole::Client) {
@@ -219,6 +308,17 @@ pub fn policy(policy: &Policy) -> String {
             format!("{}: {}{more}", counted(limits.len() as u64, "limit"), names.join(", "))
         }
     }
+}
+
+/// A policy's limits said back, a line each, as far as there is room.
+pub fn limits(report: &ReplayReport) -> String {
+    const SHOWN: usize = 6;
+    let mut lines = Vec::from_iter(
+        report.policy.iter().take(SHOWN).map(|limit| limit.trim_prefix("default: ").to_owned()),
+    );
+    let more = report.policy.len() - lines.len();
+    lines.extend((more > 0).then(|| format!("and {} more", grouped(more as u64))));
+    lines.join("\n")
 }
 
 /// How the rejections changed from a pinned result, reading by reading.

@@ -3,13 +3,14 @@
 use leptos::prelude::*;
 
 use super::ReplayResults;
+use crate::ui::controls::live;
 use crate::ui::lab::{Exports, link};
 
 /// `children` are more buttons, which come first.
 #[component]
 pub fn PolicyActions(results: ReplayResults, children: Children) -> impl IntoView {
-    let scenario = results.text(|answer| answer.plan.scenario.clone());
-    let in_lab = results.text(|answer| link::address(&answer.plan.scenario).hash());
+    let scenario = live(move || results.plan.get().map_or_default(|plan| plan.scenario.clone()));
+    let in_lab = live(move || link::address(&scenario.read()).hash());
     view! {
         <div class="buttons handover">
             {children()}

@@ -6,45 +6,50 @@ use super::actions::PolicyActions;
 use super::limit::LimitChooser;
 use super::results::ReplayAnswer;
 use super::{ReplayResults, when};
+use crate::jobs::ReplayLog;
 use crate::limiter::number::grouped;
 use crate::limiter::{Outcome, Span};
 use crate::scene::replay::traffic::{self, Overlay};
 use crate::scene::replay::words;
 use crate::ui::Stage;
 use crate::ui::controls::{Alert, Button, fixed, live};
-use crate::ui::download::DownloadButton;
 use crate::ui::table::table;
+use crate::ui::worker::Task;
 
 #[component]
 pub fn AnswerCard(results: ReplayResults) -> impl IntoView {
-    let state = results.state;
+    let (state, saving) = (results.state, Task::default());
     let faults = live(move || {
         let typed = results.fault.get().map_or_default(|fault| fault.to_string());
         let pinned = results.pinning.fault().get();
         let pinned =
             if pinned.is_empty() { pinned } else { format!("The pinned policy: {pinned}") };
-        let all = [typed, results.replaying.fault().get(), pinned];
+        let all = [typed, results.replaying.fault().get(), saving.fault().get(), pinned];
         all.into_iter().filter(|fault| !fault.is_empty()).collect::<Vec<_>>().join("\n")
     });
     let pin = move || match state.pinned.get() {
         Some(_) => state.pinned.set(None),
-        None => state.pinned.set(results.with(|answer| Some(answer.plan.clone()))),
+        None => state.pinned.set(results.plan.get()),
     };
     let pin_label =
         live(move || if state.pinned.read().is_some() { "Unpin" } else { "Pin to compare" }.into());
-    let csv = move || results.with(|answer| answer.report.csv());
+    let csv = move || {
+        results.download(saving, "replay", |scenario| ReplayLog { scenario }, |report| report.csv())
+    };
     let found = move || {
         view! {
             <div class="verdict">
                 <p class="hint">{results.text(|answer| words::policy(&answer.plan.policy))}</p>
                 <p class="sentence" role="status">{sentence(results)}</p>
+                <p class="logged">{results.text(|answer| words::beside_the_server(&answer.report))}</p>
                 <p class="hint">{results.text(|answer| words::footnote(&answer.report))}</p>
+                <p class="hint">{results.text(|answer| words::fields_used(&answer.report.log))}</p>
             </div>
             <WhenChart results />
             {move || results.pinned.get().zip(results.answer.get()).map(|(pinned, now)| versus(&pinned, &now))}
             <PolicyActions results>
                 <Button label=pin_label on_press=Box::new(pin) />
-                <DownloadButton label="Results as CSV" file_name="replay.csv" text=Box::new(csv) />
+                <Button class="quiet" label=fixed("Results as CSV") on_press=Box::new(csv) />
             </PolicyActions>
         }
         .into_any()
@@ -139,7 +144,7 @@ fn versus(pinned: &ReplayAnswer, now: &ReplayAnswer) -> AnyView {
     let shown = || words::COLUMNS.iter().take(3 + usize::from(would_reject));
     let row = |name: &str, answer: &ReplayAnswer| {
         let counts = shown().map(|(_, count)| count(&answer.report.totals).text());
-        [name.into(), words::policy(&answer.plan.policy)].into_iter().chain(counts).collect()
+        [name.into(), words::limits(&answer.report)].into_iter().chain(counts).collect()
     };
     let columns = ["Result", "Policy"].into_iter().chain(shown().map(|(title, _)| *title));
     let columns = Vec::from_iter(columns);

@@ -10,8 +10,7 @@ use crate::scene::replay::traffic::{self, Overlay};
 use crate::scene::replay::words;
 use crate::ui::Stage;
 use crate::ui::controls::{Alert, Button, fixed};
-use crate::ui::download::save;
-use crate::ui::worker::{JobUpdate, Task};
+use crate::ui::worker::Task;
 
 #[component]
 pub fn Breakdown(results: ReplayResults) -> impl IntoView {
@@ -51,11 +50,7 @@ fn Clients(results: ReplayResults) -> impl IntoView {
     let ruler = results.picture(|size, answer| traffic::ruler(size, &answer.report.timeline));
     let listing = Task::default();
     let download = move || {
-        results.state.run(listing, ListClients { scenario: results.scenario() }, |update| {
-            if let JobUpdate::Done(csv) = update {
-                save("clients.csv", &csv);
-            }
-        });
+        results.download(listing, "clients", |scenario| ListClients { scenario }, |csv| csv)
     };
     view! {
         <div class="card clients" aria-busy=listing.busy_text()>

@@ -4,13 +4,13 @@ use std::rc::Rc;
 
 use leptos::prelude::*;
 
+use super::questions::Questions;
 use super::reading::{FirstRows, SkippedLines};
 use super::state::LoadedLog;
 use super::{ReplayResults, ReplayState, when};
 use crate::limiter::number::counted;
-use crate::replay::DateOrder;
 use crate::scene::replay::words;
-use crate::ui::controls::{Alert, Button, DrawerButton, NumberField, fixed, live};
+use crate::ui::controls::{Button, DrawerButton, fixed, live};
 use crate::ui::upload::{FileInput, Upload};
 
 #[component]
@@ -29,7 +29,7 @@ pub fn LogInput(results: ReplayResults) -> impl IntoView {
                     <Button label=fixed("Try a generated sample") on_press=Box::new(move || state.open_sample()) />
                 </div>
                 <p class="hint">
-                    "Common or combined format, JSON Lines, CSV or TSV. Plain or gzipped, one file or several, up to 50 million requests."
+                    "From nginx, Apache, HAProxy, Envoy, Caddy, Traefik or a cloud’s load balancer, or any JSON, CSV or HAR. Plain or gzipped, one file or several, up to 50 million requests."
                 </p>
             </div>
         }
@@ -41,8 +41,7 @@ pub fn LogInput(results: ReplayResults) -> impl IntoView {
             {when(move || state.log.read().is_none(), invitation)}
             {when(move || state.log.read().is_some(), move || view! { <Contents results on_choose=Box::new(choose) /> }.into_any())}
             {when(move || state.reading.is_busy(), move || view! { <Meter state /> }.into_any())}
-            <Alert message=state.reading.fault() />
-            <ReadOptions state />
+            <Questions state />
         </section>
     }
 }
@@ -67,7 +66,10 @@ fn Contents(results: ReplayResults, on_choose: Box<dyn Fn()>) -> impl IntoView {
         }
     });
     let any_skipped = move || state.log.read().as_ref().is_some_and(|log| log.summary.skipped > 0);
-    let skipped = state.text(|log| counted(log.summary.skipped, "unreadable line"));
+    let skipped = state.text(|log| words::skipped(&log.summary));
+    let unreadable = move || {
+        state.log.read().as_ref().is_some_and(|log| log.summary.skipped > log.summary.not_requests)
+    };
     let proxy = state.text(|log| words::proxy_note(&log.summary));
     view! {
         <div class="contents">
@@ -76,7 +78,7 @@ fn Contents(results: ReplayResults, on_choose: Box<dyn Fn()>) -> impl IntoView {
                 <span>{state.text(|log| words::contents(&log.summary))}</span>
             </p>
             <div class="buttons">
-                {when(any_skipped, move || view! { <span class="warning"><DrawerButton label=skipped open=skipped_open /></span> }.into_any())}
+                {when(any_skipped, move || view! { <span class:warning=unreadable><DrawerButton label=skipped open=skipped_open /></span> }.into_any())}
                 <DrawerButton label=fixed("How it was read") open=rows_open />
                 <Button label=fixed("Choose files") on_press=on_choose />
             </div>
@@ -97,45 +99,5 @@ fn Meter(state: ReplayState) -> impl IntoView {
             <progress aria-label="Reading the log" max="100" value=percent></progress>
             <Button label=fixed("Cancel") on_press=Box::new(move || state.cancel()) />
         </div>
-    }
-}
-
-/// What the user can say about files that could not be read, where that would help.
-#[component]
-fn ReadOptions(state: ReplayState) -> impl IntoView {
-    let about = move |name: &str| {
-        state
-            .reading
-            .failure
-            .read()
-            .as_ref()
-            .is_some_and(|fault| fault.setting.as_deref() == Some(name))
-    };
-    let orders = move || {
-        let button = |(label, order)| {
-            let on_press = Box::new(move || state.retry(&|choice| choice.dates = Some(order)));
-            view! { <Button label=fixed(label) on_press /> }
-        };
-        let orders = [("Day first", DateOrder::DayFirst), ("Month first", DateOrder::MonthFirst)];
-        view! { <div class="buttons">{Vec::from(orders.map(button))}</div> }.into_any()
-    };
-    let typed = RwSignal::new(String::new());
-    let naming = move || {
-        let on_change = Rc::new(move |name: String| typed.set(name));
-        let retry = move |event: web_sys::SubmitEvent| {
-            event.prevent_default();
-            state.retry(&|choice| choice.time = Some(typed.get()).filter(|name| !name.is_empty()));
-        };
-        view! {
-            <form class="buttons remedy" on:submit=retry>
-                <NumberField label="The field that holds the time" value=typed.into() on_change />
-                <button>"Read again"</button>
-            </form>
-        }
-        .into_any()
-    };
-    view! {
-        {when(move || about("dates"), orders)}
-        {when(move || about("time"), naming)}
     }
 }

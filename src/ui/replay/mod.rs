@@ -4,9 +4,11 @@ mod actions;
 mod algorithms;
 mod answer;
 mod breakdown;
+mod leave_out;
 mod limit;
 mod log_input;
 mod playback;
+mod questions;
 mod reading;
 mod recommend;
 mod results;
@@ -26,6 +28,7 @@ pub use self::state::ReplayState;
 #[component]
 pub fn ReplayPage(state: ReplayState) -> impl IntoView {
     limit::follow_address(state);
+    state.start_worker();
     let results = ReplayResults::new(state);
     let chapters = move || {
         view! {

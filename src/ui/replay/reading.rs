@@ -7,14 +7,71 @@ use leptos::prelude::*;
 use super::{ReplayResults, ReplayState, when};
 use crate::limiter::number::grouped;
 use crate::policy::Key;
-use crate::replay::{FieldRole, FileSummary, LogSummary, ParsedRow, SkippedLine};
-use crate::ui::controls::{Select, live};
+use crate::replay::{FieldMapping, FieldRole, FileSummary, LogSummary, ParsedRow, SkippedLine};
+use crate::ui::controls::{DrawerButton, Select, fixed, live};
 
-const LABELS: [&str; FieldRole::ALL.len()] =
-    ["Time", "Client", "Path", "Cost", "User", "Tenant", "API key"];
+const LABELS: [&str; FieldRole::ALL.len()] = [
+    "Time",
+    "Client",
+    "Path",
+    "Cost",
+    "User",
+    "Tenant",
+    "API key",
+    "Address",
+    "Forwarded addresses",
+    "Status",
+    "Duration",
+];
+
+/// A choice about how to read, other than of a field.
+struct Setting {
+    label: &'static str,
+    /// Each value with its title. The empty one leaves it to the reader.
+    options: &'static [(&'static str, &'static str)],
+    get: fn(&FieldMapping) -> Option<String>,
+    set: fn(&mut FieldMapping, &str),
+}
+
+const DATES: Setting = Setting {
+    label: "Dates",
+    options: &[("day-first", "Day first"), ("month-first", "Month first")],
+    get: |mapping| mapping.dates.map(|order| order.id().into()),
+    set: |mapping, order| mapping.dates = order.parse().ok(),
+};
+const HOP: Setting = Setting {
+    label: "Forwarded address",
+    options: &[
+        ("", "First, via a private peer"),
+        ("1", "First, via any peer"),
+        ("2", "Second"),
+        ("-1", "Last"),
+        ("-2", "Last but one"),
+        ("-3", "Last but two"),
+        ("0", "None: the peer"),
+    ],
+    get: |mapping| mapping.hop.map(|hop| hop.to_string()),
+    set: |mapping, hop| (mapping.hop, mapping.client) = (hop.parse().ok(), None),
+};
+const STAMP: Setting = Setting {
+    label: "The time is",
+    options: &[("start", "The arrival"), ("end", "The end")],
+    get: |mapping| mapping.stamp.map(|stamp| stamp.id().into()),
+    set: |mapping, stamp| mapping.stamp = stamp.parse().ok(),
+};
+
+/// What the user chose for the open log, or else what its first file that has one was read with.
+fn chosen_or_used(
+    state: ReplayState,
+    get: &dyn Fn(&FieldMapping) -> Option<String>,
+) -> Option<String> {
+    let used = || state.log.get()?.summary.files.iter().find_map(|file| get(&file.used));
+    state.open_input().and_then(|input| get(&input.choice)).or_else(used)
+}
 
 /// The roles that are offered only while the policy has a limit with this key.
-const ON_DEMAND: [(FieldRole, Key); 3] = [
+const ON_DEMAND: [(FieldRole, Key); 4] = [
+    (FieldRole::Ip, Key::Ip),
     (FieldRole::User, Key::User),
     (FieldRole::Tenant, Key::Tenant),
     (FieldRole::ApiKey, Key::ApiKey),
@@ -40,6 +97,11 @@ pub fn FirstRows(results: ReplayResults) -> impl IntoView {
         let keyed = move || results.plan.read().as_ref().is_some_and(|plan| plan.policy.reads(key));
         when(keyed, move || chooser(role))
     };
+    let has = move |get: fn(&FieldMapping) -> Option<String>| chosen_or_used(state, &get).is_some();
+    let setting =
+        move |setting: &'static Setting| view! { <SettingChooser state setting /> }.into_any();
+    let more = RwSignal::new(None);
+    let stamps_end = move || chosen_or_used(state, &STAMP.get).as_deref() == Some("end");
     let files = move || {
         let log = state.log.get()?;
         let shown = if log.summary.files.len() > 1 { 2 } else { usize::MAX };
@@ -50,12 +112,23 @@ pub fn FirstRows(results: ReplayResults) -> impl IntoView {
             <div class="fields">
                 {Vec::from([FieldRole::Time, FieldRole::Client, FieldRole::Path, FieldRole::Cost].map(chooser))}
                 {Vec::from(ON_DEMAND.map(on_demand))}
+                {when(move || has(DATES.get), move || setting(&DATES))}
+                {when(move || has(HOP.get) || has(|used| used.forwarded.clone()), move || setting(&HOP))}
+                {when(move || more.get().is_some(), move || chooser(FieldRole::Status))}
+                {when(move || more.get().is_some(), move || setting(&STAMP))}
+                {when(move || more.get().is_some() && stamps_end(), move || chooser(FieldRole::Duration))}
+                <div class="buttons">
+                    <DrawerButton label=fixed("More") open=more />
+                    <button type="button" class="quiet" aria-expanded=live(move || state.edits_template.get().to_string()) on:click=move |_| state.edits_template.update(|open| *open = !*open)>
+                        "Your own template"
+                    </button>
+                </div>
             </div>
             <div class="scroller" tabindex="0" role="group" aria-label="The first rows, as understood">
                 <table>
                     <thead>
                         <tr>
-                            {["Line", "Time (UTC)", "Client", "Path", "Cost"].map(|name| view! { <th scope="col">{name}</th> })}
+                            {["Line", "Time (UTC)", "Client", "Path", "Status", "Cost"].map(|name| view! { <th scope="col">{name}</th> })}
                         </tr>
                     </thead>
                     {files}
@@ -75,29 +148,43 @@ fn FieldChooser(state: ReplayState, role: FieldRole, names: Vec<String>) -> impl
     let none = none.map(|title| (String::new(), title.into()));
     let options = none.into_iter().chain(names.into_iter().map(|name| (name.clone(), name)));
     let value = live(move || {
-        let chosen =
-            state.open_input().and_then(|input| input.choice.field(role).map(String::from));
-        let found = || {
-            let log = state.log.get()?;
-            log.summary.files.iter().find_map(|file| file.used.field(role)).map(String::from)
-        };
-        chosen.or_else(found).unwrap_or_default()
+        chosen_or_used(state, &|mapping| mapping.field(role).map(String::from)).unwrap_or_default()
     });
     let on_change =
         Rc::new(move |name: String| state.reread(&|choice| choice.set(role, Some(name.clone()))));
     view! { <Select label=LABELS[role as usize] options=options.collect() value on_change /> }
 }
 
+#[component]
+fn SettingChooser(state: ReplayState, setting: &'static Setting) -> impl IntoView {
+    let options = setting.options.iter().map(|&(value, title)| (value.into(), title.into()));
+    let value =
+        live(move || chosen_or_used(state, &setting.get).unwrap_or(setting.options[0].0.into()));
+    let on_change =
+        Rc::new(move |value: String| state.reread(&|choice| (setting.set)(choice, &value)));
+    view! { <Select label=setting.label options=options.collect() value on_change /> }
+}
+
 fn file_rows(file: &FileSummary, most: usize) -> AnyView {
-    let row = |ParsedRow { line, time, client, path, cost }: ParsedRow| {
+    let row = |ParsedRow { line, time, client, path, cost, status }: ParsedRow| {
         let time = time.replace('T', " ").replace('Z', "");
-        cells([grouped(line), time, client, path, grouped(cost.into())].into())
+        cells(
+            [
+                grouped(line),
+                time,
+                client,
+                path,
+                status.map_or_default(|status| status.to_string()),
+                grouped(cost.into()),
+            ]
+            .into(),
+        )
     };
     let header = file.header_line.map(|line| format!(", with its header on line {line}"));
     let caption = format!("{}: {}{}", file.name, file.format, header.unwrap_or_default());
     view! {
         <tbody>
-            <tr><th scope="rowgroup" colspan="5">{caption}</th></tr>
+            <tr><th scope="rowgroup" colspan="6">{caption}</th></tr>
             {file.first_rows.iter().take(most).cloned().map(row).collect_view()}
         </tbody>
     }
@@ -127,7 +214,7 @@ pub fn SkippedLines(state: ReplayState) -> impl IntoView {
     view! {
         <div class="skipped">
             <p class="hint">{note}</p>
-            <div class="scroller" tabindex="0" role="group" aria-label="Unreadable lines">
+            <div class="scroller" tabindex="0" role="group" aria-label="Lines that were left out">
                 <table>
                     <thead><tr>{["Line", "Why", "How it starts"].map(|name| view! { <th scope="col">{name}</th> })}</tr></thead>
                     <tbody>{rows}</tbody>

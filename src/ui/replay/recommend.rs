@@ -6,6 +6,7 @@ use leptos::prelude::*;
 
 use super::actions::PolicyActions;
 use super::answer::sentence;
+use super::leave_out::LeaveOut;
 use super::{ReplayResults, chapter, when};
 use crate::forms::{QuickLimit, read_goal};
 use crate::jobs;
@@ -14,8 +15,8 @@ use crate::policy::Key;
 use crate::replay::{FrontierPoint, Goal, frontier_csv};
 use crate::scene::replay::{frontier, words};
 use crate::ui::Stage;
-use crate::ui::controls::{Alert, NumberField, Select, live};
-use crate::ui::download::DownloadButton;
+use crate::ui::controls::{Alert, Button, NumberField, Select, fixed, live};
+use crate::ui::download::save;
 use crate::ui::worker::Task;
 
 type GoalKind = fn(f64) -> Goal;
@@ -58,9 +59,10 @@ pub fn Recommend(results: ReplayResults) -> impl IntoView {
     let (searching, points) = (Task::default(), RwSignal::new(Vec::<FrontierPoint>::new()));
     Effect::new(move || {
         log.track();
-        match (goal.get(), Some(key.get())) {
-            (Ok(goal), key) => state.collect(searching, jobs::Recommend { goal, key }, points),
-            (Err(_), _) => {
+        let (key, without) = (Some(key.get()), Some(state.left_out.get()));
+        match goal.get() {
+            Ok(goal) => state.collect(searching, jobs::Recommend { goal, key, without }, points),
+            Err(_) => {
                 searching.cancel();
                 points.set(Vec::new());
             }
@@ -96,15 +98,50 @@ pub fn Recommend(results: ReplayResults) -> impl IntoView {
         (true, false) => String::new(),
         (false, _) => "Pick a point to replay it.".into(),
     });
+    // A download waits for the whole frontier of the goal that is shown.
+    let wants_csv = RwSignal::new(false);
+    Effect::new(move || {
+        if wants_csv.get() && !searching.is_busy() {
+            wants_csv.set(false);
+            let goal =
+                goals.with(|goals| GOALS[goals.kind].1.replace("this share of", goals.share()));
+            let without = state
+                .left_out
+                .read()
+                .iter()
+                .map(|name| format!(" without {name}"))
+                .collect::<String>();
+            let name =
+                words::csv_name("frontier", &format!("{goal} by {}{without}", key.get().id()));
+            save(&name, &frontier_csv(&points.read()));
+        }
+    });
+    let caveats = live(move || {
+        let unproven = picked
+            .get()
+            .is_some_and(|place| points.read().get(place).is_some_and(|point| !point.smallest));
+        let notes = [
+            (
+                !state.left_out.read().is_empty(),
+                "This replay has every client, so it counts those that the goal leaves out.",
+            ),
+            (
+                unproven,
+                "Costs differ, so a somewhat smaller burst may happen to meet the goal too.",
+            ),
+        ];
+        Vec::from_iter(notes.into_iter().filter_map(|(holds, note)| holds.then_some(note)))
+            .join(" ")
+    });
     let outcome = move || {
-        let csv = Box::new(move || frontier_csv(&points.read()));
         view! {
             <div class="verdict">
                 <p class="hint">{results.text(|answer| words::policy(&answer.plan.policy))}</p>
                 <p class="sentence">{sentence(results)}</p>
+                <p class="hint">{caveats}</p>
             </div>
             <PolicyActions results>
-                <DownloadButton label="Frontier as CSV" file_name="frontier.csv" text=csv />
+                <Button class="quiet" label=fixed("Frontier as CSV") on_press=Box::new(move || wants_csv.set(true)) />
             </PolicyActions>
         }
         .into_any()
@@ -125,6 +162,7 @@ pub fn Recommend(results: ReplayResults) -> impl IntoView {
                     invalid=Signal::derive(move || goal.read().is_err())
                     on_change=Rc::new(move |text| goals.update(|goals| goals.shares[goals.kind] = text))
                 />
+                <LeaveOut results />
             </div>
             <Alert message=fault />
             <div class="frontier">

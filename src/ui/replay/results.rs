@@ -7,13 +7,15 @@ use leptos::prelude::*;
 
 use super::ReplayState;
 use crate::config::read_policy;
-use crate::jobs::{FindExcerpt, ReplayLog};
+use crate::jobs::{FindExcerpt, Job, ReplayLog};
 use crate::limiter::Invalid;
 use crate::policy::{Key, Limit, Policy};
 use crate::replay::{FieldRole, LogExcerpt, ReplayReport};
+use crate::scene::replay::words;
 use crate::scene::{Area, Picture};
 use crate::ui::Frames;
 use crate::ui::controls::live;
+use crate::ui::download::save;
 use crate::ui::lab::drafts;
 use crate::ui::worker::{JobUpdate, Task};
 
@@ -151,6 +153,23 @@ impl ReplayResults {
                 }
             },
         );
+    }
+
+    /// Saves the CSV that a job gives for the chosen policy, whose answer may still be on its way.
+    pub fn download<J: Job>(
+        self,
+        task: Task,
+        kind: &str,
+        job: fn(String) -> J,
+        csv: fn(J::Output) -> String,
+    ) {
+        let Some(plan) = self.plan.get_untracked() else { return };
+        let name = words::csv_name(kind, &words::policy_in_brief(&plan.policy));
+        self.state.run(task, job(plan.scenario.clone()), move |update| {
+            if let JobUpdate::Done(result) = update {
+                save(&name, &csv(result));
+            }
+        });
     }
 
     /// Something about the answer, or its default while there is none.

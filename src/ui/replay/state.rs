@@ -37,6 +37,13 @@ pub struct ReplayState {
     /// What is being read, or could not be.
     attempt: RwSignal<Option<LogFiles>, LocalStorage>,
     pub reading: Task,
+    /// A worker that loads the engine while the first files are being chosen.
+    spare: StoredValue<Option<Rc<Worker>>, LocalStorage>,
+    /// The template as it is typed, and whether its form is open.
+    pub template: RwSignal<String>,
+    pub edits_template: RwSignal<bool>,
+    /// The clients that a recommendation is not to consider.
+    pub left_out: RwSignal<Vec<String>>,
     pub quick: RwSignal<QuickLimit>,
     pub uses_lab_policy: RwSignal<bool>,
     pub pinned: RwSignal<Option<Rc<ChosenPolicy>>, LocalStorage>,
@@ -47,8 +54,15 @@ pub struct ReplayState {
 }
 
 impl ReplayState {
+    pub(super) fn start_worker(self) {
+        if self.log.read_untracked().is_none() && self.spare.read_value().is_none() {
+            self.spare.set_value(Some(Worker::started()));
+        }
+    }
+
     pub(super) fn open(self, files: &web_sys::FileList) {
         if files.length() > 0 {
+            self.edits_template.set(false);
             let files = Array::from(files);
             self.read(LogFiles { files, choice: FieldMapping::default(), is_sample: false });
         }
@@ -75,9 +89,9 @@ impl ReplayState {
         self.read_changed(untrack(|| self.open_input()), change);
     }
 
-    /// Tries the files that could not be read, in another way.
+    /// Tries the files that could not be read, or else the open log's, in another way.
     pub(super) fn retry(self, change: &dyn Fn(&mut FieldMapping)) {
-        self.read_changed(self.attempt.get_untracked(), change);
+        self.read_changed(untrack(|| self.attempt.get().or_else(|| self.open_input())), change);
     }
 
     fn read_changed(self, input: Option<LogFiles>, change: &dyn Fn(&mut FieldMapping)) {
@@ -94,14 +108,15 @@ impl ReplayState {
 
     fn read(self, input: LogFiles) {
         self.attempt.set(Some(input.clone()));
-        let (worker, job) =
-            (Rc::new(Worker::default()), jobs::OpenLog { options: input.choice.clone() });
+        let worker = self.spare.write_value().take().unwrap_or_default();
+        let job = jobs::OpenLog { options: input.choice.clone() };
         self.reading.start(&worker.clone(), job, &input.files.clone(), move |update| {
             if let JobUpdate::Done(summary) = update {
                 let serial = self.log.read_untracked().as_ref().map_or(0, |log| log.serial + 1);
                 let (worker, input) = (worker.clone(), input.clone());
                 self.log.set(Some(Rc::new(LoadedLog { serial, worker, summary, input })));
                 self.attempt.set(None);
+                self.left_out.set(Vec::new());
             }
         });
     }
