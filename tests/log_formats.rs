@@ -260,6 +260,7 @@ fn text_in_no_known_format_is_never_guessed_at() {
         format!("lb-1 eu-west 192.0.2.1 - - {request}"),
         format!("10.0.0.1 - 192.0.2.1 {request}"),
         "2025-01-29 10:00:13,123 INFO 192.0.2.1 GET /a 200".into(),
+        "2025-01-29T10:00:13+00:00 shop served a page".into(),
         r#"{"time":"2025-01-29T10:00:13Z","msg":"GET /a from 192.0.2.1"}"#.into(),
         r#"{"log":"GET /a 200\n","stream":"stdout","time":"2025-01-29T10:00:13Z"}"#.into(),
         r#"INFO:     192.0.2.1:5110 - "GET /a HTTP/1.1" 200 OK"#.into(),

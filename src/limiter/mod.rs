@@ -29,7 +29,7 @@ pub(crate) use keyword::{choose, keywords};
 pub use quota::{Quota, Settings};
 pub use rate::Rate;
 pub use rule::Rule;
-pub use state_table::{Limiter, StateTable, state_table};
+pub use state_table::{Limiter, SlotRequest, StateTable, state_table};
 pub use time::{Span, Time};
 pub use timestamp_log::TimestampLog;
 

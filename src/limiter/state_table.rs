@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{Algorithm, Amount, Decision, Gauge, Quota, Rule, Span, Time, Verdict};
+use super::{Algorithm, Amount, Decision, Gauge, Outcome, Quota, Rule, Span, Time, Verdict};
 
 /// Any number of limiters under one rule, each in a numbered slot.
 ///
@@ -23,11 +23,25 @@ pub trait StateTable: Send + Sync {
     fn check(&self, slot: usize, now: Time, cost: u64) -> Verdict;
     fn charge(&mut self, slot: usize, now: Time, cost: u64);
     fn admit(&mut self, slot: usize, now: Time, cost: u64) -> Verdict;
+    /// Admits each in turn, and gives the longest delay. In one tight loop, the processor waits
+    /// for several states at once.
+    fn admit_all(&mut self, requests: &mut [SlotRequest]) -> Span;
     fn available(&self, slot: usize, now: Time) -> Amount;
     fn retry_after(&self, slot: usize, now: Time, cost: u64) -> Option<Span>;
     fn full_after(&self, slot: usize, now: Time) -> Span;
     fn gauge(&self, slot: usize, now: Time) -> Gauge;
     fn bytes(&self, slot: usize) -> usize;
+}
+
+/// A request to one slot of a [`StateTable`], with room for what becomes of it.
+#[derive(Clone, Copy, Debug)]
+pub struct SlotRequest {
+    pub now: Time,
+    pub slot: u32,
+    pub cost: u32,
+    /// The caller's own number for it.
+    pub number: u32,
+    pub outcome: Outcome,
 }
 
 impl Clone for Box<dyn StateTable> {
@@ -89,6 +103,25 @@ impl<R: Rule> StateTable for RuleTable<R> {
 
     fn admit(&mut self, slot: usize, now: Time, cost: u64) -> Verdict {
         self.rule.admit(&mut self.states[slot], now, cost)
+    }
+
+    fn admit_all(&mut self, requests: &mut [SlotRequest]) -> Span {
+        let (rule, states, mut longest) = (self.rule.clone(), &mut self.states[..], Span::ZERO);
+        if !std::mem::needs_drop::<R::State>() {
+            // Reading them first brings them into the cache together, and WebAssembly has no prefetch.
+            requests.iter().for_each(|request| {
+                _ = std::hint::black_box(states[request.slot as usize].clone())
+            });
+        }
+        for request in requests {
+            let verdict =
+                rule.admit(&mut states[request.slot as usize], request.now, request.cost.into());
+            request.outcome = verdict.outcome();
+            if let Verdict::Delayed(delay) = verdict {
+                longest = longest.max(delay);
+            }
+        }
+        longest
     }
 
     fn available(&self, slot: usize, now: Time) -> Amount {

@@ -85,7 +85,7 @@ impl Rule for TokenBucket {
     }
 
     /// Under overload a processor can't foresee the verdict, so this doesn't branch on it.
-    #[inline]
+    #[inline(always)]
     fn admit(&self, record: &mut BucketRecord, now: Time, cost: u64) -> Verdict {
         if self.delays() {
             return self.check_and_charge(record, now, cost);

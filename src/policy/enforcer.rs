@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::buckets::Buckets;
 use super::{Identity, Key, LimitResponse, LimitStates, Policy, PolicyDecision, Route, Usage};
-use crate::limiter::{Amount, Gauge, Span, Time, Verdict};
+use crate::limiter::{Amount, Gauge, Span, StateTable, Time, Verdict};
 
 /// A request with its text resolved to numbers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -50,6 +50,11 @@ impl Enforcer {
         bucket: impl Fn(Key) -> u64,
     ) -> (&Policy, impl LimitStates) {
         (&self.policy, LocalStates { buckets: &mut self.buckets, now, cost, bucket })
+    }
+
+    /// The states of a limit whose buckets are all kept, each in the slot of its number.
+    pub(crate) fn table(&mut self, limit: usize) -> &mut dyn StateTable {
+        &mut *self.buckets[limit].table
     }
 
     /// Decides a request, and charges it if it passes.

@@ -15,6 +15,12 @@ pub fn ends(text: &[u8]) -> [u64; 2] {
     }
 }
 
+/// The text of up to 16 bytes that has these [`ends`], at the start of an array.
+pub fn from_ends([first, last]: [u64; 2], length: usize) -> [u8; 16] {
+    let word = if length >= 8 { 8 } else { length.min(4) };
+    (u128::from(first) | u128::from(last) << (8 * (length - word))).to_le_bytes()
+}
+
 /// The words that [`ends`] leaves out.
 #[inline(always)]
 fn middle(text: &[u8]) -> impl Iterator<Item = u64> {
@@ -32,14 +38,20 @@ pub fn same(one: &[u8], other: &[u8]) -> bool {
 
 /// Needs no 128-bit product, which wasm lacks.
 #[inline(always)]
+fn mix(hash: u64, word: u64) -> u64 {
+    let product = (hash ^ word).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+    product ^ product >> 32
+}
+
+/// The [`hash`] of a text of up to 16 bytes.
+#[inline(always)]
+pub fn hash_of_ends([first, last]: [u64; 2], length: usize) -> u64 {
+    mix(mix(mix(length as u64, first), last), 0)
+}
+
+#[inline(always)]
 pub fn hash(text: &[u8]) -> u64 {
-    let mix = |hash: u64, word: u64| {
-        let product = (hash ^ word).wrapping_mul(0x9E37_79B9_7F4A_7C15);
-        product ^ product >> 32
-    };
-    let [first, last] = ends(text);
-    let body = middle(text).fold(mix(text.len() as u64, first), mix);
-    mix(mix(body, last), 0)
+    middle(text).fold(hash_of_ends(ends(text), text.len()), mix)
 }
 
 /// Whether `part` is in `text` at this place.
@@ -103,6 +115,8 @@ mod tests {
         for length in 0..50 {
             let text = vec![b'a'; length];
             assert_eq!(find_any(*b"b", &text, 0), None);
+            let counting = Vec::from_iter(1..=length.min(16) as u8);
+            assert!(from_ends(ends(&counting), counting.len()).starts_with(&counting));
             assert!(same(&text, &text.clone()) && !same(&text, &vec![b'a'; length + 1]));
             for place in 0..length {
                 let mut other = text.clone();

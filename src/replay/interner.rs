@@ -2,7 +2,7 @@
 
 use hashbrown::HashTable;
 
-use super::bytes::{ends, hash, same};
+use super::bytes::{ends, hash, hash_of_ends, same};
 
 /// Numbered texts in one allocation.
 #[derive(Default)]
@@ -22,8 +22,19 @@ impl StringList {
     }
 
     pub fn name(&self, id: u32) -> &str {
+        &self.joined[self.bounds(id)]
+    }
+
+    /// Unlike a `str`, they are cut out without a look at the text.
+    #[inline(always)]
+    fn bytes(&self, id: u32) -> &[u8] {
+        &self.joined.as_bytes()[self.bounds(id)]
+    }
+
+    #[inline(always)]
+    fn bounds(&self, id: u32) -> std::ops::Range<usize> {
         let start = id.checked_sub(1).map_or(0, |before| self.ends[before as usize]);
-        &self.joined[start as usize..self.ends[id as usize] as usize]
+        start as usize..self.ends[id as usize] as usize
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &str> {
@@ -52,14 +63,25 @@ pub struct Interner {
 impl Interner {
     #[inline(always)]
     pub fn find(&self, name: &[u8]) -> Option<u32> {
-        let ([first, last], mut alike) = (ends(name), self.index.iter_hash(hash(name)));
+        if name.len() <= 16 {
+            return self.find_short(ends(name), name.len());
+        }
+        let is_it = |entry: &Entry| same(self.texts.bytes(entry.id), name);
+        self.index.find(hash(name), is_it).map(|entry| entry.id)
+    }
+
+    /// Finds a text of up to 16 bytes by its [`ends`].
+    #[inline(always)]
+    pub fn find_short(&self, [first, last]: [u64; 2], length: usize) -> Option<u32> {
+        let mut alike = self.index.iter_hash(hash_of_ends([first, last], length));
         loop {
-            let Entry { ends, length, id } = *alike.next()?;
-            if (ends[0] ^ first) | (ends[1] ^ last) == 0
-                && length as usize == name.len()
-                && (length <= 16 || same(self.texts.name(id).as_bytes(), name))
+            let entry = alike.next()?;
+            if (entry.ends[0] ^ first)
+                | (entry.ends[1] ^ last)
+                | u64::from(entry.length ^ length as u32)
+                == 0
             {
-                return Some(id);
+                return Some(entry.id);
             }
         }
     }
@@ -73,10 +95,7 @@ impl Interner {
                 Entry { ends: ends(bytes), length: name.len() as u32, id: texts.len() as u32 };
             texts.joined.push_str(name);
             texts.ends.push(texts.joined.len() as u32);
-            index
-                .insert_unique(hash(bytes), entry, |entry| hash(texts.name(entry.id).as_bytes()))
-                .get()
-                .id
+            index.insert_unique(hash(bytes), entry, |entry| hash(texts.bytes(entry.id))).get().id
         })
     }
 }

@@ -5,12 +5,14 @@ use std::rc::Rc;
 
 use super::spread::SpreadTimes;
 use super::{Log, ReplayReport, ReplayTotals};
-use crate::limiter::{Invalid, Outcome, Span, Time, Verdict};
-use crate::policy::{Enforcer, LimitStates, Policy, PolicyDecision, Request, Route};
+use crate::limiter::{Invalid, Outcome, SlotRequest, Span, Time, Verdict};
+use crate::policy::{Enforcer, Policy, PolicyDecision, Request, Route};
 use crate::report::Tally;
 
 /// Requests in a step: a few milliseconds' worth.
 const STEP: usize = 1 << 16;
+/// So many requests stay in the processor's nearest cache.
+const BATCH: usize = 512;
 
 /// One replay, on both readings if the log is in whole seconds.
 ///
@@ -133,24 +135,66 @@ impl Pass {
         range: Range<usize>,
         time: impl FnMut(usize) -> Time,
     ) {
+        if self.dense && self.enforcer.policy().is_simple() {
+            return self.decide_in_batches(requests, range, time);
+        }
         let (log, Self { enforcer, dense, results }) = (&*requests.log, self);
         let route = |index: usize| requests.route(log.entries[index].path);
         let buckets = |index: usize| move |key| u64::from(log.bucket(key, index));
         if !*dense {
             results.add(log, range, time, |index, now| enforcer.admit(now, &requests.get(index)));
-        } else if enforcer.policy().is_simple() {
-            // With one limit to a request, nothing need branch on a verdict that can't be foreseen.
-            results.add(log, range, time, |index, now| {
-                let (by, mut states) =
-                    (route(index).limit(), enforcer.states(now, log.cost(index), buckets(index)).1);
-                let verdict = by.map_or(Verdict::Accepted, |limit| states.admit(limit));
-                PolicyDecision { verdict, by, would_reject: None }
-            });
         } else {
             results.add(log, range, time, |index, now| {
                 let (policy, mut states) = enforcer.states(now, log.cost(index), buckets(index));
                 policy.decide(route(index), &mut states)
             });
+        }
+    }
+
+    /// With one limit to a request, no limit depends on another, so each decides its own in a batch.
+    #[inline(never)]
+    fn decide_in_batches(
+        &mut self,
+        requests: &Requests,
+        range: Range<usize>,
+        mut time: impl FnMut(usize) -> Time,
+    ) {
+        let (log, Self { enforcer, results, .. }) = (&*requests.log, self);
+        let mut batches =
+            Vec::from_iter(enforcer.policy().limits().iter().map(|limit| (limit.key, Vec::new())));
+        results.outcomes.resize(range.end, Outcome::Accepted);
+        let batch = BATCH.max(batches.len());
+        for start in range.clone().step_by(batch) {
+            for index in start..range.end.min(start + batch) {
+                let (now, cost) = (time(index), log.cost(index) as u32);
+                if let Some(limit) = requests.route(log.entries[index].path).limit()
+                    && cost > 0
+                {
+                    let (key, batch) = &mut batches[limit];
+                    batch.push(SlotRequest {
+                        now,
+                        slot: log.bucket(*key, index),
+                        cost,
+                        number: index as u32,
+                        outcome: Outcome::Accepted,
+                    });
+                }
+            }
+            for (limit, (_, batch)) in
+                batches.iter_mut().enumerate().filter(|(_, (_, batch))| !batch.is_empty())
+            {
+                results.longest_delay =
+                    results.longest_delay.max(enforcer.table(limit).admit_all(batch));
+                let (mut delayed, mut rejected) = (0, 0);
+                for &SlotRequest { number, outcome, .. } in batch.iter() {
+                    results.outcomes[number as usize] = outcome;
+                    delayed += u64::from(outcome == Outcome::Delayed);
+                    rejected += u64::from(outcome == Outcome::Rejected);
+                }
+                results.by_limit[limit].counts[Outcome::Delayed] += delayed;
+                results.by_limit[limit].counts[Outcome::Rejected] += rejected;
+                batch.clear();
+            }
         }
     }
 }

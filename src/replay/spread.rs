@@ -12,6 +12,10 @@ pub(super) struct SpreadTimes {
     requests: std::ops::Range<usize>,
     /// When that second starts, if it is spread.
     start: Option<u64>,
+    /// A second, and the time that the next request is past its start, each divided by the number of
+    /// requests, as a quotient and a remainder. Adding them up spares a division for each.
+    step: (u64, u64),
+    past: (u64, u64),
 }
 
 impl SpreadTimes {
@@ -20,16 +24,26 @@ impl SpreadTimes {
     pub fn time(&mut self, log: &Log, index: usize) -> Time {
         let stamp = log.entries[index].time;
         if index == self.requests.end {
-            let (start, rest) = (stamp.0 / SECOND * SECOND, &log.entries[index..]);
-            let whole = rest.iter().take_while(|entry| entry.time.0 == start).count();
-            let finer =
-                rest[whole..].iter().take_while(|entry| entry.time.0 < start + SECOND).count();
-            *self = Self {
-                requests: index..index + whole + finer,
-                start: (whole > finer).then_some(start),
-            };
+            *self = Self::of_second(log, index);
         }
-        let (place, count) = ((index - self.requests.start) as u64, self.requests.len() as u64);
-        self.start.map_or(stamp, |start| Time(start + place * SECOND / count))
+        let time = self.start.map_or(stamp, |start| Time(start + self.past.0));
+        let (count, rest) = (self.requests.len() as u64, self.past.1 + self.step.1);
+        let carry = u64::from(rest >= count);
+        self.past = (self.past.0 + self.step.0 + carry, rest - carry * count);
+        time
+    }
+
+    /// For the second whose first request has this number.
+    fn of_second(log: &Log, index: usize) -> Self {
+        let (start, rest) = (log.entries[index].time.0 / SECOND * SECOND, &log.entries[index..]);
+        let whole = rest.iter().take_while(|entry| entry.time.0 == start).count();
+        let finer = rest[whole..].iter().take_while(|entry| entry.time.0 < start + SECOND).count();
+        let count = (whole + finer) as u64;
+        Self {
+            requests: index..index + whole + finer,
+            start: (whole > finer).then_some(start),
+            step: (SECOND / count, SECOND % count),
+            past: (0, 0),
+        }
     }
 }

@@ -1,4 +1,4 @@
-import { readFile } from "node:fs/promises";
+import { appendFile, readFile, writeFile } from "node:fs/promises";
 import { gzipSync } from "node:zlib";
 
 import { expect, expectAccessible, expectFitsPhone, framesRequested, readout, test } from "./fixtures.mjs";
@@ -30,7 +30,7 @@ async function enter(page, name, text) {
 
 async function download(page, name) {
   const [saved] = await Promise.all([page.waitForEvent("download"), button(page, name).click()]);
-  return readFile(await saved.path(), "utf8");
+  return `${saved.suggestedFilename()}\n${await readFile(await saved.path(), "utf8")}`;
 }
 
 test("the sample answers at once, is accessible, fits a phone and then rests", async ({ page }) => {
@@ -71,7 +71,7 @@ test("dropped files are read as one log, with both readings and their unreadable
   await expect(sentence(page)).toHaveText("4–8 of 22 requests (18.2–36.4%) would be rejected, from 1 of 13 clients.");
   await expect(region(page, "The answer")).toContainText("8 rejected as stamped, and 4 with");
   await expect(region(page, "The log")).toContainText("22 requests from 13 clients, 29 Jan 2025, 10:00:10 to 10:00:40 UTC");
-  await expect(page.getByRole("row", { name: "2 2025-01-29 10:00:11 192.0.2.1 /a 1" })).toBeVisible();
+  await expect(page.getByRole("row", { name: "2 2025-01-29 10:00:11 192.0.2.1 /a 200 1" })).toBeVisible();
   await button(page, "1 unreadable line").click();
   await expect(page.getByRole("row", { name: /access\.log: 13 .* not a request/ })).toBeVisible();
   await expect(page.getByRole("list", { name: "Clients" })).toContainText("198.51.100.9 8 of 10 rejected");
@@ -106,12 +106,74 @@ test("a limit can be changed, mistyped and compared with a pinned one", async ({
   await expect(sentence(page)).toContainText("4 of 22 requests");
 });
 
-test("a proxy is pointed out, and other fields can be chosen", async ({ page }) => {
-  const proxied = Array.from({ length: 12 }, (_, index) => line("10.0.0.1", "00:10", "/a", ` "192.0.2.${index}"`));
+test("a download or a pin right after a change is of the new limit, and names it", async ({ page }) => {
+  await open(page, "rate=1&burst=4", file("a.log", QUIET + RUSH));
+  const burst = page.getByRole("textbox", { name: "Burst" });
+  await burst.fill("9");
+  expect(await download(page, "Results as CSV")).toMatch(/^replay-token-bucket-1-per-s-burst-9\.csv\n.*\nlog,all,22,0,1,1\npolicy,.*a burst of 9/);
+  await burst.fill("8");
+  expect(await download(page, "Every client as CSV")).toMatch(/^clients-token-bucket-1-per-s-burst-8\.csv\n.*\n198\.51\.100\.9,10,8,0,2,/);
+  await burst.fill("7");
+  await button(page, "Pin to compare").click();
+  await expect(page.getByRole("row", { name: /^Pinned .*a burst of 7.* 3 1 0$/ })).toBeVisible();
+});
+
+test("the answer says what the server refused, and a goal can leave a client out", async ({ page }) => {
+  await open(page, "rate=1&burst=4", file("a.log", QUIET + RUSH.replace(" 200 ", " 429 ")));
+  await expect(region(page, "The answer")).toContainText("Your server refused 1 with 429; this limit refuses 6.");
+  const first = region(page, "Find a limit").getByRole("radio").first();
+  await expect(first).toHaveAccessibleName("10/s with a burst of 10: 0 rejected");
+  await select(page, "Leave out", "198.51.100.9");
+  await expect(first).toHaveAccessibleName("1/s with a burst of 1: 0 rejected");
+  await first.check();
+  await expect(sentence(page)).toContainText("9 of 22 requests");
+  expect(await download(page, "Frontier as CSV")).toMatch(/^frontier-reject-at-most-0.1-percent-requests-by-client-without-198.51.100.9.csv\n/);
+  await expectAccessible(page);
+  await expectFitsPhone(page);
+  await button(page, "Put back 198.51.100.9").click();
+  await expect(first).toHaveAccessibleName("10/s with a burst of 10: 0 rejected");
+});
+
+test("an unknown format asks for its template, and keeps what was typed", async ({ page }) => {
+  await open(page, "rate=1&burst=1", file("own.log", "shop 1738144813.500 192.0.2.1 /a\n".repeat(2)));
+  await expect(alert(page)).toContainText(/own\.log: This is in no known format.*log_format/);
+  const template = page.getByRole("textbox", { name: "Your log_format or LogFormat" });
+  await template.fill("$msec $remote_addr $uri");
+  await button(page, "Read with this template").click();
+  await expect(alert(page)).toContainText("No line fits the template. Where it has msec, line 1 goes on “shop");
+  await expect(template).toHaveValue("$msec $remote_addr $uri");
+  await expectAccessible(page);
+  await template.fill("log_format own '$host $msec $remote_addr $uri';");
+  await button(page, "Read with this template").click();
+  await expect(page.getByRole("row", { name: "2 2025-01-29 10:00:13.5 192.0.2.1 /a 1" })).toBeVisible();
+  await expect(region(page, "The answer")).toContainText("Time from msec, client from remote_addr, path from uri.");
+  await expectFitsPhone(page);
+});
+
+test("a file that grew says so where it can be seen", async ({ page }, { outputDir }) => {
+  const path = `${outputDir}.log`;
+  await writeFile(path, QUIET + RUSH);
+  await open(page, "rate=1&burst=4", path);
+  await expect(sentence(page)).toContainText("6 of 22");
+  await appendFile(path, RUSH);
+  await select(page, "Path", "");
+  await expect(alert(page)).toContainText("have changed since it was chosen");
+  await region(page, "Find a limit").scrollIntoViewIfNeeded();
+  await choose(page, file("logs.tar.gz", gzipSync(`${"\0".repeat(257)}ustar`)));
+  await expect(alert(page)).toContainText("a tar archive");
+  await expect(alert(page)).toBeInViewport();
+});
+
+test("the client behind a proxy is found, and other hops and fields can be chosen", async ({ page }) => {
+  const proxied = Array.from({ length: 12 }, (_, index) => line("10.0.0.1", "00:10", "/a", ` "192.0.2.${index}, 203.0.113.1"`));
   await open(page, "rate=1&burst=4", file("a.log", proxied.join("")));
-  await expect(page.getByRole("note")).toContainText("10.0.0.1 sends 100% of the requests");
-  await select(page, "Client", "http_x_forwarded_for");
   await expect(sentence(page)).toHaveText("None of 12 requests would be rejected.");
+  await expect(region(page, "The answer")).toContainText("client from http_x_forwarded_for, or else remote_addr");
+  await select(page, "Forwarded address", "-1");
+  await expect(page.getByRole("note")).toContainText("203.0.113.1 sends 100% of the requests");
+  await select(page, "Client", "remote_addr");
+  await expect(page.getByRole("note")).toContainText("10.0.0.1 sends 100% of the requests");
+  await select(page, "Forwarded address", "");
   await expect(page.getByRole("note")).toBeHidden();
 
   await select(page, "Time", "request");
@@ -123,17 +185,19 @@ test("a proxy is pointed out, and other fields can be chosen", async ({ page }) 
 
 test("a file that can't be read says why, and offers what would help", async ({ page }) => {
   await open(page, "", file("diary.txt", "Dear diary\n"));
-  await expect(alert(page)).toContainText(/diary\.txt: This is not a log.*Expected an access log/);
+  await expect(alert(page)).toContainText(/diary\.txt: This is in no known format.*Expected an access log/);
   await expectAccessible(page);
 
   await choose(page, file("dates.csv", "time,ip\n01/02/2025 10:00:13,a\n"));
   await button(page, "Month first").click();
   await expect(region(page, "The log")).toContainText("2 Jan 2025");
+  await select(page, "Dates", "day-first");
+  await expect(region(page, "The log")).toContainText("1 Feb 2025");
 
   await choose(page, file("trace.csv", "elapsed,ip\n0.5,a\n0.75,b\n"));
   await expect(alert(page)).toContainText("the fields are elapsed, ip");
   await expect(region(page, "The log")).toContainText("dates.csv");
-  await enter(page, "The field that holds the time", "elapsed");
+  await button(page, "elapsed 0.5 0.75").click();
   await expect(sentence(page)).toHaveText("None of 2 requests would be rejected.");
 });
 

@@ -34,6 +34,14 @@ test("options name the fields", async () => {
   assert.deepEqual([report.clients, report.top_clients[0].name, report.rejected_if_spread], [2, "a", null]);
 });
 
+test("a doubt rejects with its candidates, and a template is an option", async () => {
+  const { setting, candidates } = await replay(POLICY, new Blob(["time,a,b\n1,192.0.2.1,192.0.2.2\n"])).catch((error) => error);
+  assert.deepEqual([setting, candidates[1]], ["client", { field: "b", values: ["192.0.2.2"] }]);
+  const own = new Blob(["1738144813.5 10.0.0.1 429 192.0.2.1, 192.0.2.2\n"]);
+  const { files, refused } = await replay(POLICY, own, { format: "$msec $remote_addr $status $http_x_forwarded_for", hop: -1 });
+  assert.deepEqual([files[0].first_rows[0].client, refused], ["192.0.2.2", { with_429: 1, with_503: 0 }]);
+});
+
 test("an open log answers again and again, until it is closed", async () => {
   const log = await openLog(new Blob([LOG]));
   assert.deepEqual(await log.replay(POLICY), await replay(POLICY, new Blob([LOG])));
@@ -43,6 +51,7 @@ test("an open log answers again and again, until it is closed", async () => {
   const points = await log.recommend({ reject_at_most: 0 }, { onProgress: (_, part) => part && parts.push(part) });
   assert.deepEqual([points[0].rate, points[0].burst], ["2/s", 2]);
   assert.deepEqual(parts, points);
+  assert.equal((await log.recommend({ reject_at_most: 0 }, { without: ["192.0.2.1"] }))[0].burst, 1);
   assert.match(await log.clientsCsv(POLICY), /^192\.0\.2\.1,3,2,0,1,1$/m);
   assert.equal((await log.stretch(POLICY)).focus, 1);
   await assert.rejects(log.recommend({ reject_at_most: 5 }), /goal: must be a share/);

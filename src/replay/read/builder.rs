@@ -1,8 +1,10 @@
 //! The log while it grows, and the limits on its size.
 
+use super::cells::Row;
 use super::{FieldRole, values};
 use crate::limiter::number::grouped;
 use crate::limiter::{Invalid, Time};
+use crate::replay::bytes::{ends, from_ends};
 use crate::replay::interner::Interner;
 use crate::replay::log::{LogEntry, NOBODY, SECOND};
 use crate::replay::{FileSummary, Log, LoggedRefusals, MAX_REQUESTS, ParsedRow, SkippedLine};
@@ -12,6 +14,9 @@ const SKIPPED_LINES_KEPT: usize = 1000;
 const WHOLE_PATHS: usize = 20_000;
 /// What the distinct clients, paths and identities may come to: wasm has 4 GB in all.
 const MAX_NAME_BYTES: usize = 500_000_000;
+/// Clients are looked up so many at a time. In a tight loop the processor waits for several places
+/// in a large table at once; between lines it would wait for each.
+const BATCH: usize = 512;
 const IDENTITIES: usize = FieldRole::IDENTITIES.len();
 /// The place of [`FieldRole::Ip`] among the identities.
 const ADDRESS: usize = IDENTITIES - 1;
@@ -22,8 +27,18 @@ pub struct ParsedRequest<'a> {
     pub path: &'a [u8],
     pub cost: u32,
     pub status: Option<u16>,
-    /// Blank where the line has none.
-    pub identities: [&'a [u8]; IDENTITIES],
+    /// The request's address, where its client is something else.
+    pub address: Option<&'a [u8]>,
+    pub row: Row<'a>,
+    /// The field of each other identity, with that identity's place.
+    pub identities: &'a [(usize, usize)],
+}
+
+/// A short client's name, until it is looked up.
+#[derive(Clone, Copy)]
+struct ShortName {
+    ends: [u64; 2],
+    length: usize,
 }
 
 #[derive(Default)]
@@ -33,6 +48,8 @@ pub struct LogBuilder {
     clients: Interner,
     paths: Interner,
     identities: [Interner; IDENTITIES],
+    /// The clients of the last entries, which have no number yet.
+    unnumbered: Vec<ShortName>,
     refused: LoggedRefusals,
     /// The number of the open file's first request.
     file_start: usize,
@@ -57,8 +74,17 @@ fn client_id(clients: &mut Interner, value: &[u8]) -> u32 {
 impl LogBuilder {
     #[inline(always)]
     pub fn add(&mut self, request: &ParsedRequest) -> Result<(), Invalid> {
-        let (client, path) =
-            (client_id(&mut self.clients, request.client), self.path_id(request.path));
+        let (path, mut client) = (self.path_id(request.path), NOBODY);
+        if self.unnumbered.len() == BATCH {
+            self.number_clients();
+        }
+        if request.client.len() <= 16 {
+            self.unnumbered
+                .push(ShortName { ends: ends(request.client), length: request.client.len() });
+        } else {
+            self.number_clients();
+            client = client_id(&mut self.clients, request.client);
+        }
         let index = self.log.entries.len();
         if index == MAX_REQUESTS {
             let limit = grouped(MAX_REQUESTS as u64);
@@ -71,16 +97,38 @@ impl LogBuilder {
         }
         self.refused.with_429 += u64::from(request.status == Some(429));
         self.refused.with_503 += u64::from(request.status == Some(503));
-        for (kind, value) in request.identities.into_iter().enumerate() {
-            if !values::is_blank(value) {
-                self.add_identity(kind, index, value);
+        for &(kind, field) in request.identities {
+            if !values::is_blank(request.row.untrimmed(field)) {
+                self.add_identity(kind, index, request.row.get(field));
             }
+        }
+        if let Some(address) = request.address {
+            self.add_identity(ADDRESS, index, address);
         }
         Ok(())
     }
 
     #[inline(never)]
+    fn number_clients(&mut self) {
+        let first = self.log.entries.len() - self.unnumbered.len();
+        let entries = &mut self.log.entries[first..];
+        for (entry, name) in entries.iter_mut().zip(&self.unnumbered) {
+            entry.client = self.clients.find_short(name.ends, name.length).unwrap_or(NOBODY);
+        }
+        for (entry, name) in
+            entries.iter_mut().zip(&self.unnumbered).filter(|(entry, _)| entry.client == NOBODY)
+        {
+            entry.client =
+                client_id(&mut self.clients, &from_ends(name.ends, name.length)[..name.length]);
+        }
+        self.unnumbered.clear();
+    }
+
+    #[inline(never)]
     fn add_identity(&mut self, kind: usize, index: usize, value: &[u8]) {
+        if values::is_blank(value) {
+            return;
+        }
         let (names, column) = (&mut self.identities[kind], &mut self.log.identities[kind].values);
         column.resize(index, NOBODY);
         column.push(if kind == ADDRESS {
@@ -90,7 +138,7 @@ impl LogBuilder {
         });
     }
 
-    #[inline(always)]
+    #[inline(never)]
     fn path_id(&mut self, path: &[u8]) -> u32 {
         self.paths.find(path).unwrap_or_else(|| self.new_path(&values::text(path)))
     }
@@ -103,7 +151,8 @@ impl LogBuilder {
     }
 
     /// The request that was last added, as it was understood.
-    pub fn last_row(&self, line: u64, status: Option<u16>) -> ParsedRow {
+    pub fn last_row(&mut self, line: u64, status: Option<u16>) -> ParsedRow {
+        self.number_clients();
         let index = self.log.entries.len() - 1;
         let LogEntry { time, client, path } = self.log.entries[index];
         ParsedRow {
@@ -125,7 +174,8 @@ impl LogBuilder {
         summary.files.push(file);
     }
 
-    pub fn finish(self) -> Log {
+    pub fn finish(mut self) -> Log {
+        self.number_clients();
         let Self { mut log, clients, paths, mut identities, refused, .. } = self;
         // Where only some files tell a client from its address, the others' clients are addresses.
         let addresses = &mut log.identities[ADDRESS].values;

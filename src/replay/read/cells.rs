@@ -41,6 +41,7 @@ impl Cells {
     }
 
     /// Sets a field to a text that is not in `line` as it stands.
+    #[inline(never)]
     pub fn set_copy(&mut self, field: usize, line: &[u8], text: &[u8]) {
         let start = line.len() + self.copies.len();
         self.copies.extend_from_slice(text);
@@ -48,6 +49,7 @@ impl Cells {
     }
 
     /// Sets a field to two others, with a space between them.
+    #[inline(never)]
     pub fn join(&mut self, field: usize, line: &[u8], parts: [usize; 2]) {
         let start = line.len() + self.copies.len();
         for part in parts {

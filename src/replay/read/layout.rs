@@ -40,6 +40,8 @@ pub struct FileLayout {
     hop: Option<i8>,
     /// Caddy logs a failed request twice, and this field tells the access log's line from the other.
     logger: Option<usize>,
+    /// The fields of the user, the tenant and the API key, each with its place among the identities.
+    identities: Vec<(usize, usize)>,
     /// The field that gives most lines their client.
     usual_client: Option<usize>,
 }
@@ -61,8 +63,14 @@ impl FileLayout {
                 && column.values().any(|logger| logger.starts_with(b"http.log.access"))
         };
         let logger = columns.those(is_caddy).pop();
+        let named = FieldRole::IDENTITIES
+            .into_iter()
+            .enumerate()
+            .filter(|&(_, role)| role != FieldRole::Ip);
+        let identities = named.filter_map(|(kind, role)| Some((kind, roles[role]?))).collect();
         let mut layout = Self {
             format,
+            identities,
             roles,
             clock,
             duration_unit: None,
@@ -197,7 +205,7 @@ impl FileLayout {
             self.roles.unseen = unseen;
         }
         let roles = &self.roles;
-        let cell = |role: FieldRole| roles[role].map(|field| row.get(field));
+        let cell = |role: FieldRole| value(row, roles[role]);
         let address = address(row, roles, self.hop);
         let (client, target) = (cell(FieldRole::Client).or(address), cell(FieldRole::Path));
         let status = cell(FieldRole::Status).and_then(values::status);
@@ -223,15 +231,25 @@ impl FileLayout {
         if client.is_some_and(<[u8]>::is_empty) {
             return Err(lacks(FieldRole::Client));
         }
-        let identities = FieldRole::IDENTITIES.map(|role| match role {
-            // An address is kept beside the client only where that is something else.
-            FieldRole::Ip => roles[FieldRole::Client].and(address).unwrap_or_default(),
-            role => cell(role).unwrap_or_default(),
-        });
+        let address = roles[FieldRole::Client].and(address);
         let (cost, path) =
             (cell(FieldRole::Cost).map_or(Ok(1), cost)?, target.map_or(&b"-"[..], values::path));
-        Ok(ParsedRequest { time, client: client.unwrap_or(b"-"), path, cost, status, identities })
+        Ok(ParsedRequest {
+            time,
+            client: client.unwrap_or(b"-"),
+            path,
+            cost,
+            status,
+            address,
+            row,
+            identities: &self.identities,
+        })
     }
+}
+
+#[inline(always)]
+fn value(row: Row<'_>, field: Option<usize>) -> Option<&[u8]> {
+    Some(row.get(field?))
 }
 
 fn is_public(value: &[u8]) -> bool {
@@ -242,8 +260,8 @@ fn is_public(value: &[u8]) -> bool {
 /// forwarded addresses, so it is believed only from a private peer, unless the user chose it.
 #[inline(always)]
 fn address<'a>(row: Row<'a>, roles: &RoleFields, hop: Option<i8>) -> Option<&'a [u8]> {
-    let peer = roles[FieldRole::Ip].map(|field| row.get(field));
-    let Some(list) = roles[FieldRole::Forwarded].map(|field| row.get(field)) else { return peer };
+    let peer = value(row, roles[FieldRole::Ip]);
+    let Some(list) = value(row, roles[FieldRole::Forwarded]) else { return peer };
     let peer = peer.unwrap_or_default();
     let believed = !values::is_blank(list) && (roles.always_forwarded || !is_public(peer));
     Some(believed.then(|| values::hop(list, hop.unwrap_or(1))).flatten().unwrap_or(peer))

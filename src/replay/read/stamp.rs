@@ -130,6 +130,17 @@ fn number(mut text: Cursor, unit: Option<u32>) -> Option<ParsedTime> {
     })
 }
 
+/// What Go, Java and JavaScript add after an offset: `CET m=+0.1`, `[Europe/Paris]` or `(Central …)`.
+fn is_zone_name(text: &[u8]) -> bool {
+    let text = text.trim_prefix(b"]").trim_ascii();
+    let (name, rest) =
+        text.split_at(text.iter().position(|&byte| byte == b' ').unwrap_or(text.len()));
+    let is_name = name.len() <= 5
+        && name.iter().all(|byte| byte.is_ascii_uppercase() || b"+-0123456789".contains(byte));
+    let in_brackets = matches!(text, [b'(', inside @ .., b')'] | [b'[', inside @ .., b']'] if !inside.iter().any(|byte| b")]".contains(byte)));
+    in_brackets || (is_name && (rest.is_empty() || rest.starts_with(b" m=")))
+}
+
 /// The parts of a calendar time, before it is known which number is which.
 #[derive(Default)]
 struct DateParts {
@@ -223,8 +234,7 @@ impl DateParts {
                     let minutes = Some(value(minutes)).filter(|&minutes| minutes < 60)?;
                     let seconds = value(hours) * 3600 + minutes * 60;
                     self.offset = Some(if next == b'-' { -seconds } else { seconds });
-                    // Go and JavaScript go on to name the zone.
-                    return Some(());
+                    return is_zone_name(text.0).then_some(());
                 }
                 b'0'..=b'9' => self.push(text.digits())?,
                 b'a'..=b'z' | b'A'..=b'Z' => self.read_word(text.run(u8::is_ascii_alphabetic))?,

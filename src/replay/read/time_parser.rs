@@ -91,7 +91,7 @@ impl TimeParser {
         Ok((parser, stamps.iter().filter(|stamp| stamp.fine).count() * 2 > stamps.len()))
     }
 
-    #[inline(always)]
+    #[inline(never)]
     pub fn read(&mut self, text: &[u8]) -> Option<Time> {
         self.last.as_ref().and_then(|minute| minute.read(text)).or_else(|| self.read_anew(text))
     }

@@ -86,7 +86,7 @@ pub fn hop(list: &[u8], hop: i8) -> Option<&[u8]> {
 }
 
 /// The path in a request line, a URL or a path, without its query; `-` if there is none.
-#[inline(always)]
+#[inline(never)]
 pub fn path(value: &[u8]) -> &[u8] {
     let method = value.iter().take_while(|byte| byte.is_ascii_uppercase()).count();
     let in_request_line = method > 0 && value.get(method) == Some(&b' ');

@@ -150,8 +150,13 @@ fn FieldChooser(state: ReplayState, role: FieldRole, names: Vec<String>) -> impl
     let value = live(move || {
         chosen_or_used(state, &|mapping| mapping.field(role).map(String::from)).unwrap_or_default()
     });
-    let on_change =
-        Rc::new(move |name: String| state.reread(&|choice| choice.set(role, Some(name.clone()))));
+    let on_change = Rc::new(move |name: String| {
+        state.reread(&|choice| {
+            choice.set(role, Some(name.clone()));
+            // A hop would overrule the client's field.
+            choice.hop.take_if(|_| role == FieldRole::Client);
+        });
+    });
     view! { <Select label=LABELS[role as usize] options=options.collect() value on_change /> }
 }
 

@@ -98,7 +98,7 @@ impl JsonFormat {
         (self.patterns, self.misses) = (Vec::new(), 0);
     }
 
-    #[inline(always)]
+    #[inline(never)]
     pub fn split(&mut self, line: &[u8], cells: &mut Cells) -> Result<(), NoRow> {
         for place in 0..self.patterns.len() {
             if self.patterns[place].fits(line, |field, value| store(field, line, value, cells)) {

@@ -244,7 +244,9 @@ impl Format {
         if let Some(field) = self.logged_at {
             cells.set_copy(field, line, logged_at.unwrap_or_default());
         }
-        self.joined.iter().for_each(|&(field, parts)| cells.join(field, line, parts));
+        for &(field, parts) in &self.joined {
+            cells.join(field, line, parts);
+        }
         Ok(Row { line, cells })
     }
 }

@@ -96,7 +96,7 @@ impl TableFormat {
         separator.is_some_and(|separator| separator == self.cutter.separator || self.columns == 1)
     }
 
-    #[inline(always)]
+    #[inline(never)]
     pub fn split(&mut self, line: &[u8], cells: &mut Cells) -> Result<(), NoRow> {
         if (self.is_w3c && line.starts_with(b"#"))
             || (line.len() == self.header_text.len() && same(line, &self.header_text))

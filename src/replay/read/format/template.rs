@@ -119,7 +119,7 @@ impl Template {
         Some(most)
     }
 
-    #[inline(always)]
+    #[inline(never)]
     pub fn split(&self, line: &[u8], cells: &mut Cells) -> Result<(), NoRow> {
         let taken = self.cut(line, self.wanted, |field, part, place| {
             cells.set(field, place.clone());
