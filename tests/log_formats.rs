@@ -165,6 +165,7 @@ fn json_reads_the_same_however_it_is_laid_out() {
         format!("[\n{}\n]", Vec::from_iter(lines.lines()).join(",\n")),
         objects.iter().map(|object| format!("{object:#}\n")).collect(),
         json!({ "log": with_body }).to_string(),
+        format!("```json\n{:#}\n```", json!(objects)),
     ];
     for document in documents {
         let log = try_read(&document, json!({})).unwrap();

@@ -158,6 +158,7 @@ fn times_that_would_be_misread_are_refused() {
     };
     assert_eq!(first(DateOrder::DayFirst), "2025-02-01T10:00:13Z");
     assert_eq!(first(DateOrder::MonthFirst), "2025-01-02T10:00:13Z");
+    assert_refused("Day,Clock\n45686,10:00:13\n", "{}", "looks like a count of days");
     for (time, words) in [
         ("1/29/2025 10:00", "lost its seconds"),
         ("1.74E+12", "lost its seconds"),
@@ -322,6 +323,13 @@ fn several_files_are_sorted_together_and_errors_name_theirs() {
     reader.open("notes.txt").unwrap();
     reader.push(b"hello").unwrap();
     assert!(reader.finish().err().unwrap().message.starts_with("notes.txt: "));
+}
+
+#[test]
+fn a_client_column_that_starts_empty_is_still_the_clients() {
+    assert_refused("time,ip\n1,\n", "{}", "Line 2: It has no client");
+    let log = read_with(format!("time,ip\n{}1,a\n1,b", "1,\n".repeat(400)), "{}");
+    assert_eq!((log.summary().clients, log.summary().skipped), (2, 400));
 }
 
 #[test]

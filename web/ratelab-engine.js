@@ -8,8 +8,7 @@ import init, * as wasm from "./engine.js";
 const OUTCOMES = /** @type {const} */ (["accepted", "delayed", "rejected"]);
 /** Bytes that are copied into the engine at once. So few stay in the processor's cache. */
 const STEP = 1 << 17;
-/** Pieces of a file that are read at once, so that the engine seldom waits for the disk. */
-const AHEAD = 4;
+
 /** Long work lets other tasks run this often, in milliseconds. */
 const TURN = 25;
 const UNREADABLE =
@@ -51,29 +50,22 @@ async function nextTask() {
   port1.close();
 }
 
-/** A piece, cut into a step's worth each. `arrayBuffer()` would copy it once more. @param {Blob} piece */
-async function read(piece) {
-  const steps = [];
-  const reader = piece.stream().getReader();
-  for (let chunk; (chunk = (await reader.read()).value); ) {
-    for (let at = 0; at < chunk.length; at += STEP) steps.push(chunk.subarray(at, at + STEP));
-  }
-  return steps;
+/** The next part of a piece. Browsers give a failure as "network error". @param {ReadableStreamDefaultReader<Uint8Array>} reader */
+function read(reader) {
+  const chunk = reader.read().catch(() => Promise.reject(new DOMException(UNREADABLE, "NotReadableError")));
+  // A failure is thrown when its turn comes, and the job may end before that.
+  chunk.catch(() => {});
+  return chunk;
 }
 
-/** The bytes that a job reads. @param {wasm.RunningJob} job */
+/** The bytes that a job reads, a step's worth at a time. The next are read meanwhile. @param {wasm.RunningJob} job */
 async function* bytesOf(job) {
-  for (const reading = []; ; ) {
-    for (let piece; reading.length < AHEAD && (piece = job.next_piece()); ) {
-      const steps = read(piece);
-      // A failure is thrown when its turn comes, and the job may end before that.
-      steps.catch(() => {});
-      reading.push(steps);
+  for (let piece; (piece = job.next_piece()); ) {
+    const reader = piece.stream().getReader();
+    for (let next = read(reader), chunk; (chunk = (await next).value); ) {
+      next = read(reader);
+      for (let at = 0; at < chunk.length; at += STEP) yield chunk.subarray(at, at + STEP);
     }
-    // Browsers give this as "network error".
-    const steps = await reading.shift()?.catch(() => Promise.reject(new DOMException(UNREADABLE, "NotReadableError")));
-    if (!steps) return;
-    yield* steps;
   }
 }
 

@@ -1,11 +1,13 @@
 // A million lines through the Replay page, timed in the page from each action to its text.
+import { openAsBlob } from "node:fs";
 import { mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 
+import { replay } from "../../dist/ratelab-engine.js";
 import { FORMATS, generate } from "../support/logs.mjs";
 import { withBrowser } from "../support/page.mjs";
-import { row } from "../support/row.mjs";
+import { bestOf, row } from "../support/row.mjs";
 
 const report = (input, millis, most) =>
   row({
@@ -48,6 +50,8 @@ try {
     const page = await open("#/replay");
     const settled = () => page.waitForFunction(() => window.seen.point && !document.querySelector("[aria-busy=true]"), null, { polling: 200 });
     await page.getByRole("button", { name: "Choose files" }).waitFor();
+    // As long as a person takes to find a file.
+    await page.waitForTimeout(1000);
     await page.evaluate(watch);
     await page.locator("input[type=file]").setInputFiles(file);
     await settled();
@@ -57,7 +61,17 @@ try {
       await settled();
     }
     const { chosen, answer, point, longestTask } = await page.evaluate(() => window.seen);
-    report("1,000,000 lines, from choosing the file to the answer", answer - chosen);
+    const blob = await openAsBlob(file);
+    const engine = 1000 * (await bestOf(5, () => replay("rate_limiter: { default: { rate: 2, burst: 12 } }", blob)));
+    row({
+      feature: "replay",
+      interface: "page",
+      input: "1,000,000 lines, from choosing the file to the answer",
+      result: `${(answer - chosen).toFixed(0)} ms (${((answer - chosen) / engine).toFixed(1)}×)`,
+      peer: `engine module in Node: ${engine.toFixed(0)} ms`,
+      target: "≤ 1.5×",
+      met: answer - chosen <= 1.5 * engine,
+    });
     report("another limit, to the new answer (median)", changes.sort((a, b) => a - b)[2], 100);
     report("from the answer to the frontier's first point", point - answer, 1000);
     // The browser reports no task that is shorter than 50 ms.

@@ -63,7 +63,7 @@ test("an open log answers again and again, until it is closed", async () => {
 test("a file of many pieces is read in order, and one that has changed rejects", async () => {
   await using folder = await mkdtempDisposable(join(tmpdir(), "ratelab-"));
   const path = join(folder.path, "access.log");
-  const lines = Array.from({ length: 150_000 }, (_, index) => line(10, `2001:db8::${(index % 50_000).toString(16)}`));
+  const lines = Array.from({ length: 150_000 }, (_, index) => line(10, `2001:db8::${(index % 50_000).toString(16)}`).replace("\n", ` "${"-".repeat(200)}"\n`));
   await writeFile(path, lines.with(140_000, "oops\n").join(""));
   const file = await openAsBlob(path);
   const { clients, rejected, skipped_lines } = await replay(POLICY, file);

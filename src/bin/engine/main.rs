@@ -12,8 +12,8 @@ use wasm_bindgen::prelude::*;
 
 use crate::arguments::{Blob, error};
 
-/// The loader holds a few pieces at a time, so small ones spare memory and the processor's cache.
-const PIECE_BYTES: usize = 1 << 20;
+/// Chromium takes milliseconds to start on a piece of a file, and Node copies a piece whole.
+const PIECE_BYTES: usize = 30 << 20;
 
 /// Starts jobs, and keeps the log that one of them opens.
 #[wasm_bindgen]

@@ -117,7 +117,9 @@ pub fn time_field(columns: &SampleColumns, unnamed: bool) -> Result<usize, LogEr
 }
 
 fn no_time(columns: &SampleColumns) -> LogError {
-    let named = columns.all.iter().find(|column| FieldRole::Time.rank(&column.name).is_some());
+    let named = columns.all.iter().find(|column| {
+        FieldRole::Time.rank(&column.name).or(names::rank("day", &column.name)).is_some()
+    });
     if columns.rows == 0 && named.is_some() {
         return LogError::new(format!("The log has a header but no requests. {EXPECTED}"));
     }

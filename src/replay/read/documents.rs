@@ -32,7 +32,11 @@ pub struct Documents {
 impl Documents {
     /// A reader for a file that starts with `head`, unless that is no such JSON.
     pub fn recognize(head: &[u8]) -> Option<Self> {
-        let head = head.trim_prefix(BYTE_ORDER_MARK).trim_ascii_start();
+        let mut head = head.trim_prefix(BYTE_ORDER_MARK).trim_ascii_start();
+        // What was pasted may start with a comment, or with Markdown's fence.
+        if let [b'`' | b'/' | b'#', ..] = head {
+            head = head[find_any(*b"\n", head, 0)?..].trim_ascii_start();
+        }
         let (first, rest) = head.split_first()?;
         if *first == b'[' {
             let is_array = matches!(rest.trim_ascii_start(), [] | [b'{' | b']', ..]);

@@ -50,8 +50,7 @@ pub fn by_name(role: FieldRole, columns: &SampleColumns) -> Option<usize> {
             FieldRole::Status => column.mostly(|value| values::status(value).is_some()),
             _ => column.len() > 0,
         };
-        let needed = matches!(role, FieldRole::Status | FieldRole::Client | FieldRole::Ip);
-        (fits || !needed).then_some((!fits, rank, field))
+        (fits || role != FieldRole::Status).then_some((!fits, rank, field))
     };
     columns.all.iter().enumerate().filter_map(merit).min().map(|(.., field)| field)
 }
@@ -159,14 +158,16 @@ impl RoleFields {
             return;
         };
         let is_named_client = names::plain(&client.name) == "client";
-        let has_address = self[Ip].or(self[Forwarded]).is_some();
+        let has_address = [Ip, Forwarded]
+            .iter()
+            .any(|&role| column(self[role]).is_some_and(|column| column.len() > 0));
         if self[Client] == self[Ip] {
             self[Client] = None;
             self[Forwarded].take_if(|_| choice.hop.is_none());
         } else if choice.client.is_none() {
             if self[Ip].is_none() && holds_addresses(client) {
                 self[Ip] = self[Client].take();
-            } else if has_address && !is_named_client {
+            } else if has_address && (!is_named_client || client.len() == 0) {
                 // An OAuth `client_id` names an application, which many clients share.
                 self[Client] = None;
             }

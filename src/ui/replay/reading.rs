@@ -113,7 +113,7 @@ pub fn FirstRows(results: ReplayResults) -> impl IntoView {
                 {Vec::from([FieldRole::Time, FieldRole::Client, FieldRole::Path, FieldRole::Cost].map(chooser))}
                 {Vec::from(ON_DEMAND.map(on_demand))}
                 {when(move || has(DATES.get), move || setting(&DATES))}
-                {when(move || has(HOP.get) || has(|used| used.forwarded.clone()), move || setting(&HOP))}
+                {when(move || has(|used| used.forwarded.clone()) || names.read().iter().any(|name| name.to_lowercase().contains("forwarded")), move || setting(&HOP))}
                 {when(move || more.get().is_some(), move || chooser(FieldRole::Status))}
                 {when(move || more.get().is_some(), move || setting(&STAMP))}
                 {when(move || more.get().is_some() && stamps_end(), move || chooser(FieldRole::Duration))}

@@ -37,6 +37,11 @@ const JSON_KEYS: [(&str, &str); 4] = [
 /// Docker cuts a line into parts of this length.
 const DOCKER_PART: usize = 16 << 10;
 
+/// How many lines a sample has. An opened one has blanks for the first parts of a line.
+pub fn whole_lines(sample: &[&[u8]]) -> usize {
+    sample.iter().filter(|line| !line.is_empty()).count()
+}
+
 enum Kind {
     Prefix(Template),
     Json(&'static str, JsonFormat, Cells),
@@ -77,9 +82,9 @@ impl Envelope {
     pub fn open_all(&mut self, sample: &[&[u8]]) -> Option<(Vec<Vec<u8>>, bool)> {
         let mut open =
             |line: &&[u8]| self.open(line, &mut None).map(|held| held.unwrap_or_default().to_vec());
-        // Lines without it come first, if at all: a title, or Compose's own messages.
+        // Most envelopes are ruled out by a few lines.
         let step = sample.len() / 20 + 1;
-        sample.iter().step_by(step).filter_map(&mut open).next()?;
+        sample.iter().filter(|line| !line.is_empty()).step_by(step).filter_map(&mut open).next()?;
         self.restart();
         let opened =
             Vec::from_iter(sample.iter().map(|line| {
@@ -93,13 +98,13 @@ impl Envelope {
             if fields.iter().any(|field| roles.iter().any(|role| role.rank(field).is_some())) {
                 return None;
             }
-            self.certain = key == "log" && count * 2 > sample.len();
+            self.certain = key == "log" && count * 2 > whole_lines(sample);
         }
         let lines = opened
             .into_iter()
             .zip(sample)
             .map(|(held, line)| held.unwrap_or_else(|| line.to_vec()));
-        Some((lines.collect(), count == sample.len()))
+        Some((lines.collect(), count == whole_lines(sample)))
     }
 
     /// Whether the lines can't be meant to be read with it.

@@ -12,7 +12,7 @@ mod template;
 
 pub use self::table::new_header;
 
-use self::envelope::Envelope;
+use self::envelope::{Envelope, whole_lines};
 use self::json::JsonFormat;
 use self::logfmt::Logfmt;
 use self::table::TableFormat;
@@ -95,7 +95,8 @@ impl Format {
     fn inside(sample: &[&[u8]], own: Option<&Template>, envelopes_left: usize) -> Fit {
         let mut best = Self::bare(sample, own);
         for mut envelope in Envelope::all().take(if envelopes_left > 0 { usize::MAX } else { 0 }) {
-            let is_whole_text = matches!(best.0.body, Body::Text(_)) && best.1 == sample.len();
+            let is_whole_text =
+                matches!(best.0.body, Body::Text(_)) && best.1 == whole_lines(sample);
             let Some((opened, all)) = envelope.open_all(sample).filter(|_| !is_whole_text) else {
                 continue;
             };
@@ -155,7 +156,7 @@ impl Format {
         // Among equals, the last wins.
         let best = others.into_iter().chain(known).max_by_key(|fit| fit.1).filter(|fit| fit.1 > 0);
         match best {
-            Some(fit) if fit.1 * 2 > sample.len() => fit,
+            Some(fit) if fit.1 * 2 > whole_lines(sample) => fit,
             Some(fit) => std::cmp::max_by_key(table(), fit, |fit| fit.1),
             None => table(),
         }
