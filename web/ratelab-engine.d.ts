@@ -1,6 +1,6 @@
 /** Ratelab's limiters, simulator and log replay. Bad input rejects with an `Error` that names the cause. */
 
-import type { Algorithm, Compared, Fields, Goal, JobRequest, Key, Point, Replay, RunTotals, Simulation, Stretch, Summary } from "./ratelab-types.d.ts";
+import type { Algorithm, Compared, Fields, Goal, JobRequest, Key, Point, Replay, RouteAdvice, RunTotals, Simulation, Stretch, Summary } from "./ratelab-types.d.ts";
 
 export type * from "./ratelab-types.d.ts";
 
@@ -14,6 +14,8 @@ export interface Limit {
   /** Seconds, or like `"250ms"`. */
   window?: number | string;
   max_wait?: number | string;
+  /** What it counts, such as `"tokens"`. With one, `rate` may reach 10⁹ a second. */
+  unit?: string;
   enforce?: boolean;
   key?: Key;
   header?: string;
@@ -53,7 +55,10 @@ export type Outcomes = Pick<RunTotals, Decision["outcome"] | "would_reject">;
 /** One file or several, plain or gzipped. */
 export type Files = Blob | ArrayLike<Blob>;
 
-export interface LogOptions extends Fields, Control {}
+export interface LogOptions extends Omit<Fields, "cost" | "costs">, Control {
+  /** A field, a list of fields that are summed, or a map from units to either, in which `requests` is the plain cost. */
+  cost?: string | string[] | Record<string, string | string[]> | null;
+}
 
 export interface Log {
   summary: Summary;
@@ -62,6 +67,8 @@ export interface Log {
   compare(scenarioText: string, options?: Control<Compared>): Promise<Compared[]>;
   /** The smallest burst that meets the goal at each of some round rates, fastest first. `without` names clients to leave out. */
   recommend(goal: Goal, options?: Control<Point> & { key?: Key; without?: string[] }): Promise<Point[]>;
+  /** For each layer and route of the policy: its requests, its rejections, and a token bucket that meets the goal on them. */
+  recommendRoutes(scenarioText: string, goal: Goal, options?: Control<RouteAdvice> & { without?: string[] }): Promise<RouteAdvice[]>;
   /** A row for every client, the most rejected first. */
   clientsCsv(scenarioText: string, options?: Control): Promise<string>;
   /** The requests that share a bucket with the first one in a period that is delayed or rejected. */

@@ -163,6 +163,7 @@ export async function openLog(blob, options) {
     compare: (scenario, options) => call(engine, { Compare: { scenario } }, options),
     clientsCsv: (scenario, options) => call(engine, { ListClients: { scenario } }, options),
     recommend: (goal, options) => call(engine, { Recommend: { goal, key: options?.key, without: options?.without } }, options),
+    recommendRoutes: (scenario, goal, options) => call(engine, { RecommendRoutes: { scenario, goal, without: options?.without } }, options),
     stretch: (scenario, options) => call(engine, { FindExcerpt: { ...options, scenario } }, options),
     close: engine.close,
   };

@@ -19,6 +19,17 @@ pub fn field_text(text: &str, path: &[&str]) -> Option<String> {
     }
 }
 
+/// Whether the file has a list at `path`.
+pub(crate) fn is_list(text: &str, path: &[&str]) -> bool {
+    let is_list = |root| {
+        Some(matches!(
+            path.iter().try_fold(&root, |node, step| Some(child(node, step)?.value))?.value,
+            Value::List(_)
+        ))
+    };
+    yaml::parse(text).ok().and_then(is_list).unwrap_or(false)
+}
+
 /// Sets the field at `path`, and adds what is missing on the way. A number past the end of a list
 /// adds an item.
 pub fn set_field(text: &str, path: &[&str], value: &str) -> Result<String, Error> {

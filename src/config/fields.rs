@@ -82,6 +82,19 @@ impl<'a> YamlField<'a> {
         Ok(items.iter().map(move |node| Self::root(self.name, node)))
     }
 
+    pub fn is_list(self) -> bool {
+        matches!(self.node.value, Value::List(_))
+    }
+
+    pub fn is_mapping(self) -> bool {
+        matches!(self.node.value, Value::Map(_))
+    }
+
+    /// The items of a list, or else the value itself.
+    pub fn one_or_more(self) -> Vec<Self> {
+        self.items().ok().filter(|_| self.is_list()).map_or_else(|| vec![self], Iterator::collect)
+    }
+
     fn mapping(self) -> Result<&'a [YamlEntry], Error> {
         match &self.node.value {
             Value::Map(entries) => Ok(entries),

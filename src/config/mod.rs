@@ -7,6 +7,8 @@ pub mod link;
 pub mod presets;
 
 mod cluster;
+mod conditions;
+mod costs;
 mod edit;
 mod error;
 mod fields;
@@ -15,9 +17,10 @@ mod scenario;
 mod write;
 mod yaml;
 
+pub(crate) use edit::is_list;
 pub use edit::{field_text, remove_field, set_field};
 pub use error::{Error, Position};
-pub use write::{fault_text, quoted, write_policy};
+pub use write::{conditions_text, costs_text, fault_text, quoted, write_policy};
 pub use yaml::MAX_SCENARIO_BYTES;
 
 use crate::policy::{Limit, Policy};

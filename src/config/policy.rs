@@ -6,108 +6,203 @@ use std::sync::Arc;
 use serde_json::Value as Json;
 
 use super::Error;
+use super::conditions::{self, ExpressionCount};
 use super::fields::{EXAMPLE, YamlField, YamlMapping};
 use super::yaml::{Node, Value};
 use crate::limiter::number::{MAX_COUNT, grouped};
 use crate::limiter::{ALGORITHMS, Invalid};
-use crate::policy::RESERVED_HEADERS;
 use crate::policy::{
-    LIMIT_FIELDS, Limit, LimitField, LimitRole, LimitSpec, Policy, ResponseSettings,
+    LIMIT_FIELDS, Limit, LimitField, LimitRole, LimitSpec, MAX_UNITS, PLAIN_UNIT, Policy,
+    PolicyParts, RESERVED_HEADERS, ResponseSettings, Route, RoutePattern, Scope, ScopedLimit,
 };
 
-pub const PARTS: [&str; 3] = ["default", "routes", "layers"];
+pub const PARTS: [&str; 4] = ["default", "routes", "layers", "exempt"];
 
 /// Every request meets every layer, so their number multiplies a run's time and memory.
-const MAX_LAYERS: u32 = 100;
+const MAX_LAYERS: usize = 100;
+const MAX_IN_A_LIST: usize = 20;
+const _: () = assert!(MAX_LAYERS + MAX_IN_A_LIST <= Route::MOST_LIMITS);
+
 /// Every node of a cluster keeps buckets for every route, used or not.
 const MAX_ROUTES: u64 = 10_000;
 
-/// The names of a limit's fields. A layer also takes `name`.
+/// The names of a limit's fields. A layer and a member of a list also take `name`.
 pub fn field_names() -> Vec<String> {
-    let reply = ["header", "response"].map(String::from);
-    LIMIT_FIELDS.iter().map(LimitField::yaml_name).chain(reply).collect()
+    let others = ["header", "response", "when", "unless"].map(String::from);
+    LIMIT_FIELDS.iter().map(LimitField::yaml_name).chain(others).collect()
 }
 
 pub fn read(scenario: &YamlMapping<'_>) -> Result<Policy, Error> {
     let section = scenario.get("rate_limiter").ok_or_else(|| {
         scenario.owner.key.error(format!("rate_limiter is missing; add it, like {EXAMPLE}"))
     })?;
-    let names = field_names();
-    section.without(&names, "default, a route or a layer")?;
+    let mut reader = Reader { names: field_names(), ..Reader::default() };
+    section.without(&reader.names, "default, a route or a layer")?;
     let fields = section.fields(&PARTS)?;
-    let default = fields.optional("default", |field| limit(&field.fields(&names)?, None))?;
-    let mut limits = fields.optional("layers", layers)?.unwrap_or_default();
+    let exempt = fields.get("exempt").filter(|field| !field.is_null());
+    let mut parts = PolicyParts {
+        exempt: exempt
+            .map(|field| conditions::read(field, &reader.expressions))
+            .transpose()?
+            .unwrap_or_default(),
+        default: fields
+            .optional("default", |field| reader.own_limits(field, LimitRole::Default))?
+            .unwrap_or_default(),
+        layers: fields.optional("layers", |list| reader.layers(list))?.unwrap_or_default(),
+        routes: Vec::new(),
+    };
     let routes = fields.optional("routes", YamlField::entries)?.into_iter().flatten();
     for (route, number) in routes.zip(1..) {
         if number > MAX_ROUTES {
             let problem = format!("this one is above the limit of {} routes", grouped(MAX_ROUTES));
             return Err(route.error(&problem));
         }
-        check_route(route.name).map_err(|invalid| route.key.error(invalid.message))?;
-        let (limit, _) = limit(&route.fields(&names)?, default.as_ref())?;
-        limits.push(Limit { name: route.name.into(), role: LimitRole::Route, ..limit });
+        let pattern: RoutePattern =
+            route.name.parse().map_err(|invalid: Invalid| route.key.error(invalid.message))?;
+        reader.expressions.add(pattern.is_expression(), route)?;
+        parts.routes.push((
+            route.name.into(),
+            pattern,
+            reader.own_limits(route, LimitRole::Route)?,
+        ));
     }
-    limits.extend(default.map(|(limit, _)| limit));
-    if limits.is_empty() {
+    let policy = Policy::of_parts(parts);
+    if policy.limits().is_empty() {
         return Err(section.error(&format!("needs a default, a route or a layer, like {EXAMPLE}")));
     }
-    Ok(Policy::new(limits))
+    Ok(policy)
 }
 
 pub fn read_alone(field: YamlField<'_>) -> Result<Limit, Error> {
-    Ok(limit(&field.fields(&field_names())?, None)?.0)
+    let names =
+        Vec::from_iter(field_names().into_iter().filter(|name| name != "when" && name != "unless"));
+    Ok(limit(&field.fields(&names)?, None)?.0)
 }
 
-fn layers(list: YamlField<'_>) -> Result<Vec<Limit>, Error> {
-    let (mut names, known) = (BTreeSet::new(), [vec!["name".into()], field_names()].concat());
-    let layer = |(item, number): (YamlField<'_>, u32)| {
-        if number > MAX_LAYERS {
-            return Err(item.error(&format!("this one is above the limit of {MAX_LAYERS} layers")));
+/// Reads limits, and keeps what later ones inherit or count towards.
+#[derive(Default)]
+struct Reader {
+    names: Vec<String>,
+    default: Option<(Written, Scope)>,
+    expressions: ExpressionCount,
+    units: BTreeSet<Arc<str>>,
+}
+
+impl Reader {
+    /// The limits of the default or of a route: one, a list, or none if it is `off`.
+    fn own_limits(
+        &mut self,
+        field: YamlField<'_>,
+        role: LimitRole,
+    ) -> Result<Vec<ScopedLimit>, Error> {
+        if let Ok(text) = field.text()
+            && !text.contains(':')
+        {
+            return match text.eq_ignore_ascii_case("off") {
+                true => Ok(Vec::new()),
+                false => Err(field.error(
+                    &Invalid::value(
+                        text,
+                        "is not a limit; write one like { rate: 10 }, a list of them, or off",
+                    )
+                    .message,
+                )),
+            };
         }
-        let fields = item.fields(&known)?;
-        let name = fields.optional("name", YamlField::text)?;
-        let name = name.map_or_else(|| format!("layer {number}"), String::from);
-        if !names.insert(name.clone()) {
-            return Err(fields.error("name", "is that of an earlier layer; give each its own"));
+        if !field.is_list() {
+            let ((limit, spec), scope) = self.limit(&field.fields(&self.names)?, true)?;
+            if role == LimitRole::Default {
+                self.default = Some(((limit.clone(), spec), scope.clone()));
+            }
+            return Ok(vec![(Limit { name: field.name.into(), role, ..limit }, scope)]);
         }
-        Ok(Limit { name, role: LimitRole::Layer, ..limit(&fields, None)?.0 })
-    };
-    list.items()?.zip(1..).map(layer).collect()
-}
-
-/// Checks a path that a client asks for, or that a route is named by.
-pub fn check_path(path: &str) -> Result<(), Invalid> {
-    if !path.starts_with('/') {
-        Err(Invalid::value(path, "is not a path; start it with /"))
-    } else if path.contains(char::is_control) {
-        Err(Invalid::value(path, "holds a line break or a control character; remove it"))
-    } else {
-        Ok(())
+        let members = self.list(field, MAX_IN_A_LIST, "limits in a list")?;
+        let unit = |limit: &Limit| limit.unit.as_deref().unwrap_or(PLAIN_UNIT).to_owned();
+        let label = |((own, (limit, _)), number): (&(Option<String>, ScopedLimit), usize)| match own
+        {
+            Some(own) => own.clone(),
+            None if members
+                .iter()
+                .filter(|(own, (other, _))| *own.as_ref().unwrap_or(&unit(other)) == unit(limit))
+                .count()
+                == 1 =>
+            {
+                unit(limit)
+            }
+            None => format!("limit {number}"),
+        };
+        let named = |(member, number): (&(_, ScopedLimit), usize)| {
+            let name = if members.len() == 1 {
+                field.name.into()
+            } else {
+                format!("{} ({})", field.name, label((member, number)))
+            };
+            (Limit { name, role, ..member.1.0.clone() }, member.1.1.clone())
+        };
+        match members.is_empty() {
+            true => Err(field.error("is an empty list; give it a limit, or write off")),
+            false => Ok(members.iter().zip(1..).map(named).collect()),
+        }
     }
-}
 
-fn check_route(path: &str) -> Result<(), Invalid> {
-    check_path(path)?;
-    if path.contains('?') {
-        Err(Invalid::value(path, "would never match, as routes ignore the query; end it before ?"))
-    } else if path.ends_with('*') {
-        Err(Invalid::value(path, "needs no *, as a route covers every path below it; remove it"))
-    } else if let Some(pattern) = path.split('/').find(|segment| is_pattern(segment)) {
-        let advice = "is a pattern, but routes are matched as plain text; end the route before it, \
-                      and it covers every path below";
-        Err(Invalid::value(pattern, advice))
-    } else {
-        Ok(())
+    fn layers(&mut self, list: YamlField<'_>) -> Result<Vec<ScopedLimit>, Error> {
+        let named = |((name, (limit, scope)), number): ((Option<String>, ScopedLimit), usize)| {
+            (
+                Limit {
+                    name: name.unwrap_or_else(|| format!("layer {number}")),
+                    role: LimitRole::Layer,
+                    ..limit
+                },
+                scope,
+            )
+        };
+        Ok(self.list(list, MAX_LAYERS, "layers")?.into_iter().zip(1..).map(named).collect())
     }
-}
 
-/// A segment that a web framework would take to stand for any other. No real path would match it.
-fn is_pattern(segment: &str) -> bool {
-    segment.contains('*')
-        || matches!(
-            segment.as_bytes(),
-            [b':', _, ..] | [b'{', .., b'}'] | [b'<', .., b'>'] | [b'[', .., b']']
-        )
+    /// Limits that inherit nothing, each with its name if it has one.
+    fn list(
+        &mut self,
+        list: YamlField<'_>,
+        most: usize,
+        noun: &str,
+    ) -> Result<Vec<(Option<String>, ScopedLimit)>, Error> {
+        let (mut names, known) = (BTreeSet::new(), [vec!["name".into()], field_names()].concat());
+        let member = |(item, number): (YamlField<'_>, usize)| {
+            if number > most {
+                return Err(item.error(&format!("this one is above the limit of {most} {noun}")));
+            }
+            let fields = item.fields(&known)?;
+            let name = fields.optional("name", YamlField::text)?.map(String::from);
+            let usual = if noun == "layers" { "layer" } else { "limit" };
+            if !names.insert(name.clone().unwrap_or_else(|| format!("{usual} {number}"))) {
+                return Err(fields
+                    .error("name", &format!("is that of an earlier {usual}; give each its own")));
+            }
+            let ((limit, _), scope) = self.limit(&fields, false)?;
+            Ok((name, (limit, scope)))
+        };
+        list.items()?.zip(1..).map(member).collect()
+    }
+
+    fn limit(
+        &mut self,
+        fields: &YamlMapping<'_>,
+        inherits: bool,
+    ) -> Result<(Written, Scope), Error> {
+        let default = self.default.as_ref().filter(|_| inherits);
+        let written = limit(fields, default.map(|default| &default.0))?;
+        let mut scope = default.map_or_default(|default| default.1.clone());
+        for (name, conditions) in [("when", &mut scope.when), ("unless", &mut scope.unless)] {
+            if let Some(field) = fields.get(name) {
+                *conditions = conditions::read(field, &self.expressions)?;
+            }
+        }
+        self.units.extend(written.0.unit.clone());
+        if self.units.len() > MAX_UNITS {
+            return Err(fields.error("unit", &format!("is above the limit of {MAX_UNITS} units")));
+        }
+        Ok((written, scope))
+    }
 }
 
 /// A limit, and the fields that were written for it, which routes inherit from the default.

@@ -1,19 +1,22 @@
 //! A whole scenario, and its `clients` section.
 
 use super::fields::{YamlField, YamlMapping};
-use super::{Error, cluster, policy};
+use super::{Error, cluster, costs, policy};
 use crate::limiter::Span;
-use crate::limiter::number::{MAX_COUNT, grouped};
-use crate::policy::Policy;
+use crate::limiter::number::grouped;
+use crate::policy::{Policy, canonical_address, check_path, read_method};
 use crate::sim::{ClientGroup, MAX_CLIENTS, MAX_REQUESTS, Scenario, default_clients};
 
-const GROUP_FIELDS: [&str; 14] = [
+const GROUP_FIELDS: [&str; 17] = [
     "name",
     "count",
     "ip",
     "api_key",
     "user",
     "tenant",
+    "plan",
+    "agent",
+    "method",
     "path",
     "traffic",
     "traffic_rate",
@@ -63,19 +66,35 @@ pub fn read(fields: &YamlMapping<'_>) -> Result<Scenario, Error> {
 
 fn group(fields: &YamlMapping<'_>, number: usize, policy: &Policy) -> Result<ClientGroup, Error> {
     let text = |name| Ok(fields.optional(name, YamlField::text)?.map(String::from));
-    fields.optional("path", |field| field.read(policy::check_path))?;
+    fields.optional("path", |field| field.read(check_path))?;
     let name = text("name")?.unwrap_or_else(|| format!("group {number}"));
-    let usual = ClientGroup::new(name, text("path")?.unwrap_or_else(|| "/".into()), policy);
-    let small = |name, most| Ok(fields.whole(name, 1, most)?.map(|value| value as u32));
-    Ok(ClientGroup {
-        count: small("count", MAX_CLIENTS.into())?.unwrap_or(usual.count),
-        ip: text("ip")?,
+    let usual = ClientGroup {
+        method: fields.optional("method", |field| field.read(read_method))?,
+        ip: text("ip")?
+            .map(|ip: String| canonical_address(&ip).map_or(ip, |address| address.to_string())),
         api_key: text("api_key")?,
         user: text("user")?,
         tenant: text("tenant")?,
+        plan: text("plan")?,
+        agent: text("agent")?,
+        cost: fields.optional("cost", costs::read)?.unwrap_or_default(),
+        ..ClientGroup::unhurried(name, text("path")?.unwrap_or_else(|| "/".into()))
+    };
+    let mut met = policy.chain(usual.route(policy)).map(|limit| &policy.limits()[limit]);
+    if let Some((limit, unit)) = met.find_map(|limit| {
+        Some((limit, limit.unit.as_ref().filter(|_| usual.cost.of(limit).is_none())?))
+    }) {
+        let problem = format!(
+            "has nothing in {unit}, which “{}” counts; write cost: {{ {unit}: 100 }}",
+            limit.name
+        );
+        return Err(fields.error("cost", &problem));
+    }
+    let small = |name, most| Ok(fields.whole(name, 1, most)?.map(|value| value as u32));
+    Ok(ClientGroup {
+        count: small("count", MAX_CLIENTS.into())?.unwrap_or(usual.count),
         traffic: fields.parse("traffic")?.unwrap_or(usual.traffic),
-        rate: fields.parse("traffic_rate")?.unwrap_or(usual.rate),
-        cost: fields.whole("cost", 1, MAX_COUNT)?.unwrap_or(usual.cost),
+        rate: fields.parse("traffic_rate")?.unwrap_or_else(|| usual.usual_rate(policy)),
         retry: fields.parse("retry")?.unwrap_or(usual.retry),
         max_attempts: small("max_attempts", MAX_REQUESTS)?.unwrap_or(usual.max_attempts),
         start: fields.parse("start")?.unwrap_or(usual.start),

@@ -1,39 +1,96 @@
 //! Policies and values as scenario text.
 
-use crate::policy::{Limit, LimitRole, LimitSpec, Policy, ResponseSettings};
+use std::ops::Range;
+
+use crate::policy::{Conditions, FieldTest, LimitSpec, Policy, ResponseSettings, Scope};
 use crate::sim::cluster::{Fault, FaultKind};
+use crate::sim::{CostRange, Costs};
+
+/// What a route takes from the default.
+type Inherited = (LimitSpec, ResponseSettings, Scope);
 
 /// A scenario file that holds `policy`, and that [`read_policy`](super::read_policy) reads back.
-/// A file has one limit for each route.
 pub fn write_policy(policy: &Policy) -> String {
-    let having = |role| policy.limits().iter().filter(move |limit| limit.role == role);
-    let (mut text, mut parent) = (String::from("rate_limiter:\n"), Default::default());
-    for limit in having(LimitRole::Default) {
-        text += &format!("  default:\n{}", fields(limit, &parent, "    "));
-        parent = (LimitSpec::of(limit, &parent.0), limit.reply.clone());
+    let (mut text, mut parent) = (String::from("rate_limiter:\n"), Inherited::default());
+    if !policy.exempt().is_empty() {
+        text += &format!("  exempt: {}\n", conditions_text(policy.exempt()));
     }
-    for (index, limit) in having(LimitRole::Route).enumerate() {
+    let default = policy.default_route().limits();
+    if !default.is_empty() {
+        text += &format!(
+            "  default:{}",
+            own_limits(policy, "default", default.clone(), &parent, "    ")
+        );
+    }
+    if let (1, Some(limit)) = (default.len(), policy.limits().get(default.start)) {
+        parent = (
+            LimitSpec::of(limit, &parent.0),
+            limit.reply.clone(),
+            policy.scope(default.start).clone(),
+        );
+    }
+    for (index, route) in policy.routes().iter().enumerate() {
         text += if index == 0 { "  routes:\n" } else { "" };
-        text += &format!("    {}:\n{}", quoted(&limit.name), fields(limit, &parent, "      "));
+        text += &format!(
+            "    {}:{}",
+            quoted(&route.name),
+            own_limits(policy, &route.name, route.limits.clone(), &parent, "      ")
+        );
     }
-    for (index, limit) in having(LimitRole::Layer).enumerate() {
+    for (index, limit) in policy.layers().iter().enumerate() {
         text += if index == 0 { "  layers:\n" } else { "" };
-        let fields = fields(limit, &Default::default(), "      ");
-        text += &format!("    - name: {}\n{fields}", quoted(&limit.name));
+        text += &format!(
+            "    - name: {}\n{}",
+            quoted(&limit.name),
+            fields(policy, index, &Inherited::default(), "      ")
+        );
     }
     text
 }
 
-/// A line for each field of `limit` that it doesn't inherit.
-fn fields(
-    limit: &Limit,
-    (spec, inherited): &(LimitSpec, ResponseSettings),
+/// What follows the colon of the default or of a route.
+fn own_limits(
+    policy: &Policy,
+    owner: &str,
+    limits: Range<usize>,
+    parent: &Inherited,
     indent: &str,
 ) -> String {
+    let member = |(limit, number): (usize, usize)| {
+        let label = policy.limits()[limit].name.trim_prefix(owner).strip_circumfix(" (", ')');
+        let name = label.map_or(format!("limit {number}"), String::from);
+        format!(
+            "{indent}- name: {}\n{}",
+            quoted(&name),
+            fields(policy, limit, &Inherited::default(), &format!("{indent}  "))
+        )
+    };
+    match limits.len() {
+        0 => " off\n".into(),
+        1 => format!("\n{}", fields(policy, limits.start, parent, indent)),
+        _ => format!("\n{}", limits.zip(1..).map(member).collect::<String>()),
+    }
+}
+
+/// A line for each field of a limit that it doesn't inherit.
+fn fields(
+    policy: &Policy,
+    number: usize,
+    (spec, inherited, scope): &Inherited,
+    indent: &str,
+) -> String {
+    let (limit, own) = (&policy.limits()[number], policy.scope(number));
     let ResponseSettings { header, status, body, .. } = &limit.reply;
     let mut lines = String::new();
     let mut line = |name: &str, value: &str| lines += &format!("{indent}{name}: {value}\n");
     LimitSpec::of(limit, spec).given().for_each(|(field, text)| line(&field.yaml_name(), text));
+    for (name, own, inherited) in
+        [("when", &own.when, &scope.when), ("unless", &own.unless, &scope.unless)]
+    {
+        if own != inherited {
+            line(name, &conditions_text(own));
+        }
+    }
     if let Some(header) = header.as_ref().filter(|_| *header != inherited.header) {
         line("header", &quoted(header));
     }
@@ -42,6 +99,45 @@ fn fields(
         line("response", &format!("{{ status: {status}, body: {body} }}"));
     }
     lines
+}
+
+/// One item by itself, or else a list.
+fn one_or_more(items: Vec<String>) -> String {
+    if let [only] = &items[..] { only.clone() } else { format!("[{}]", items.join(", ")) }
+}
+
+/// A value for `exempt`, `when` or `unless`.
+pub fn conditions_text(conditions: &Conditions) -> String {
+    let test = |test: &FieldTest| {
+        format!(
+            "{}: {}",
+            test.field.id(),
+            one_or_more(test.written.iter().map(|value| quoted(value)).collect())
+        )
+    };
+    one_or_more(
+        conditions
+            .0
+            .iter()
+            .map(|tests| format!("{{ {} }}", Vec::from_iter(tests.iter().map(test)).join(", ")))
+            .collect(),
+    )
+}
+
+/// A value for a group's `cost`.
+pub fn costs_text(costs: &Costs) -> String {
+    let range = |CostRange { least, most }| {
+        if least == most { least.to_string() } else { format!("[{least}, {most}]") }
+    };
+    let plain =
+        (costs.plain != CostRange::fixed(1)).then(|| format!("requests: {}", range(costs.plain)));
+    let units =
+        costs.units.iter().map(|(unit, cost)| format!("{}: {}", quoted(unit), range(*cost)));
+    if costs.units.is_empty() {
+        range(costs.plain)
+    } else {
+        format!("{{ {} }}", Vec::from_iter(plain.into_iter().chain(units)).join(", "))
+    }
 }
 
 /// `text` as a YAML value that reads back the same, in quotes only if it needs them.

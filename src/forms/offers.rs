@@ -1,11 +1,11 @@
 //! Changes to a whole part of a scenario, each made by one button.
 
 use super::scenario::Part;
-use crate::config::{Error, fault_text, quoted, remove_field, set_field};
+use crate::config::{Error, costs_text, fault_text, quoted, remove_field, set_field};
 use crate::limiter::{Span, Time};
 use crate::policy::Key;
 use crate::sim::cluster::{Fault, FaultKind, StoreKind};
-use crate::sim::{ClientGroup, Scenario};
+use crate::sim::{ClientGroup, Costs, Scenario};
 
 pub struct Offer {
     pub part: Part,
@@ -81,11 +81,14 @@ fn group_text(group: &ClientGroup) -> String {
         ("path", Some(quoted(&group.path))),
         ("count", Some(group.count.to_string())),
         ("traffic_rate", Some(group.rate.text())),
-        ("cost", (group.cost > 1).then(|| group.cost.to_string())),
+        ("method", group.method.as_deref().map(quoted)),
+        ("plan", group.plan.as_deref().map(quoted)),
+        ("agent", group.agent.as_deref().map(quoted)),
+        ("cost", (group.cost != Costs::default()).then(|| costs_text(&group.cost))),
         ("start", (group.start > Span::ZERO).then(|| group.start.text())),
         ("requests", group.requests.map(|requests| requests.to_string())),
     ];
-    fields.extend(shared.map(|key| (key.id(), group.shared(key).map(quoted))));
+    fields.extend(shared.map(|key| (key.id(), group.shared(key).as_deref().map(quoted))));
     let fields = fields
         .iter()
         .filter_map(|(name, value)| Some(format!(",\n    {name}: {}", value.as_ref()?)));

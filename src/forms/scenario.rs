@@ -1,10 +1,12 @@
 //! The fields of a scenario that are most often changed, as data for a form.
 
 use super::{menu, traffic_menu};
-use crate::config::{Error, field_text, quoted, remove_field, set_field};
+use crate::config::{
+    Error, conditions_text, costs_text, field_text, is_list, quoted, remove_field, set_field,
+};
 use crate::limiter::number::parse_whole;
 use crate::limiter::{Family, Span};
-use crate::policy::{InputKind, LIMIT_FIELDS, Limit, LimitField, LimitRole};
+use crate::policy::{Conditions, InputKind, LIMIT_FIELDS, Limit, LimitField, LimitRole, Scope};
 use crate::sim::cluster::{Balancer, ClockSource, Cluster, MAX_NODES, OnOutage, Skew, StoreKind};
 use crate::sim::{ClientGroup, Retry, Scenario};
 
@@ -50,19 +52,35 @@ impl Part {
 
     /// The controls of the limit or group numbered `item`. `scenario` was read from `text`.
     pub fn controls(self, text: &str, scenario: &Scenario, item: usize) -> Vec<Control> {
-        let number = item.to_string();
+        let (number, place);
         let (path, rows) = match (self, &scenario.cluster) {
             (Self::Limits, _) => {
-                let limit = &scenario.policy.limits()[item];
-                let path = match limit.role {
-                    LimitRole::Layer => vec!["rate_limiter", "layers", &number],
-                    LimitRole::Route => vec!["rate_limiter", "routes", &limit.name],
-                    LimitRole::Default => DEFAULT.into(),
+                let (policy, limit) = (&scenario.policy, &scenario.policy.limits()[item]);
+                let route = policy.routes().iter().find(|route| route.limits.contains(&item));
+                let (mut path, first) = match (limit.role, route) {
+                    (LimitRole::Layer, _) => (vec!["rate_limiter", "layers"], 0),
+                    (_, Some(route)) => {
+                        (vec!["rate_limiter", "routes", &route.name], route.limits.start)
+                    }
+                    (_, None) => (DEFAULT.into(), policy.default_route().limits().start),
                 };
-                let rows = limit_rows(limit, is_by_limit(text, &path, limit.role));
+                place = (item - first).to_string();
+                let is_member = is_list(text, &path);
+                path.extend(is_member.then_some(&*place));
+                let mut rows =
+                    limit_rows(limit, is_by_limit(text, &path, route.is_some() && !is_member));
+                let Scope { when, unless } = policy.scope(item);
+                let shown = |conditions: &Conditions| {
+                    if conditions.is_empty() { String::new() } else { conditions_text(conditions) }
+                };
+                rows.extend([
+                    ("Only when", "when", shown(when), InputKind::Text),
+                    ("Unless", "unless", shown(unless), InputKind::Text),
+                ]);
                 (path, rows)
             }
             (Self::Clients, _) if !scenario.clients_are_default => {
+                number = item.to_string();
                 (vec!["clients", &number], group_rows(&scenario.groups[item]))
             }
             (Self::Cluster, Some(cluster)) => (vec!["cluster"], cluster_rows(cluster)),
@@ -87,6 +105,17 @@ impl Control {
                 let item = |item: &str| quoted(item.trim());
                 format!("[{}]", list.split_terminator(',').map(item).collect::<Vec<_>>().join(", "))
             }
+            // These are typed as YAML, where the braces round a mapping may be left out.
+            (value, _)
+                if matches!(path[..], [.., "when" | "unless" | "cost"])
+                    && value.contains([':', '[']) =>
+            {
+                if value.starts_with(['{', '[']) {
+                    value.into()
+                } else {
+                    format!("{{ {value} }}")
+                }
+            }
             (value, _) => quoted(value),
         };
         let text = set_field(text, &path, &written)?;
@@ -107,9 +136,9 @@ impl Control {
 const DEFAULT: [&str; 2] = ["rate_limiter", "default"];
 
 /// Whether a limit is set by `limit` and `window`, which can't stand beside `rate` and `burst`.
-fn is_by_limit(text: &str, path: &[&str], role: LimitRole) -> bool {
+fn is_by_limit(text: &str, path: &[&str], may_inherit: bool) -> bool {
     let has = |path: &[&str], field| field_text(text, &[path, &[field]].concat()).is_some();
-    let inherits = || role == LimitRole::Route && !has(path, "rate") && !has(path, "burst");
+    let inherits = || may_inherit && !has(path, "rate") && !has(path, "burst");
     has(path, "limit") || (has(&DEFAULT, "limit") && inherits())
 }
 
@@ -137,7 +166,10 @@ fn group_rows(group: &ClientGroup) -> Vec<Row> {
         ("How many", "count", group.count.to_string(), InputKind::Number(4)),
         ("Rate of each", "traffic_rate", group.rate.text(), InputKind::Number(3)),
         ("When rejected", "retry", group.retry.id().into(), retries),
-        ("Cost", "cost", group.cost.to_string(), InputKind::Text),
+        ("Cost", "cost", costs_text(&group.cost), InputKind::Text),
+        ("Method", "method", group.method.clone().unwrap_or_else(|| "GET".into()), InputKind::Text),
+        ("Path", "path", group.path.clone(), InputKind::Text),
+        ("Plan", "plan", group.plan.clone().unwrap_or_default(), InputKind::Text),
     ]
 }
 

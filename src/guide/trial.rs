@@ -152,7 +152,7 @@ impl Trial {
     pub fn recording(&self) -> Recording {
         let arrival = |sample: &RequestSample| Arrival {
             at: sample.sent,
-            cost: self.clients(sample.group).cost,
+            cost: self.clients(sample.group).cost.plain.least,
         };
         let attempts = Outcome::ALL.into_iter().flat_map(|outcome| self.samples(outcome));
         let mut arrivals: Vec<_> = attempts.map(arrival).collect();

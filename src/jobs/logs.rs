@@ -13,7 +13,7 @@ use crate::replay::{
     AlgorithmTotals, FieldMapping, Frontier, FrontierPoint, Goal, Log, LogError, LogReader, Replay,
     ReplayReport,
 };
-use crate::replay::{LogExcerpt, LogSummary};
+use crate::replay::{LogExcerpt, LogSummary, RouteAdvice, RouteAdvisor};
 
 /// About how much of a whole replay's time goes on reading.
 const READING_SHARE: f64 = 0.8;
@@ -113,6 +113,25 @@ job! {
         move |_| match frontier.next() {
             Some(point) => Ok(Step::Found(frontier.progress(), vec![points.push_mut(point).clone()])),
             None => Ok(Step::Done(points.clone())),
+        }
+    }
+}
+
+job! {
+    /// Finds a limit for each route.
+    RecommendRoutes { scenario: String, goal: Goal, without: Option<Vec<String>> } -> Vec<RouteAdvice>, |context| {
+        let mut replay = Some(Replay::new(open_log(context)?, read_policy(&scenario)?)?);
+        let (mut advisor, mut rows) = (None, Vec::new());
+        move |_| {
+            if let Some(replay) = replay.take_if(|replay| replay.step() == 1.0) {
+                advisor = Some(RouteAdvisor::new(replay, goal, without.clone().unwrap_or_default()));
+            }
+            let Some(advisor) = &mut advisor else { return Ok(Step::Working(0.0)) };
+            Ok(match (advisor.step()?, advisor.progress()) {
+                (Some(row), share) => Step::Found(share, vec![rows.push_mut(row).clone()]),
+                (None, share @ ..1.0) => Step::Working(share),
+                (None, _) => Step::Done(rows.clone()),
+            })
         }
     }
 }

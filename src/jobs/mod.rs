@@ -103,6 +103,7 @@ job_requests!(
     ListClients,
     Compare,
     Recommend,
+    RecommendRoutes,
     FindExcerpt
 );
 

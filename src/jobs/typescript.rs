@@ -34,6 +34,7 @@ fn the_declared_types_are_those_of_the_code() {
         AlgorithmTotals,
         FrontierPoint,
         LogExcerpt,
+        crate::replay::RouteAdvice,
         crate::sim::report::RunTotals,
         crate::replay::ReplayTotals,
     )>();

@@ -11,6 +11,8 @@ pub struct Settings {
     pub limit: Option<u64>,
     pub window: Option<Span>,
     pub max_wait: Option<Span>,
+    /// Whether it counts something smaller than requests, and so may be a thousand times as fast.
+    pub has_unit: bool,
 }
 
 /// One limit in both forms, so that buckets and windows can enforce it side by side. It comes from
@@ -34,9 +36,11 @@ impl Settings {
             return fault("window", "must be above 0");
         }
         let (rate, burst, counted_by) = match *self {
-            Self { limit: Some(limit), rate: None, burst: None, window: Some(window), .. } => {
-                (Rate::new(limit, window).map_err(|error| error.of("limit"))?, limit, "limit")
-            }
+            Self { limit: Some(limit), rate: None, burst: None, window: Some(window), .. } => (
+                Rate::within(limit, window, self.has_unit).map_err(|error| error.of("limit"))?,
+                limit,
+                "limit",
+            ),
             Self { limit: Some(_), rate: None, burst: None, .. } => {
                 return fault("limit", "needs a window, like limit 100 with window 60s");
             }
@@ -105,17 +109,22 @@ impl Quota {
     }
 
     /// The limit said back in words, as `algorithm` enforces it.
-    pub(crate) fn in_words(&self, algorithm: &Algorithm) -> String {
+    pub(crate) fn in_words(&self, algorithm: &Algorithm, unit: Option<&str>) -> String {
         let Self { rate, window, .. } = *self;
+        let (space, unit) = unit.map_or(("", ""), |unit| (" ", unit));
         if algorithm.family == Family::Window {
             return format!(
                 "At most {} {} {window}",
-                counted(self.limit, "request"),
+                if unit.is_empty() {
+                    counted(self.limit, "request")
+                } else {
+                    grouped(self.limit) + space + unit
+                },
                 algorithm.allowance
             );
         }
         format!(
-            "{rate}: one every {}, {} in {window}, plus {} {}",
+            "{rate}: one every {}, {}{space}{unit} in {window}, plus {} {}",
             rate.time_for(1),
             rate.tokens_in(window),
             algorithm.allowance,

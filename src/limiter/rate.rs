@@ -6,7 +6,8 @@ use std::str::FromStr;
 use super::number::{Decimal, decimal, greatest_common_divisor, product, squeeze};
 use super::{Amount, Invalid, Span};
 
-/// So many tokens in so many nanoseconds, above zero and at most 1,000,000 a second.
+/// So many tokens in so many nanoseconds, above zero and at most 1,000,000 a second, or 10⁹ for a
+/// limit with a unit.
 ///
 /// Limiters count in *drops*, so that refilling never divides: a token is
 /// [`drops_per_token`](Self::drops_per_token) drops, and each nanosecond brings
@@ -32,21 +33,37 @@ impl Rate {
 
     /// `count` tokens in each `period`.
     pub fn new(count: u64, period: Span) -> Result<Self, Invalid> {
-        Self::fraction(count.into(), 1, period)
+        Self::within(count, period, false)
+    }
+
+    /// The same, with the higher bound if it `has_unit`.
+    pub(crate) fn within(count: u64, period: Span, has_unit: bool) -> Result<Self, Invalid> {
+        Self::fraction(count.into(), 1, period, has_unit)
             .map_err(|problem| Invalid::new(format!("the rate {problem}")))
     }
 
-    fn fraction(top: u128, bottom: u128, period: Span) -> Result<Self, &'static str> {
+    fn fraction(
+        top: u128,
+        bottom: u128,
+        period: Span,
+        has_unit: bool,
+    ) -> Result<Self, &'static str> {
         const TOO_FINE: &str = "has too many digits; write it as a fraction, like 5/min";
         if top == 0 {
             return Err("must be above 0");
         }
         let nanos = bottom.checked_mul(period.0).ok_or(TOO_FINE)?;
-        if top > nanos / 1000 {
+        if has_unit && top > nanos {
+            return Err("is above the limit of 1,000,000,000/s");
+        } else if !has_unit && top > nanos / 1000 {
             return Err("is above the limit of 1,000,000/s");
         }
         let common = greatest_common_divisor(top, nanos);
-        let nanos = u64::try_from(nanos / common).map_err(|_| TOO_FINE)?;
+        // The drops of the longest span must fit in 127 bits.
+        let nanos = u64::try_from(nanos / common)
+            .ok()
+            .filter(|_| top / common < 1 << 55)
+            .ok_or(TOO_FINE)?;
         Ok(Self { tokens: (top / common) as u64, nanos, period: period.clamped() })
     }
 
@@ -55,8 +72,10 @@ impl Rate {
     pub(crate) fn scaled(self, top: u64, bottom: u64) -> Self {
         let tokens = u128::from(self.tokens) * u128::from(top.max(1));
         let nanos = u128::from(self.nanos) * u128::from(bottom.max(1));
-        let near = || Self::fraction(1, 1, Span((nanos / tokens).min(u64::MAX.into())));
-        let rate = Self::fraction(tokens, 1, Span(nanos)).or_else(|_| near());
+        // Only a rate that has a unit can be so fast already.
+        let has_unit = self.tokens > self.nanos / 1000;
+        let near = || Self::fraction(1, 1, Span((nanos / tokens).min(u64::MAX.into())), has_unit);
+        let rate = Self::fraction(tokens, 1, Span(nanos), has_unit).or_else(|_| near());
         rate.map_or(Self::FASTEST, |rate| Self { period: self.period, ..rate })
     }
 
@@ -160,6 +179,13 @@ impl FromStr for Rate {
     type Err = Invalid;
 
     fn from_str(text: &str) -> Result<Self, Invalid> {
+        Self::read(text, false)
+    }
+}
+
+impl Rate {
+    /// Parses it, with the higher bound if it `has_unit`.
+    pub(crate) fn read(text: &str, has_unit: bool) -> Result<Self, Invalid> {
         const HINT: &str = "is not a rate; write it like 10, 0.5, 10/s, 5/min or 100/15min";
         let squeezed = squeeze(text);
         let mut rest = squeezed.as_slice();
@@ -181,7 +207,8 @@ impl FromStr for Rate {
             return Err(Invalid::value(text, "needs a period above 0"));
         }
         let top = if count.negative { 0 } else { count.top };
-        Self::fraction(top, count.bottom, period).map_err(|problem| Invalid::value(text, problem))
+        Self::fraction(top, count.bottom, period, has_unit)
+            .map_err(|problem| Invalid::value(text, problem))
     }
 }
 

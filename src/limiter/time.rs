@@ -66,7 +66,8 @@ impl Sub<Span> for Time {
 }
 
 /// Each unit's length and spellings, longest unit first. The first spelling is the one written.
-const UNITS: [(Span, &str); 8] = [
+const UNITS: [(Span, &str); 9] = [
+    (Span::from_seconds(30 * 86_400), "month months mo"),
     (Span::from_seconds(604_800), "week weeks w wk wks"),
     (Span::from_seconds(86_400), "day days d"),
     (Span::from_seconds(3600), "h hr hrs hour hours"),
@@ -132,7 +133,7 @@ impl Span {
         suits: impl Fn(Span) -> bool,
         count: impl Fn(Span) -> T,
     ) -> (T, &'static str) {
-        let (unit, names) = *UNITS[1..].iter().find(|(unit, _)| suits(*unit)).unwrap_or(&UNITS[7]);
+        let (unit, names) = *UNITS[2..].iter().find(|(unit, _)| suits(*unit)).unwrap_or(&UNITS[8]);
         (count(unit), spellings(names).next().unwrap_or_default())
     }
 

@@ -41,6 +41,8 @@ struct SlotOwner {
 #[derive(Clone)]
 pub(super) struct Buckets {
     pub key: Key,
+    /// The place of its unit among the policy's.
+    pub unit: Option<usize>,
     pub table: Box<dyn StateTable>,
     /// Whether each key is its own slot, which needs no look-up.
     dense: bool,
@@ -55,12 +57,13 @@ pub(super) struct Buckets {
 
 impl Buckets {
     /// With `dense`, it has so many buckets from the start, and every key must be below that.
-    pub fn new(limit: &Limit, dense: Option<usize>) -> Self {
+    pub fn new(limit: &Limit, unit: Option<usize>, dense: Option<usize>) -> Self {
         let mut table = (limit.algorithm.table)(&limit.quota);
         table.resize(dense.unwrap_or(1));
         let (slots, owners) = (HashMap::default(), vec![SlotOwner::default()]);
         Self {
             key: limit.key,
+            unit,
             table,
             dense: dense.is_some(),
             slots,
@@ -102,6 +105,18 @@ impl Buckets {
         if self.dense {
             return self.table.admit(key as usize, now, cost);
         }
+        let slot = self.find(key);
+        if slot == FRESH {
+            return self.admit_new(key, now, cost);
+        }
+        let (verdict, charged) =
+            (self.table.admit(slot, now, cost), &mut self.owners[slot].charged);
+        *charged = std::hint::select_unpredictable(verdict.passes(), now, *charged);
+        verdict
+    }
+
+    #[inline(never)]
+    fn admit_new(&mut self, key: u64, now: Time, cost: u64) -> Verdict {
         let verdict = self.check(key, now, cost);
         if verdict.passes() {
             self.charge(key, now, cost);

@@ -9,11 +9,34 @@ use crate::limiter::{Amount, Gauge, Span, StateTable, Time, Verdict};
 /// A request with its text resolved to numbers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Request {
-    /// From [`Policy::route`].
+    /// From [`Policy::resolve`] or [`Policy::route`].
     pub route: Route,
     pub who: Identity,
     /// From 1 to 10⁹.
     pub cost: u64,
+}
+
+/// A request with its cost in each of the policy's [`units`](Policy::units), from 1 to 10⁹. A
+/// plain [`Request`] converts to one that costs the same in all.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct UnitRequest<'a> {
+    pub request: &'a Request,
+    pub units: &'a [u32],
+}
+
+impl<'a> From<&'a Request> for UnitRequest<'a> {
+    #[inline(always)]
+    fn from(request: &'a Request) -> Self {
+        Self { request, units: &[] }
+    }
+}
+
+impl UnitRequest<'_> {
+    /// What it costs a limit whose unit has this place.
+    #[inline(always)]
+    pub fn cost(self, unit: Option<usize>) -> u64 {
+        unit.and_then(|unit| self.units.get(unit)).map_or(self.request.cost, |&cost| cost.into())
+    }
 }
 
 /// Keeps the buckets of every limit of a policy. `now` must not go backwards.
@@ -30,10 +53,18 @@ impl Enforcer {
         Self::with_buckets(policy.into(), |_| None)
     }
 
-    /// Where `count` knows how many buckets a key has, they are all kept, and need no look-up.
-    pub(crate) fn with_buckets(policy: Rc<Policy>, count: impl Fn(Key) -> Option<usize>) -> Self {
-        let buckets = policy.limits().iter().map(|limit| Buckets::new(limit, count(limit.key)));
-        Self { buckets: buckets.collect(), policy }
+    /// An enforcer for a caller that numbers each key's values from 0, and knows their `count`. It
+    /// keeps every bucket, and so needs no look-up. A higher number panics.
+    pub fn dense(policy: impl Into<Rc<Policy>>, count: impl Fn(Key) -> usize) -> Self {
+        Self::with_buckets(policy.into(), |key| Some(count(key)))
+    }
+
+    /// Where `count` knows how many buckets a key has, they are all kept.
+    fn with_buckets(policy: Rc<Policy>, count: impl Fn(Key) -> Option<usize>) -> Self {
+        let of = |(number, limit): (usize, &super::Limit)| {
+            Buckets::new(limit, policy.unit_of(number), count(limit.key))
+        };
+        Self { buckets: policy.limits().iter().enumerate().map(of).collect(), policy }
     }
 
     /// The policy that it enforces.
@@ -41,12 +72,13 @@ impl Enforcer {
         &self.policy
     }
 
-    /// The policy, and the buckets of a request for which `bucket` gives each key's number.
+    /// The policy, and the buckets of a request for which `cost` gives each unit's cost, and `bucket`
+    /// each key's number.
     #[inline(always)]
     pub(crate) fn states(
         &mut self,
         now: Time,
-        cost: u64,
+        cost: impl Fn(Option<usize>) -> u64,
         bucket: impl Fn(Key) -> u64,
     ) -> (&Policy, impl LimitStates) {
         (&self.policy, LocalStates { buckets: &mut self.buckets, now, cost, bucket })
@@ -57,28 +89,46 @@ impl Enforcer {
         &mut *self.buckets[limit].table
     }
 
+    #[inline(always)]
+    fn states_of(&mut self, now: Time, request: UnitRequest) -> (&Policy, impl LimitStates) {
+        self.states(
+            now,
+            move |unit| request.cost(unit),
+            move |key| key.bucket(&request.request.who),
+        )
+    }
+
     /// Decides a request, and charges it if it passes.
     #[inline]
-    pub fn admit(&mut self, now: Time, request: &Request) -> PolicyDecision {
-        let (policy, mut states) = self.states(now, request.cost, |key| key.bucket(&request.who));
-        policy.decide(request.route, &mut states)
+    pub fn admit<'a>(&mut self, now: Time, request: impl Into<UnitRequest<'a>>) -> PolicyDecision {
+        let request = request.into();
+        let (policy, mut states) = self.states_of(now, request);
+        policy.decide(&request.request.route, &mut states)
     }
 
     /// The figures for the response to the request that was last admitted.
-    pub fn explain(
+    pub fn explain<'a>(
         &mut self,
         now: Time,
-        request: &Request,
+        request: impl Into<UnitRequest<'a>>,
         decision: &PolicyDecision,
     ) -> Option<LimitResponse> {
-        let (policy, states) = self.states(now, request.cost, |key| key.bucket(&request.who));
-        policy.explain(request.route, request.cost, decision, &states)
+        let request = request.into();
+        let (policy, states) = self.states_of(now, request);
+        policy.explain(request.request.route, decision, &states)
+    }
+
+    /// Those of each enforced limit that it met, as an API with units sends them.
+    pub(crate) fn explain_all(&mut self, now: Time, request: UnitRequest) -> Vec<LimitResponse> {
+        let (policy, states) = self.states_of(now, request);
+        policy.explain_all(request.request.route, &states)
     }
 
     /// The least wait after which the request passes, unless it never can.
-    pub fn wait(&mut self, now: Time, request: &Request) -> Option<Span> {
-        let (policy, states) = self.states(now, request.cost, |key| key.bucket(&request.who));
-        policy.longest_wait(request.route, request.cost, &states)
+    pub fn wait<'a>(&mut self, now: Time, request: impl Into<UnitRequest<'a>>) -> Option<Span> {
+        let request = request.into();
+        let (policy, states) = self.states_of(now, request);
+        policy.longest_wait(request.request.route, &states)
     }
 
     /// The state of the bucket that `who` has under a limit.
@@ -111,18 +161,19 @@ impl Enforcer {
     }
 }
 
-struct LocalStates<'a, F> {
+struct LocalStates<'a, C, F> {
     buckets: &'a mut [Buckets],
     now: Time,
-    cost: u64,
+    cost: C,
     bucket: F,
 }
 
-impl<F: Fn(Key) -> u64> LocalStates<'_, F> {
+impl<C: Fn(Option<usize>) -> u64, F: Fn(Key) -> u64> LocalStates<'_, C, F> {
+    /// The request's key, time and cost under a limit, and that limit's buckets.
     #[inline(always)]
-    fn find(&mut self, limit: usize) -> (u64, &mut Buckets) {
+    fn find(&mut self, limit: usize) -> (u64, Time, u64, &mut Buckets) {
         let buckets = &mut self.buckets[limit];
-        ((self.bucket)(buckets.key), buckets)
+        ((self.bucket)(buckets.key), self.now, (self.cost)(buckets.unit), buckets)
     }
 
     fn slot(&self, limit: usize) -> usize {
@@ -130,22 +181,25 @@ impl<F: Fn(Key) -> u64> LocalStates<'_, F> {
     }
 }
 
-impl<F: Fn(Key) -> u64> LimitStates for LocalStates<'_, F> {
+impl<C: Fn(Option<usize>) -> u64, F: Fn(Key) -> u64> LimitStates for LocalStates<'_, C, F> {
+    fn cost(&self, limit: usize) -> u64 {
+        (self.cost)(self.buckets[limit].unit)
+    }
     #[inline(always)]
     fn check(&mut self, limit: usize) -> Verdict {
-        let (now, cost, (key, buckets)) = (self.now, self.cost, self.find(limit));
+        let (key, now, cost, buckets) = self.find(limit);
         buckets.check(key, now, cost)
     }
 
     #[inline(always)]
     fn charge(&mut self, limit: usize) {
-        let (now, cost, (key, buckets)) = (self.now, self.cost, self.find(limit));
+        let (key, now, cost, buckets) = self.find(limit);
         buckets.charge(key, now, cost);
     }
 
     #[inline(always)]
     fn admit(&mut self, limit: usize) -> Verdict {
-        let (now, cost, (key, buckets)) = (self.now, self.cost, self.find(limit));
+        let (key, now, cost, buckets) = self.find(limit);
         buckets.admit(key, now, cost)
     }
 

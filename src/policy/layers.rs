@@ -6,6 +6,8 @@ use crate::limiter::{Amount, Span, Verdict};
 /// The buckets that one request meets at one moment, each found by its limit's number. The
 /// methods are those of [`Rule`](crate::limiter::Rule).
 pub trait LimitStates {
+    /// What the request costs under a limit.
+    fn cost(&self, limit: usize) -> u64;
     fn check(&mut self, limit: usize) -> Verdict;
     /// Only called after [`check`](Self::check) let the request pass.
     fn charge(&mut self, limit: usize);
@@ -49,10 +51,40 @@ pub struct LimitResponse {
     pub more_after: Span,
 }
 
+fn response(
+    limit: usize,
+    refused: bool,
+    retry_after: Option<Span>,
+    states: &impl LimitStates,
+) -> LimitResponse {
+    let (capacity, remaining) = (states.capacity(limit), states.available(limit).whole());
+    let status = LimitStatus {
+        refused,
+        capacity,
+        remaining,
+        full_after: states.full_after(limit),
+        retry_after,
+    };
+    let more_after = retry_after.or_else(|| states.retry_after(limit, remaining + 1));
+    LimitResponse { limit, status, more_after: more_after.unwrap_or_default() }
+}
+
 impl Policy {
     /// All or nothing: every limit is charged, or none is if an enforced one refuses.
     #[inline(always)]
-    pub(crate) fn decide(&self, route: Route, states: &mut impl LimitStates) -> PolicyDecision {
+    pub(crate) fn decide(&self, route: &Route, states: &mut impl LimitStates) -> PolicyDecision {
+        if let (0, 1, Some(limit)) = (self.layers().len(), route.limits().len(), route.limit())
+            && self.limits()[limit].enforce
+            && !route.skips(0)
+        {
+            // With one limit, nothing need branch on a verdict that can't be foreseen.
+            let verdict = states.admit(limit);
+            return PolicyDecision {
+                verdict,
+                by: (verdict != Verdict::Accepted).then_some(limit),
+                would_reject: None,
+            };
+        }
         let mut decision = PolicyDecision::ACCEPTED;
         let mut passes = |limit: usize, verdict: Verdict| {
             if !verdict.passes() || verdict.delay() > decision.verdict.delay() {
@@ -63,11 +95,11 @@ impl Policy {
         let enforced = |limit: usize| self.limits()[limit].enforce;
         // No limit is left to refuse after the route's last, so that one is charged at once.
         let mut own = route.limits();
-        let last = own.next_back();
+        let last = own.next_back().filter(|_| !route.skips(self.layers().len() + own.len()));
         // A chain of the two ranges would be tested at each step, which is markedly slower.
         let (layers, count) = (self.layers().len(), self.layers().len() + own.len());
         let earlier = |step: usize| if step < layers { step } else { own.start + step - layers };
-        for limit in (0..count).map(earlier) {
+        for limit in (0..count).filter(|&step| !route.skips(step)).map(earlier) {
             if enforced(limit) && !passes(limit, states.check(limit)) {
                 return decision;
             }
@@ -78,7 +110,7 @@ impl Policy {
             }
             last => last.filter(|&limit| !enforced(limit)),
         };
-        for limit in (0..count).map(earlier) {
+        for limit in (0..count).filter(|&step| !route.skips(step)).map(earlier) {
             if enforced(limit) {
                 states.charge(limit);
             } else if !states.admit(limit).passes() {
@@ -96,40 +128,36 @@ impl Policy {
     pub(crate) fn explain(
         &self,
         route: Route,
-        cost: u64,
         decision: &PolicyDecision,
         states: &impl LimitStates,
     ) -> Option<LimitResponse> {
-        let enforced = |limit: usize| self.limits()[limit].enforce;
-        let refused = !decision.verdict.passes();
-        let (remaining, limit) = if refused {
-            decision.by.map(|limit| (states.available(limit).whole(), limit))?
-        } else {
-            let rank = |limit| (!enforced(limit), (states.available(limit).whole(), limit));
-            self.chain(route).map(rank).min()?.1
+        if !decision.verdict.passes() {
+            return Some(response(decision.by?, true, self.longest_wait(route, states), states));
+        }
+        // What remains is compared in requests like this one, since units differ.
+        let left = |limit| {
+            (u128::from(states.available(limit).whole()) << 32) / u128::from(states.cost(limit))
         };
-        let retry_after = if refused { self.longest_wait(route, cost, states) } else { None };
-        let status = LimitStatus {
-            refused,
-            capacity: states.capacity(limit),
-            remaining,
-            full_after: states.full_after(limit),
-            retry_after,
-        };
-        let more_after = retry_after.or_else(|| states.retry_after(limit, remaining + 1));
-        Some(LimitResponse { limit, status, more_after: more_after.unwrap_or_default() })
+        let limit =
+            self.chain(route).min_by_key(|&limit| (!self.limits()[limit].enforce, left(limit)))?;
+        Some(response(limit, false, None, states))
     }
 
-    /// The least wait after which every enforced limit lets `cost` pass, unless one never will.
-    pub(crate) fn longest_wait(
+    /// The figures of each enforced limit that a request met.
+    pub(crate) fn explain_all(
         &self,
         route: Route,
-        cost: u64,
         states: &impl LimitStates,
-    ) -> Option<Span> {
+    ) -> Vec<LimitResponse> {
+        let enforced = self.chain(route).filter(|&limit| self.limits()[limit].enforce);
+        enforced.map(|limit| response(limit, false, None, states)).collect()
+    }
+
+    /// The least wait after which every enforced limit lets the request pass, unless one never will.
+    pub(crate) fn longest_wait(&self, route: Route, states: &impl LimitStates) -> Option<Span> {
         let mut enforced = self.chain(route).filter(|&limit| self.limits()[limit].enforce);
         enforced.try_fold(Span::ZERO, |longest, limit| {
-            Some(longest.max(states.retry_after(limit, cost)?))
+            Some(longest.max(states.retry_after(limit, states.cost(limit))?))
         })
     }
 

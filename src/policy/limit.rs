@@ -1,24 +1,28 @@
 //! One limit of a policy.
 
+use std::sync::Arc;
+
 use super::{Key, LIMIT_FIELDS, ResponseSettings};
 use crate::limiter::number::greatest_common_divisor;
 use crate::limiter::{Algorithm, Family, Limiter, Quota, Rate, Span, Time, keywords};
 
 keywords! {
-    /// Which requests a limit applies to: all, those under the path that is its name, or those
-    /// that match no route.
+    /// Which requests a limit applies to: all, those that take its route, or those that match no
+    /// route.
     LimitRole { Layer = "layer", Route = "route", Default = "default", }
 }
 
 /// One limit of a policy.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Limit {
-    /// A layer's name, a route's path, or `default`.
+    /// A layer's name, a route as it is written, or `default`. In a list, a word in brackets follows.
     pub name: String,
     pub role: LimitRole,
     pub algorithm: &'static Algorithm,
     pub quota: Quota,
     pub key: Key,
+    /// What it counts, in lower case. Without one, it charges a request's plain cost.
+    pub unit: Option<Arc<str>>,
     /// False for a dry run.
     pub enforce: bool,
     pub reply: ResponseSettings,
@@ -33,6 +37,7 @@ impl Limit {
             algorithm,
             quota,
             key: Key::Client,
+            unit: None,
             enforce: true,
             reply: ResponseSettings::default(),
         }
@@ -81,7 +86,7 @@ impl Limit {
 
     /// The limit in words. Without `in_policy`, it is said as one limiter enforces it.
     pub fn describe(&self, in_policy: bool) -> String {
-        let mut words = self.quota.in_words(self.algorithm);
+        let mut words = self.quota.in_words(self.algorithm, self.unit.as_deref());
         for field in &LIMIT_FIELDS {
             if (in_policy || !field.policy_only) && (field.applies)(self.algorithm) {
                 words += &(field.clause)(self);

@@ -4,27 +4,42 @@
 //! resolved once, to a [`Route`] and an [`Identity`], so that deciding touches only integers.
 
 mod buckets;
+mod condition;
 mod enforcer;
+mod examples;
+mod expression;
 mod key;
 mod keyed;
 mod layers;
 mod limit;
+mod path;
+mod pattern;
 mod record;
 mod response;
+mod route_table;
 mod routes;
 mod spec;
 
 pub(crate) use buckets::BUCKET_OVERHEAD;
 pub use buckets::Usage;
-pub use enforcer::{Enforcer, Request};
+pub use condition::{Conditions, RequestFacts, RequestField, Scope};
+pub(crate) use condition::{FieldTest, canonical_address};
+pub use enforcer::{Enforcer, Request, UnitRequest};
+pub(crate) use examples::ExampleRequest;
+pub(crate) use expression::Expression;
 pub use key::{Identity, Key};
 pub use keyed::KeyedLimiter;
 pub(crate) use layers::LimitStates;
 pub use layers::{LimitResponse, PolicyDecision};
 pub use limit::{Limit, LimitRole};
+pub use path::normal_path;
+pub use pattern::RoutePattern;
+pub(crate) use pattern::{PathPattern, check_path, read_method};
 pub use record::StoredRecord;
 pub(crate) use response::{EXCEEDED, RESERVED_HEADERS};
 pub use response::{HeaderForm, LimitStatus, Response, ResponseSettings};
-pub(crate) use routes::endpoint;
+pub use route_table::RouteEntry;
 pub use routes::{Policy, Route};
+pub(crate) use routes::{PolicyParts, ScopedLimit};
 pub use spec::{InputKind, LIMIT_FIELDS, LimitField, LimitSpec};
+pub(crate) use spec::{MAX_UNITS, PLAIN_UNIT, read_unit};

@@ -2,6 +2,7 @@
 //! from the one table of its fields.
 
 use std::ops::{Index, IndexMut};
+use std::sync::Arc;
 
 use super::{Key, Limit};
 use crate::limiter::number::{MAX_COUNT, parse_whole};
@@ -62,7 +63,7 @@ const PLAIN: LimitField = LimitField {
 };
 
 /// Every field of a limit that is a single value, in the order in which they are written.
-pub static LIMIT_FIELDS: [LimitField; 8] = [
+pub static LIMIT_FIELDS: [LimitField; 9] = [
     LimitField {
         id: "algorithm",
         label: "Algorithm",
@@ -77,7 +78,9 @@ pub static LIMIT_FIELDS: [LimitField; 8] = [
         input: || InputKind::Number(3),
         pair: Some(Family::Bucket),
         show: |limit| limit.quota.rate.text(),
-        read: |text, _, settings| text.parse().map(|rate| settings.rate = Some(rate)),
+        read: |text, _, settings| {
+            Rate::read(text, settings.has_unit).map(|rate| settings.rate = Some(rate))
+        },
         ..PLAIN
     },
     LimitField {
@@ -121,6 +124,15 @@ pub static LIMIT_FIELDS: [LimitField; 8] = [
         ..PLAIN
     },
     LimitField {
+        id: "unit",
+        label: "Unit",
+        placeholder: PLAIN_UNIT,
+        policy_only: true,
+        show: |limit| limit.unit.as_deref().unwrap_or(PLAIN_UNIT).into(),
+        read: |text, limit, _| read_unit(text).map(|unit| limit.unit = unit),
+        ..PLAIN
+    },
+    LimitField {
         id: "key",
         label: "Key",
         input: || InputKind::choice(&Key::ALL.map(|key| (key.id(), key.in_words()))),
@@ -141,6 +153,22 @@ pub static LIMIT_FIELDS: [LimitField; 8] = [
         ..PLAIN
     },
 ];
+
+/// The name of the plain cost.
+pub(crate) const PLAIN_UNIT: &str = "requests";
+pub(crate) const MAX_UNITS: usize = 16;
+
+/// A unit's name in lower case, unless it is the plain cost's.
+pub(crate) fn read_unit(text: &str) -> Result<Option<Arc<str>>, Invalid> {
+    let is_letter = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | 0x80..);
+    if !(1..=40).contains(&text.len())
+        || !text.bytes().all(is_letter)
+        || text.as_bytes()[0].is_ascii_digit()
+    {
+        return Err(Invalid::value(text, "is not a unit; use one word, like tokens"));
+    }
+    Ok(Some(text.to_ascii_lowercase()).filter(|unit| unit != PLAIN_UNIT).map(Into::into))
+}
 
 fn flag(text: &str) -> Result<bool, Invalid> {
     let words = ["true", "yes", "on", "false", "no", "off"];
@@ -172,7 +200,10 @@ impl LimitSpec {
 
     /// The limit, or the first fault, which names its field.
     pub fn limit(&self) -> Result<Limit, Invalid> {
-        let (mut limit, mut settings) = (Self::unset(), Settings::default());
+        let has_unit =
+            self["unit"].as_ref().is_some_and(|unit| !unit.eq_ignore_ascii_case(PLAIN_UNIT));
+        let (mut limit, mut settings) =
+            (Self::unset(), Settings { has_unit, ..Settings::default() });
         for (field, text) in self.given() {
             (field.read)(text, &mut limit, &mut settings).map_err(|fault| fault.of(field.id))?;
         }

@@ -5,9 +5,10 @@ use std::collections::VecDeque;
 use serde::{Deserialize, Serialize};
 
 use super::Replay;
-use super::log::SECOND;
+use super::log::{LogEntry, SECOND};
+use super::run::decide;
 use crate::limiter::{Family, Invalid, Limiter, Span, Time};
-use crate::policy::{Enforcer, Limit, PolicyDecision, Request};
+use crate::policy::{Enforcer, Limit, PolicyDecision, Route};
 
 /// The most requests that can be played on each side of the moment.
 const EACH_SIDE: usize = 50_000;
@@ -81,36 +82,37 @@ impl Replay {
         let log = &*self.log;
         let client = client.map(|name| log.clients.position(name));
         let (mut found, mut would_reject) = (None, None);
-        for (index, request, decision) in self.decisions() {
-            let time = log.entries[index].time;
+        for (index, route, decision) in self.decisions() {
+            let LogEntry { time, client: sender, .. } = log.entries[index];
             if time >= during.end && found.is_some() {
                 break;
             }
-            if time >= during.start && client.is_none_or(|id| id == Some(request.who.client)) {
-                let about = |limit| (index, request, limit);
+            if time >= during.start && client.is_none_or(|id| id == Some(sender)) {
+                let about = |limit| (index, limit);
                 if decision.by.is_some() {
                     (found, would_reject) = (decision.by.map(about), None);
                     break;
                 }
                 would_reject = would_reject.or(decision.would_reject.map(about));
-                found = found.or(self.policy.chain(request.route).last().map(about));
+                found = found.or(self.policy.chain(route).last().map(about));
             }
         }
-        let (focus, about, limit) = would_reject
+        let (focus, limit) = would_reject
             .or(found)
             .ok_or_else(|| Invalid::new("No request meets a limit from that moment on"))?;
 
         let key = self.policy.limits()[limit].key;
         let mut history = BucketHistory::new(&self.policy.limits()[limit]);
         let (mut arrivals, mut before) = (VecDeque::new(), 0);
-        for (index, request, decision) in self.decisions() {
-            let shares_bucket = key.bucket(&request.who) == key.bucket(&about.who)
-                && self.policy.chain(request.route).any(|met| met == limit);
+        let (bucket, unit) = (log.sparse_bucket(key, focus), self.policy.unit_of(limit));
+        for (index, route, decision) in self.decisions() {
+            let shares_bucket = log.sparse_bucket(key, index) == bucket
+                && self.policy.chain(route).any(|met| met == limit);
             // What another limit refused took nothing from this one.
             if !shares_bucket || (!decision.verdict.passes() && decision.by != Some(limit)) {
                 continue;
             }
-            arrivals.push_back((log.entries[index].time, request.cost));
+            arrivals.push_back((log.entries[index].time, self.requests.cost(unit, index)));
             if index < focus && before == EACH_SIDE {
                 arrivals.pop_front().into_iter().for_each(|(time, cost)| history.add(time, cost));
             } else if index < focus {
@@ -119,7 +121,7 @@ impl Replay {
                 break;
             }
         }
-        let client = log.clients.name(about.who.client).into();
+        let client = log.clients.name(log.entries[focus].client).into();
         let earlier = history.needed.len();
         let arrivals = history.needed.into_iter().chain(arrivals);
         let arrivals =
@@ -133,12 +135,15 @@ impl Replay {
         })
     }
 
-    /// Each request that costs anything, with its decision as stamped.
-    fn decisions(&self) -> impl Iterator<Item = (usize, Request, PolicyDecision)> {
+    /// Each request's number and route, with its decision as stamped.
+    fn decisions(&self) -> impl Iterator<Item = (usize, Route, PolicyDecision)> {
         let mut enforcer = Enforcer::new(self.policy.clone());
-        self.log.entries.iter().enumerate().filter_map(move |(index, entry)| {
-            let request = self.requests.get(index);
-            (request.cost > 0).then(|| (index, request, enforcer.admit(entry.time, &request)))
+        self.log.entries.iter().enumerate().map(move |(index, entry)| {
+            (
+                index,
+                self.requests.route(index),
+                decide(&mut enforcer, &self.log, &self.requests, index, entry.time, false),
+            )
         })
     }
 }

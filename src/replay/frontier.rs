@@ -93,12 +93,34 @@ impl Frontier {
 
     /// The frontier for the log without some clients, such as an attacker's.
     pub fn without(log: &Log, goal: Goal, key: Key, left_out: &[String]) -> Result<Self, Invalid> {
+        Self::of_part(log, goal, key, left_out, &log.costs, |_| true)
+    }
+
+    /// The frontier for the requests, by their numbers, that `includes` accepts, at these costs.
+    pub(super) fn of_part(
+        log: &Log,
+        goal: Goal,
+        key: Key,
+        left_out: &[String],
+        costs: &[u32],
+        includes: impl Fn(usize) -> bool,
+    ) -> Result<Self, Invalid> {
         log.check_key(key)?;
-        let mut sent = log.sent.clone();
+        let mut is_out = vec![false; log.clients.len()];
         for name in left_out {
             let unknown = || Invalid::value(name, "is not a client of this log").of("without");
-            sent[log.clients.position(name).ok_or_else(unknown)? as usize] = 0;
+            is_out[log.clients.position(name).ok_or_else(unknown)? as usize] = true;
         }
+        if !is_out.contains(&false) {
+            return Err(Invalid::new("leaves no client").of("without"));
+        }
+        let counts = |index: usize| {
+            includes(index) && (left_out.is_empty() || !is_out[log.entries[index].client as usize])
+        };
+        let mut sent = vec![0u32; log.clients.len()];
+        (0..log.entries.len())
+            .filter(|&index| counts(index))
+            .for_each(|index| sent[log.entries[index].client as usize] += 1);
         let (Goal::RejectAtMost(share) | Goal::LeaveUntouched(share)) = goal;
         if !(0.0..=1.0).contains(&share) {
             return Err(Invalid::new("must be a share from 0 to 1, like 0.001 for 0.1%").of("goal"));
@@ -106,10 +128,7 @@ impl Frontier {
         let billionths = (share * 1e9).round() as u64;
         let requests = sent.iter().copied().map(u64::from).sum::<u64>();
         let clients = sent.iter().filter(|&&sent| sent > 0).count() as u64;
-        if clients == 0 {
-            return Err(Invalid::new("leaves no client").of("without"));
-        }
-        let dearest = log.costs.iter().copied().max().unwrap_or(1).max(1).into();
+        let dearest = costs.iter().copied().max().unwrap_or(1).max(1).into();
         let allowed = match goal {
             Goal::RejectAtMost(_) => Refused { requests: requests * billionths / SECOND, clients },
             Goal::LeaveUntouched(_) => {
@@ -136,8 +155,10 @@ impl Frontier {
             found: 0,
             horizon: Span(length.0 / 2).min(Span::from_seconds(3600)),
         };
-        frontier.gather(log, key, &sent);
-        frontier.rates_left = round_rates(frontier.busiest_second());
+        frontier.gather(log, key, costs, counts);
+        if requests > 0 {
+            frontier.rates_left = round_rates(frontier.busiest_second());
+        }
         Ok(frontier)
     }
 
@@ -146,11 +167,9 @@ impl Frontier {
         self.found as f64 / (self.found + self.rates_left.len()).max(1) as f64
     }
 
-    /// A counting sort by bucket, of the requests whose clients have `sent` any.
-    fn gather(&mut self, log: &Log, key: Key, sent: &[u32]) {
+    /// A counting sort by bucket, of the requests that count.
+    fn gather(&mut self, log: &Log, key: Key, costs: &[u32], counts: impl Fn(usize) -> bool) {
         let bucket_of = |index| log.bucket(key, index) as usize;
-        let everyone = !sent.contains(&0);
-        let counts = |index: usize| everyone || sent[log.entries[index].client as usize] > 0;
         self.buckets = vec![0..0; log.bucket_count(key)];
         for index in (0..log.entries.len()).filter(|&index| counts(index)) {
             self.buckets[bucket_of(index)].end += 1;
@@ -159,8 +178,8 @@ impl Frontier {
         for bucket in &mut self.buckets {
             (*bucket, start) = (start..start, start + bucket.end);
         }
-        self.arrivals = vec![Arrival::default(); log.entries.len()];
-        self.costs = vec![0; log.costs.len()];
+        self.arrivals = vec![Arrival::default(); start as usize];
+        self.costs = vec![1; if costs.is_empty() { 0 } else { start as usize }];
         let mut spread = SpreadTimes::default();
         for (index, entry) in log.entries.iter().enumerate() {
             let later = spread.time(log, index).0.wrapping_sub(entry.time.0) as i32;
@@ -170,11 +189,12 @@ impl Frontier {
             let end = &mut self.buckets[bucket_of(index)].end;
             self.arrivals[*end as usize] =
                 Arrival { stamped: entry.time, later, client: entry.client };
-            if let Some(&cost) = log.costs.get(index) {
+            if let Some(&cost) = costs.get(index) {
                 self.costs[*end as usize] = cost;
             }
             *end += 1;
         }
+        self.buckets.retain(|bucket| !bucket.is_empty());
     }
 
     /// The time, cost and client of each of a bucket's requests that costs anything.

@@ -1,8 +1,16 @@
 //! Each distinct address, path or user once, so that a request is a few small numbers.
 
-use hashbrown::HashTable;
+use foldhash::fast::FixedState;
+use hashbrown::{HashMap, HashTable};
 
 use super::bytes::{ends, hash, hash_of_ends, same};
+
+/// Numbers anything from 0, in order of first appearance.
+#[inline]
+pub fn number<K: std::hash::Hash + Eq>(numbers: &mut HashMap<K, u32, FixedState>, key: K) -> u32 {
+    let next = numbers.len() as u32;
+    *numbers.entry(key).or_insert(next)
+}
 
 /// Numbered texts in one allocation.
 #[derive(Default)]

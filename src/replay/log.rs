@@ -11,7 +11,7 @@ use crate::report::top;
 /// The most requests in a log.
 pub const MAX_REQUESTS: usize = 50_000_000;
 pub(super) const SECOND: u64 = Span::SECOND.0 as u64;
-/// Stands in a column for a request that names no user, tenant, API key or address.
+/// Stands in a column for a request that has no value there.
 pub(super) const NOBODY: u32 = u32::MAX;
 
 #[derive(Clone, Copy)]
@@ -28,9 +28,8 @@ pub(super) struct Column {
     pub names: StringList,
 }
 
-/// Each distinct pair of a user and an endpoint, numbered.
-pub(super) struct Pairs {
-    /// By request.
+/// A number for each of some items, which those that count as the same share.
+pub(super) struct Numbering {
     pub numbers: Vec<u32>,
     pub count: usize,
 }
@@ -45,8 +44,12 @@ pub struct Log {
     pub(super) costs: Vec<u32>,
     /// In the order of [`FieldRole::IDENTITIES`].
     pub(super) identities: [Column; FieldRole::IDENTITIES.len()],
-    /// Made when a key first needs them.
-    pub(super) pairs: OnceLock<Pairs>,
+    /// Each unit, with each request's cost in it.
+    pub(super) units: Vec<(String, Vec<u32>)>,
+    /// By request, its user and endpoint together. It is made when a key first needs it.
+    pub(super) pairs: OnceLock<Numbering>,
+    /// By path, its normal form.
+    pub(super) endpoints: OnceLock<Numbering>,
     /// How many requests each client sent.
     pub(super) sent: Vec<u32>,
     /// How many requests each path got.
@@ -103,10 +106,11 @@ impl Log {
     }
 
     fn sort(&mut self) {
-        let Self { entries, costs, identities, .. } = self;
+        let Self { entries, costs, identities, units, .. } = self;
+        let costs = units.iter_mut().map(|(_, costs)| costs).chain([costs]).map(|costs| (costs, 1));
         let identities = identities.iter_mut().map(|column| (&mut column.values, NOBODY));
         let mut order: Vec<u32> = Vec::new();
-        for (values, absent) in identities.chain([(costs, 1)]) {
+        for (values, absent) in identities.chain(costs) {
             if values.is_empty() {
                 continue;
             }

@@ -3,6 +3,7 @@
 //! A [`LogReader`] makes a [`Log`] once. Any number of [`Replay`]s and [`Frontier`]s then work on it,
 //! each in steps, so that a caller can show progress and stop.
 
+mod advice;
 mod bytes;
 mod csv;
 mod excerpt;
@@ -13,6 +14,7 @@ mod log;
 mod order;
 mod read;
 mod report;
+mod requests;
 mod run;
 #[doc(hidden)]
 pub mod sample;
@@ -20,6 +22,7 @@ mod spread;
 mod summary;
 mod tally;
 
+pub use advice::{RouteAdvice, RouteAdvisor};
 pub use csv::frontier_csv;
 pub use excerpt::LogExcerpt;
 pub use frontier::{Frontier, FrontierPoint, Goal};

@@ -14,12 +14,14 @@ pub struct ReplayReport {
     pub totals: ReplayTotals,
     /// Each limit that it is for, in words.
     pub policy: Vec<String>,
+    /// A sentence on each route that no request can reach.
+    pub warnings: Vec<String>,
     pub timeline: Timeline,
     /// The most rejected clients, then those that a dry run would reject most, then the most delayed.
     pub top_clients: Vec<TopClient>,
     /// The paths, in the same order.
     pub top_paths: Vec<GroupCounts>,
-    /// The policy's routes that had requests.
+    /// The policy's routes that had requests, then `default` or `other paths`, then `exempt`.
     pub routes: Vec<GroupCounts>,
     /// Each limit: the requests that met it, and those that it was the one to delay or refuse.
     pub limits: Vec<GroupCounts>,

@@ -3,16 +3,23 @@
 use std::ops::Range;
 use std::rc::Rc;
 
+use foldhash::fast::FixedState;
+use hashbrown::HashMap;
+
+use super::interner::number;
+use super::requests::Requests;
 use super::spread::SpreadTimes;
 use super::{Log, ReplayReport, ReplayTotals};
 use crate::limiter::{Invalid, Outcome, SlotRequest, Span, Time, Verdict};
-use crate::policy::{Enforcer, Policy, PolicyDecision, Request, Route};
+use crate::policy::{Enforcer, Key, Policy, PolicyDecision};
 use crate::report::Tally;
 
 /// Requests in a step: a few milliseconds' worth.
 const STEP: usize = 1 << 16;
 /// So many requests stay in the processor's nearest cache.
 const BATCH: usize = 512;
+/// So many limits may each have a slot for every bucket.
+const FEW_LIMITS: usize = 4;
 
 /// One replay, on both readings if the log is in whole seconds.
 ///
@@ -32,21 +39,32 @@ pub struct Replay {
     pub(super) requests: Requests,
     pub(super) stamped: Pass,
     pub(super) spread: Option<(Pass, SpreadTimes)>,
+    method: Method,
 }
 
-/// The log's requests as the policy sees them.
-pub(super) struct Requests {
-    log: Rc<Log>,
-    /// By path; empty if the policy has no routes.
-    routes: Vec<Route>,
-    default_route: Route,
+/// How requests are decided, fastest first.
+enum Method {
+    /// With at most one limit to a request, no limit depends on another, so each decides its own
+    /// requests in batches.
+    Batches(Batches),
+    /// Each limit has every bucket of the log.
+    Dense,
+    /// Only the buckets in use are kept.
+    Sparse,
+}
+
+struct Batches {
+    /// By the requests' routes, the one limit.
+    limits: Vec<Option<usize>>,
+    /// By limit.
+    waiting: Vec<Vec<SlotRequest>>,
+    /// By limit, the slot of each bucket that it has met, unless it has a slot for every bucket.
+    slots: Option<Vec<HashMap<u32, u32, FixedState>>>,
 }
 
 /// One reading of the log.
 pub(super) struct Pass {
     enforcer: Enforcer,
-    /// Whether it has every bucket of the log, which is faster than keeping only those in use.
-    dense: bool,
     pub results: PassResults,
 }
 
@@ -64,16 +82,40 @@ impl Replay {
     /// Fails if the policy needs a field that the log lacks.
     pub fn new(log: impl Into<Rc<Log>>, policy: Policy) -> Result<Self, Invalid> {
         let (log, policy) = (log.into(), Rc::new(policy));
-        log.check_policy(&policy)?;
-        let paths = log.paths.iter().filter(|_| policy.has_routes());
-        let routes = paths.map(|path| policy.route(path)).collect();
-        let requests = Requests { log: log.clone(), routes, default_route: policy.default_route() };
-        let dense = log.fits_all_buckets(&policy);
+        let fits = log.fits_all_buckets(&policy);
+        Self::by_method(log, policy, fits)
+    }
+
+    /// `fits` says whether there is room for every limit to have every bucket.
+    fn by_method(log: Rc<Log>, policy: Rc<Policy>, fits: bool) -> Result<Self, Invalid> {
+        let requests = Requests::new(log.clone(), policy.clone())?;
+        let (count, chains) =
+            (policy.limits().len(), requests.routes.iter().map(|(route, _)| policy.chain(*route)));
+        // Many routes seldom meet every client each, and no request can add more than one bucket.
+        let numbers_slots = count > FEW_LIMITS && log.fits_a_bucket_each();
+        let method = if (fits || numbers_slots)
+            && !policy.has_dry_run()
+            && chains.clone().all(|chain| chain.count() <= 1)
+        {
+            let slots = numbers_slots.then(|| vec![HashMap::default(); count]);
+            Method::Batches(Batches {
+                limits: chains.map(|mut chain| chain.next()).collect(),
+                waiting: vec![Vec::new(); count],
+                slots,
+            })
+        } else if fits {
+            Method::Dense
+        } else {
+            Method::Sparse
+        };
         let pass = || Pass {
-            enforcer: Enforcer::with_buckets(policy.clone(), |key| {
-                dense.then(|| log.bucket_count(key))
-            }),
-            dense,
+            enforcer: match &method {
+                Method::Sparse => Enforcer::new(policy.clone()),
+                Method::Batches(Batches { slots: Some(_), .. }) => {
+                    Enforcer::dense(policy.clone(), |_| 0)
+                }
+                _ => Enforcer::dense(policy.clone(), |key| log.bucket_count(key)),
+            },
             results: PassResults {
                 outcomes: Vec::with_capacity(log.entries.len()),
                 would_reject: Vec::new(),
@@ -82,18 +124,31 @@ impl Replay {
             },
         };
         let spread = log.summary.whole_seconds.then(|| (pass(), SpreadTimes::default()));
-        Ok(Self { stamped: pass(), spread, requests, log, policy })
+        Ok(Self { stamped: pass(), spread, requests, log, policy, method })
     }
 
     /// Decides some more requests, and returns the share of all that is done: 1 at the end.
     pub fn step(&mut self) -> f64 {
-        let Self { log, policy, requests, stamped, spread } = self;
-        let start = stamped.results.outcomes.len();
-        let step = STEP.div_ceil(policy.layers().len() + 1);
-        let end = log.entries.len().min(start + step);
-        stamped.decide(requests, start..end, |index| log.entries[index].time);
-        if let Some((pass, spread)) = spread {
-            pass.decide(requests, start..end, |index| spread.time(log, index));
+        let start = self.stamped.results.outcomes.len();
+        let end = self.log.entries.len().min(start + STEP.div_ceil(self.policy.layers().len() + 1));
+        let Self { log, requests, stamped, spread, method, .. } = self;
+        if let Method::Batches(batches) = method {
+            let size = (BATCH * batches.waiting.len()).min(STEP / 4);
+            for start in (start..end).step_by(size) {
+                batches.decide(
+                    log,
+                    requests,
+                    start..end.min(start + size),
+                    stamped,
+                    spread.as_mut(),
+                );
+            }
+        } else {
+            let dense = matches!(method, Method::Dense);
+            stamped.decide(log, requests, start..end, dense, |index| log.entries[index].time);
+            if let Some((pass, spread)) = spread {
+                pass.decide(log, requests, start..end, dense, |index| spread.time(log, index));
+            }
         }
         end as f64 / log.entries.len() as f64
     }
@@ -115,114 +170,116 @@ impl Replay {
     }
 }
 
-impl Requests {
-    #[inline]
-    pub fn route(&self, path: u32) -> Route {
-        self.routes.get(path as usize).copied().unwrap_or(self.default_route)
+impl Batches {
+    #[inline(never)]
+    fn decide(
+        &mut self,
+        log: &Log,
+        requests: &Requests,
+        range: Range<usize>,
+        stamped: &mut Pass,
+        spread: Option<&mut (Pass, SpreadTimes)>,
+    ) {
+        let policy = stamped.enforcer.policy();
+        let by_limit = |(limit, of): (usize, &crate::policy::Limit)| {
+            (of.key, requests.costs(policy.unit_of(limit)))
+        };
+        let by_limit = Vec::from_iter(policy.limits().iter().enumerate().map(by_limit));
+        for index in range.clone() {
+            let Some(limit) = self.limits[requests.place(index)] else { continue };
+            let (key, costs) = by_limit[limit];
+            let (now, slot, cost) = (
+                log.entries[index].time,
+                log.bucket(key, index),
+                costs.get(index).copied().unwrap_or(1),
+            );
+            if cost > 0 {
+                self.waiting[limit].push(SlotRequest {
+                    now,
+                    slot,
+                    cost,
+                    number: index as u32,
+                    outcome: Outcome::Accepted,
+                });
+            }
+        }
+        for (batch, slots) in self.waiting.iter_mut().zip(self.slots.iter_mut().flatten()) {
+            batch.iter_mut().for_each(|request| request.slot = number(slots, request.slot));
+        }
+        self.admit(stamped, range.end);
+        if let Some((pass, spread)) = spread {
+            let times = Vec::from_iter(range.clone().map(|index| spread.time(log, index)));
+            self.waiting
+                .iter_mut()
+                .flatten()
+                .for_each(|request| request.now = times[request.number as usize - range.start]);
+            self.admit(pass, range.end);
+        }
+        self.waiting.iter_mut().for_each(Vec::clear);
     }
 
-    #[inline]
-    pub fn get(&self, index: usize) -> Request {
-        let (log, route) = (&self.log, self.route(self.log.entries[index].path));
-        Request { route, who: log.identity(index), cost: log.cost(index) }
+    /// Decides the waiting requests on one reading. All before `end` are then decided.
+    #[inline(never)]
+    fn admit(&mut self, Pass { enforcer, results }: &mut Pass, end: usize) {
+        results.outcomes.resize(end, Outcome::Accepted);
+        for (limit, batch) in
+            self.waiting.iter_mut().enumerate().filter(|(_, batch)| !batch.is_empty())
+        {
+            self.slots.iter().for_each(|slots| enforcer.table(limit).resize(slots[limit].len()));
+            results.longest_delay =
+                results.longest_delay.max(enforcer.table(limit).admit_all(batch));
+            let (mut delayed, mut rejected) = (0, 0);
+            for &SlotRequest { number, outcome, .. } in batch.iter() {
+                results.outcomes[number as usize] = outcome;
+                delayed += u64::from(outcome == Outcome::Delayed);
+                rejected += u64::from(outcome == Outcome::Rejected);
+            }
+            results.by_limit[limit].counts[Outcome::Delayed] += delayed;
+            results.by_limit[limit].counts[Outcome::Rejected] += rejected;
+        }
     }
 }
 
 impl Pass {
+    #[inline(never)]
     fn decide(
         &mut self,
+        log: &Log,
         requests: &Requests,
         range: Range<usize>,
-        time: impl FnMut(usize) -> Time,
-    ) {
-        if self.dense && self.enforcer.policy().is_simple() {
-            return self.decide_in_batches(requests, range, time);
-        }
-        let (log, Self { enforcer, dense, results }) = (&*requests.log, self);
-        let route = |index: usize| requests.route(log.entries[index].path);
-        let buckets = |index: usize| move |key| u64::from(log.bucket(key, index));
-        if !*dense {
-            results.add(log, range, time, |index, now| enforcer.admit(now, &requests.get(index)));
-        } else {
-            results.add(log, range, time, |index, now| {
-                let (policy, mut states) = enforcer.states(now, log.cost(index), buckets(index));
-                policy.decide(route(index), &mut states)
-            });
-        }
-    }
-
-    /// With one limit to a request, no limit depends on another, so each decides its own in a batch.
-    #[inline(never)]
-    fn decide_in_batches(
-        &mut self,
-        requests: &Requests,
-        range: Range<usize>,
+        dense: bool,
         mut time: impl FnMut(usize) -> Time,
     ) {
-        let (log, Self { enforcer, results, .. }) = (&*requests.log, self);
-        let mut batches =
-            Vec::from_iter(enforcer.policy().limits().iter().map(|limit| (limit.key, Vec::new())));
-        results.outcomes.resize(range.end, Outcome::Accepted);
-        let batch = BATCH.max(batches.len());
-        for start in range.clone().step_by(batch) {
-            for index in start..range.end.min(start + batch) {
-                let (now, cost) = (time(index), log.cost(index) as u32);
-                if let Some(limit) = requests.route(log.entries[index].path).limit()
-                    && cost > 0
-                {
-                    let (key, batch) = &mut batches[limit];
-                    batch.push(SlotRequest {
-                        now,
-                        slot: log.bucket(*key, index),
-                        cost,
-                        number: index as u32,
-                        outcome: Outcome::Accepted,
-                    });
-                }
+        for index in range {
+            let decision = decide(&mut self.enforcer, log, requests, index, time(index), dense);
+            let results = &mut self.results;
+            Tally::count_by_limit(&mut results.by_limit, &decision);
+            if decision.would_reject.is_some() {
+                results.would_reject.push(index as u32);
             }
-            for (limit, (_, batch)) in
-                batches.iter_mut().enumerate().filter(|(_, (_, batch))| !batch.is_empty())
-            {
-                results.longest_delay =
-                    results.longest_delay.max(enforcer.table(limit).admit_all(batch));
-                let (mut delayed, mut rejected) = (0, 0);
-                for &SlotRequest { number, outcome, .. } in batch.iter() {
-                    results.outcomes[number as usize] = outcome;
-                    delayed += u64::from(outcome == Outcome::Delayed);
-                    rejected += u64::from(outcome == Outcome::Rejected);
-                }
-                results.by_limit[limit].counts[Outcome::Delayed] += delayed;
-                results.by_limit[limit].counts[Outcome::Rejected] += rejected;
-                batch.clear();
+            if let Verdict::Delayed(delay) = decision.verdict {
+                results.longest_delay = results.longest_delay.max(delay);
             }
+            results.outcomes.push(decision.verdict.outcome());
         }
     }
 }
 
-impl PassResults {
-    #[inline(always)]
-    fn add(
-        &mut self,
-        log: &Log,
-        range: Range<usize>,
-        mut time: impl FnMut(usize) -> Time,
-        mut admit: impl FnMut(usize, Time) -> PolicyDecision,
-    ) {
-        self.outcomes.extend(range.map(|index| {
-            let now = time(index);
-            // A cost of 0, as for a response of no bytes, takes nothing and so needs nothing.
-            let decision =
-                if log.cost(index) == 0 { PolicyDecision::ACCEPTED } else { admit(index, now) };
-            Tally::count_by_limit(&mut self.by_limit, &decision);
-            if decision.would_reject.is_some() {
-                self.would_reject.push(index as u32);
-            }
-            if let Verdict::Delayed(delay) = decision.verdict {
-                self.longest_delay = self.longest_delay.max(delay);
-            }
-            decision.verdict.outcome()
-        }));
-    }
+/// Decides one request. Unless the enforcer is `dense`, pairs of users and endpoints go unnumbered.
+#[inline(always)]
+pub(super) fn decide(
+    enforcer: &mut Enforcer,
+    log: &Log,
+    requests: &Requests,
+    index: usize,
+    now: Time,
+    dense: bool,
+) -> PolicyDecision {
+    let bucket = |key: Key| {
+        if dense { log.bucket(key, index).into() } else { log.sparse_bucket(key, index) }
+    };
+    let (policy, mut states) = enforcer.states(now, |unit| requests.cost(unit, index), bucket);
+    policy.decide(&requests.route(index), &mut states)
 }
 
 #[cfg(test)]
@@ -232,7 +289,6 @@ mod tests {
     use super::*;
     use crate::config::read_policy;
     use crate::limiter::ALGORITHMS;
-    use crate::policy::Key;
     use crate::replay::FieldMapping;
     use crate::sim::random::Random;
 
@@ -247,15 +303,25 @@ mod tests {
         }
         let log = Rc::new(Log::read(text.as_bytes(), FieldMapping::default()).unwrap());
         for (key, algorithm) in Key::ALL.iter().zip(ALGORITHMS.iter().cycle()) {
-            for layers in ["", "{ name: all, key: global, rate: 20, burst: 30 }"] {
+            let routes = "routes: { /a: {}, /b: {}, /x: {}, /y: {} }";
+            for more in ["", "layers: [{ name: all, key: global, rate: 20, burst: 30 }]", routes] {
                 let limit =
                     format!("{{ key: {}, algorithm: {}, rate: 1 }}", key.id(), algorithm.id);
-                let text = format!("rate_limiter: {{ default: {limit}, layers: [{layers}] }}");
-                let start = || Replay::new(log.clone(), read_policy(&text).unwrap()).unwrap();
-                let (mut numbered, mut keyed) = (start(), start());
-                assert!(numbered.stamped.dense);
-                keyed.stamped.dense = false;
-                keyed.stamped.enforcer = Enforcer::new(keyed.policy.clone());
+                let text = format!("rate_limiter: {{ default: {limit}, {more} }}");
+                let start = |policy: Policy, fits| {
+                    Replay::by_method(log.clone(), policy.into(), fits).unwrap()
+                };
+                let (mut numbered, mut keyed) = (
+                    start(read_policy(&text).unwrap(), true),
+                    start(read_policy(&text).unwrap(), false),
+                );
+                keyed.method = Method::Sparse;
+                for pass in [&mut keyed.stamped]
+                    .into_iter()
+                    .chain(keyed.spread.as_mut().map(|spread| &mut spread.0))
+                {
+                    pass.enforcer = Enforcer::new(keyed.policy.clone());
+                }
                 assert!(numbered.totals().rejected > 0, "{text}");
                 assert_eq!(numbered.report(), keyed.report(), "{text}");
             }

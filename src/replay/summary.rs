@@ -66,8 +66,10 @@ pub struct ParsedRow {
     /// ISO 8601, in UTC.
     pub time: String,
     pub client: String,
+    pub method: String,
     pub path: String,
     pub cost: u32,
+    pub unit_costs: std::collections::BTreeMap<String, u32>,
     pub status: Option<u16>,
 }
 

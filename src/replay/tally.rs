@@ -1,5 +1,7 @@
 //! A finished replay, counted by time, client, path, route and limit.
 
+use std::collections::BTreeMap;
+
 use super::interner::StringList;
 use super::log::LogEntry;
 use super::run::PassResults;
@@ -7,6 +9,7 @@ use super::{
     GroupCounts, Log, OutcomeSeries, Replay, ReplayReport, ReplayTotals, Timeline, TopClient,
 };
 use crate::limiter::Outcome;
+use crate::policy::Route;
 use crate::report::{Tally, top};
 
 const MOST_STEPS: u64 = 120;
@@ -25,24 +28,24 @@ pub(super) struct LimitedCounts {
 
 impl PassResults {
     pub(super) fn by_client(&self, log: &Log) -> Vec<LimitedCounts> {
-        self.limited(log, log.clients.len(), |entry| entry.client)
+        self.limited(log, log.clients.len(), |entry, _| entry.client)
     }
 
-    /// What each of `count` clients or paths suffered.
+    /// What each of `count` clients, paths or routes suffered.
     fn limited(
         &self,
         log: &Log,
         count: usize,
-        of: impl Fn(&LogEntry) -> u32,
+        of: impl Fn(&LogEntry, usize) -> u32,
     ) -> Vec<LimitedCounts> {
         let mut all = vec![LimitedCounts::default(); count];
-        for (entry, &outcome) in log.entries.iter().zip(&self.outcomes) {
-            let limited = &mut all[of(entry) as usize];
+        for (index, (entry, &outcome)) in log.entries.iter().zip(&self.outcomes).enumerate() {
+            let limited = &mut all[of(entry, index) as usize];
             limited.delayed += u32::from(outcome == Outcome::Delayed);
             limited.rejected += u32::from(outcome == Outcome::Rejected);
         }
         for &index in &self.would_reject {
-            all[of(&log.entries[index as usize]) as usize].would_reject += 1;
+            all[of(&log.entries[index as usize], index as usize) as usize].would_reject += 1;
         }
         all
     }
@@ -84,7 +87,7 @@ impl Replay {
     pub(super) fn break_down(&self) -> ReplayReport {
         let log = &*self.log;
         let by_client = self.stamped.results.by_client(log);
-        let by_path = self.stamped.results.limited(log, log.paths.len(), |entry| entry.path);
+        let by_path = self.stamped.results.limited(log, log.paths.len(), |entry, _| entry.path);
         let clients = top(by_client.iter().copied(), ReplayReport::TOP);
         let (timeline, own_timelines) = self.timelines(&clients);
         let top_client = |(id, timeline)| TopClient {
@@ -109,7 +112,8 @@ impl Replay {
                 .into_iter()
                 .map(top_path)
                 .collect(),
-            routes: self.routes(&by_path),
+            routes: self.routes().into_iter().map(|(_, counts)| counts).collect(),
+            warnings: self.policy.warnings(),
             limits: self.limits(),
         }
     }
@@ -148,27 +152,41 @@ impl Replay {
         (Timeline { start_ms: first / step_ms * step_ms, step_ms, series: whole }, own)
     }
 
-    /// The routes that had requests, and last the paths that have no limit of their own.
-    fn routes(&self, by_path: &[LimitedCounts]) -> Vec<GroupCounts> {
-        let names = self.policy.limits().iter().map(|limit| limit.name.as_str());
-        let empty = |name: &str| GroupCounts { name: name.into(), ..GroupCounts::default() };
-        let mut routes: Vec<GroupCounts> = names.chain(["other paths"]).map(empty).collect();
-        let other = routes.len() - 1;
-        for (path, (&requests, limited)) in self.log.asked.iter().zip(by_path).enumerate() {
-            let route = &mut routes[self.requests.route(path as u32).limit().unwrap_or(other)];
-            route.requests += u64::from(requests);
-            route.delayed += u64::from(limited.delayed);
-            route.rejected += u64::from(limited.rejected);
-            route.would_reject += u64::from(limited.would_reject);
+    /// The routes that had requests, then the default's or the other paths, then the exempt. With
+    /// each comes one of the ways that its requests took.
+    pub(super) fn routes(&self) -> Vec<(Route, GroupCounts)> {
+        let (taken, results) = (&self.requests.routes, &self.stamped.results);
+        let limited = match taken.len() {
+            1 => {
+                let Tally { counts, would_reject, .. } = results.total();
+                let [_, delayed, rejected] = counts.0.map(|count| count as u32);
+                vec![LimitedCounts { rejected, would_reject: would_reject as u32, delayed }]
+            }
+            count => {
+                results.limited(&self.log, count, |_, index| self.requests.place(index) as u32)
+            }
+        };
+        let mut routes = BTreeMap::new();
+        for (&(route, requests), limited) in taken.iter().zip(limited) {
+            let name = match route.entry() {
+                Some(entry) => &self.policy.routes()[entry].name,
+                None if route.is_exempt() => "exempt",
+                None => route.limit().map_or("other paths", |_| "default"),
+            };
+            let new = || (route, GroupCounts { name: name.into(), ..GroupCounts::default() });
+            let (_, counts) = routes
+                .entry((route.is_exempt(), route.entry().unwrap_or(usize::MAX)))
+                .or_insert_with(new);
+            counts.requests += requests;
+            counts.delayed += u64::from(limited.delayed);
+            counts.rejected += u64::from(limited.rejected);
+            counts.would_reject += u64::from(limited.would_reject);
         }
-        routes.retain(|route| route.requests > 0);
-        routes
+        routes.into_values().collect()
     }
 
-    fn limits(&self) -> Vec<GroupCounts> {
-        let paths = self.log.asked.iter().zip(0..);
-        let routes = paths.map(|(&requests, path)| (self.requests.route(path), requests.into()));
-        let met = self.policy.requests_by_limit(routes);
+    pub(super) fn limits(&self) -> Vec<GroupCounts> {
+        let met = self.policy.requests_by_limit(self.requests.routes.iter().copied());
         let limits = self.policy.limits().iter().zip(met).zip(&self.stamped.results.by_limit);
         let rows = limits.map(|((limit, requests), tally)| {
             let [_, delayed, rejected] = tally.counts.0;

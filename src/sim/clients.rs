@@ -2,13 +2,17 @@
 
 use std::collections::BTreeMap;
 use std::net::Ipv4Addr;
+use std::rc::Rc;
 
 use super::random::Random;
-use super::scenario::own_limit;
+
 use super::traffic::{Sender, Traffic};
-use super::{ClientGroup, Retry, Scenario};
+use super::{ClientGroup, CostRange, Retry, Scenario};
 use crate::limiter::{Span, Time};
-use crate::policy::{Enforcer, Identity, Key, Request, Route};
+use crate::policy::{Enforcer, Identity, Key, Policy, Request, Route, UnitRequest};
+
+/// Costs are drawn from streams of another seed than the traffic's.
+const COST_SEED: u64 = 0x9E37_79B9_7F4A_7C15;
 
 /// One try at one request.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -16,8 +20,31 @@ pub struct Attempt {
     pub client: u32,
     /// From 1.
     pub number: u32,
+    /// Tells the request from its client's others. Its costs follow from this, so a retry keeps them.
+    pub serial: u32,
     /// When the client first wanted to send the request.
     pub wanted: Time,
+}
+
+/// A request with its costs drawn.
+#[derive(Clone)]
+pub struct CostedRequest {
+    pub request: Request,
+    /// By the policy's units.
+    pub units: Vec<u32>,
+}
+
+impl<'a> From<&'a CostedRequest> for UnitRequest<'a> {
+    #[inline(always)]
+    fn from(CostedRequest { request, units }: &'a CostedRequest) -> Self {
+        Self { request, units }
+    }
+}
+
+impl CostedRequest {
+    pub fn cost(&self, policy: &Policy, limit: usize) -> u64 {
+        UnitRequest::from(self).cost(policy.unit_of(limit))
+    }
 }
 
 /// A group with its text resolved.
@@ -25,7 +52,9 @@ pub struct Attempt {
 pub struct ResolvedGroup {
     pub first_client: u32,
     pub route: Route,
-    pub cost: u64,
+    cost: CostRange,
+    /// By the policy's units.
+    unit_costs: Vec<CostRange>,
     pub retry: Retry,
     pub max_attempts: u32,
     /// The numbers of what its members share, by key.
@@ -76,6 +105,8 @@ pub struct ClientPool {
     uncounted: Vec<Demand>,
     /// The buckets that `client-bucket` clients keep, each for itself.
     pub copies: Option<Enforcer>,
+    policy: Rc<Policy>,
+    seed: u64,
 }
 
 impl ClientPool {
@@ -87,8 +118,7 @@ impl ClientPool {
         let mut numbers = BTreeMap::new();
         for (group, index) in scenario.groups.iter().zip(0..) {
             let first_client = clients.len() as u32;
-            let window =
-                own_limit(policy, &group.path).map_or(Span::SECOND, |limit| limit.quota.window);
+            let window = group.own_limit(policy).map_or(Span::SECOND, |limit| limit.quota.window);
             let active = Span(duration.0.saturating_sub(group.start.0).max(1));
             let (start, members) = (Time::ZERO + group.start, group.count.into());
             let traffic =
@@ -102,12 +132,18 @@ impl ClientPool {
             let shared = Key::ALL.map(|field| {
                 Some(*numbers.entry((field, group.shared(field)?)).or_insert(first_client))
             });
-            let ClientGroup { cost, retry, max_attempts, .. } = *group;
-            let route = policy.route(&group.path);
+            let ClientGroup { retry, max_attempts, .. } = *group;
+            let (route, cost) = (group.route(policy), group.cost.plain);
+            let unit_costs = policy
+                .units()
+                .iter()
+                .map(|unit| group.cost.in_unit(unit).unwrap_or(CostRange::fixed(0)))
+                .collect();
             groups.push(ResolvedGroup {
                 first_client,
                 route,
                 cost,
+                unit_costs,
                 retry,
                 max_attempts,
                 shared,
@@ -118,7 +154,14 @@ impl ClientPool {
         let copies = copied.then(|| Enforcer::new(policy.map(|limit| limit.key = Key::Client)));
         let holds = groups.iter().any(|group| group.retry.holds_back());
         let uncounted = clients.iter().filter(|_| holds).map(|client| client.unsent.clone());
-        Self { uncounted: uncounted.collect(), groups, clients, copies }
+        Self {
+            uncounted: uncounted.collect(),
+            groups,
+            clients,
+            copies,
+            policy: policy.clone(),
+            seed: *seed,
+        }
     }
 
     #[inline]
@@ -132,18 +175,49 @@ impl ClientPool {
     }
 
     #[inline]
-    pub fn request(&self, client: u32) -> Request {
+    pub fn identity(&self, client: u32) -> Identity {
         let group = self.group_of(client);
         let of = |field: Key| group.shared[field as usize].unwrap_or(client);
-        let who = Identity {
+        Identity {
             client,
             ip: of(Key::Ip),
             api_key: of(Key::ApiKey),
             user: of(Key::User),
             tenant: of(Key::Tenant),
             endpoint: of(Key::Endpoint),
-        };
-        Request { route: group.route, who, cost: group.cost }
+        }
+    }
+
+    /// A client's request with this serial number.
+    #[inline]
+    pub fn request(&self, client: u32, serial: u32) -> CostedRequest {
+        let group = self.group_of(client);
+        let request =
+            Request { route: group.route, who: self.identity(client), cost: group.cost.least };
+        let mut costed = CostedRequest { request, units: Vec::new() };
+        if group.cost.least < group.cost.most || !group.unit_costs.is_empty() {
+            self.draw_costs(&mut costed, client, serial);
+        }
+        costed
+    }
+
+    #[inline(never)]
+    fn draw_costs(&self, costed: &mut CostedRequest, client: u32, serial: u32) {
+        let (group, stream) = (self.group_of(client), u64::from(client) << 32 | u64::from(serial));
+        let mut random = Random::new(self.seed ^ COST_SEED, stream);
+        costed.request.cost = group.cost.draw(&mut random);
+        costed.units.extend(group.unit_costs.iter().map(|range| range.draw(&mut random) as u32));
+        if costed.units.contains(&0) {
+            costed.request.route = self
+                .policy
+                .passing_over(group.route, |limit| costed.cost(&self.policy, limit) == 0);
+        }
+    }
+
+    /// The serial number of a client's next request.
+    #[inline]
+    pub fn next_serial(&self, client: u32) -> u32 {
+        self.clients[client as usize].unsent.left
     }
 
     /// When a client next wants to send. That is in the past while it holds requests back.
@@ -156,9 +230,9 @@ impl ClientPool {
     #[inline]
     pub fn take(&mut self, client: u32) -> Attempt {
         let state = &mut self.clients[client as usize];
-        let wanted = state.unsent.next();
+        let (wanted, serial) = (state.unsent.next(), state.unsent.left);
         state.unsent.advance(&self.groups[state.group as usize].traffic);
-        Attempt { client, number: 1, wanted }
+        Attempt { client, number: 1, serial, wanted }
     }
 
     /// Counts the requests that a client has wanted before `now`, and says when the next is due.
@@ -176,9 +250,9 @@ impl ClientPool {
         self.clients[client as usize].unsent.left.saturating_sub(later.left).into()
     }
 
-    /// When a client's own copy lets its next request go. If that is `now`, the copy is charged.
-    pub fn cleared_at(&mut self, client: u32, now: Time) -> Time {
-        let request = self.request(client);
+    /// When a client's own copy lets a request go. If that is `now`, the copy is charged.
+    pub fn cleared_at(&mut self, client: u32, serial: u32, now: Time) -> Time {
+        let request = self.request(client, serial);
         let Some(copies) = &mut self.copies else { return now };
         if copies.admit(now, &request).verdict.passes() {
             return now;
@@ -194,8 +268,11 @@ impl ClientPool {
     pub fn key_value(&self, scenario: &Scenario, client: u32, key: Key) -> String {
         let group = &scenario.groups[self.group(client)];
         let value = |&field: &Key| match group.shared(field) {
-            Some(shared) => shared.into(),
-            None if field == Key::Ip => Ipv4Addr::from_bits((10 << 24) + client + 1).to_string(),
+            Some(shared) => shared.into_owned(),
+            // The range that is kept for benchmarks, which no policy is likely to name.
+            None if field == Key::Ip => {
+                Ipv4Addr::from_bits(Ipv4Addr::new(198, 18, 0, 1).to_bits() + client).to_string()
+            }
             None => self.name(scenario, client),
         };
         match key.parts() {

@@ -1,13 +1,13 @@
 //! Clients for a policy that came without any.
 
-use super::{ClientGroup, MAX_CLIENTS};
+use super::{ClientGroup, CostRange, Costs, MAX_CLIENTS};
 use crate::limiter::{Rate, Span};
-use crate::policy::{Key, Limit, LimitRole, Policy};
+use crate::policy::{ExampleRequest, Key, Limit, Policy};
 
 /// No group goes faster than this merely to use up a large burst: its requests cost more instead.
 const BRISK: Rate = Rate::per_second(2000);
-/// It matches no route but `/`, which leaves no path to the default.
-const OTHER_PATH: &str = "/";
+/// A limit with a unit is overloaded by so few requests, which a limit on requests lets through.
+const DEAR_REQUESTS: u64 = 20;
 const LARGEST_CROWD: u64 = 2000;
 /// How many limits all the groups may consult: about a second's work.
 const BUDGET: u64 = 10_000_000;
@@ -16,70 +16,116 @@ const FEWEST_REQUESTS: u64 = 50;
 /// One client for each route that goes over its limit, and a crowd for each layer that does the
 /// same in its own stretch of the run, so that each limit is seen to refuse.
 pub fn default_clients(policy: &Policy, duration: Span) -> Vec<ClientGroup> {
-    let path_of = |limit: &Limit| {
-        if limit.role == LimitRole::Route { limit.name.clone() } else { OTHER_PATH.into() }
-    };
-    let (layers, routes) = policy.limits().split_at(policy.layers().len());
-    // Beside a route for `/`, the default only lends its fields.
-    let reached = policy.route(OTHER_PATH) == policy.default_route();
-    let routes: Vec<_> =
-        routes.iter().filter(|limit| reached || limit.role == LimitRole::Route).collect();
+    // Some limits meet no request: beside a route for `/`, the default only lends its fields.
+    let layers = policy.layers();
+    let example = |limit: usize| Some((&policy.limits()[limit], policy.example(limit, None)?));
+    let (routes, examples): (Vec<_>, Vec<_>) =
+        (layers.len()..policy.limits().len()).filter_map(example).unzip();
     let stretch = Span((duration.0 / (layers.len() + routes.len().min(1)).max(1) as u128).max(1));
     let loads = routes.iter().map(|limit| Overload::of(limit, duration));
     let loads: Vec<_> =
         loads.chain(layers.iter().map(|limit| Overload::of(limit, stretch))).collect();
     let most_requests = fair_share(&loads, BUDGET / (layers.len() as u64 + 1));
-    let layers_hold = layers.iter().map(Limit::capacity).min().unwrap_or(u64::MAX);
+    // The most that a request can cost in a limit's unit, and still pass these others.
+    let largest_cost = |limit: &Limit, own: Option<&Limit>| {
+        layers
+            .iter()
+            .chain(own)
+            .filter(|other| other.unit == limit.unit)
+            .map(Limit::capacity)
+            .min()
+            .unwrap_or(u64::MAX)
+    };
 
-    let route_group = |(&limit, load): (&&Limit, &Overload)| {
-        let usual = ClientGroup::new(format!("{} client", limit.name), path_of(limit), policy);
-        let (cost, wanted) = load.split(most_requests, limit.capacity().min(layers_hold));
+    let route_group = |((&limit, example), load): ((&&Limit, &ExampleRequest), &Overload)| {
+        let (cost, wanted) = load.split(most_requests, largest_cost(limit, Some(limit)));
+        let group = stand_in(format!("{} client", limit.name), example, policy, limit, cost);
+        let usual = ClientGroup { rate: group.usual_rate(policy), ..group };
         let keeps_rate = wanted == usual.expected_requests(duration);
         ClientGroup {
-            cost,
             rate: if keeps_rate { usual.rate } else { rate(wanted, duration) },
             requests: (wanted > most_requests).then_some(most_requests as u32),
             ..usual
         }
     };
-    let mut groups: Vec<_> = routes.iter().zip(&loads).map(route_group).collect();
+    let mut groups: Vec<_> = routes.iter().zip(&examples).zip(&loads).map(route_group).collect();
 
     // A crowd goes where its route holds it back least.
-    let unlimited = policy.route(OTHER_PATH).limit().is_none();
-    let widest =
-        routes.iter().copied().max_by_key(|limit| allowed(limit, duration)).filter(|_| !unlimited);
-    let path = widest.map_or(OTHER_PATH.into(), path_of);
-    let largest_cost = widest.map_or(u64::MAX, Limit::capacity).min(layers_hold);
+    let unlimited = policy.route("/").limit().is_none();
+    let plain = routes
+        .iter()
+        .copied()
+        .zip(&examples)
+        .filter(|(limit, _)| !unlimited && limit.unit.is_none());
+    let (widest, usual) = plain.max_by_key(|(limit, _)| allowed(limit, duration)).unzip();
     let spare_clients = (MAX_CLIENTS as usize).saturating_sub(routes.len()) / layers.len().max(1);
     // Members must stay under the tightest limit of each key that they don't share.
     let tightest = Key::ALL.map(|key| {
-        let met = layers.iter().chain(widest).filter(|limit| limit.key == key && limit.enforce);
+        let met = layers
+            .iter()
+            .chain(widest)
+            .filter(|limit| limit.key == key && limit.enforce && limit.unit.is_none());
         met.map(|limit| limit.rate().tokens_in(stretch).whole().max(limit.capacity())).min()
     });
     let turns = layers.iter().zip(&loads[routes.len()..]).zip(routes.len().min(1) as u128..);
-    for ((layer, load), turn) in turns {
+    for (number, ((layer, load), turn)) in turns.enumerate() {
+        let Some(example) = policy.example(number, usual) else { continue };
         let parts = layer.key.parts();
         let differs = |part: &Key| !parts.contains(part) && *part != Key::Endpoint;
         let apart = Key::ALL.into_iter().filter(|key| key.parts().iter().any(differs));
         let each = apart.filter_map(|key| tightest[key as usize]).min().unwrap_or(u64::MAX);
-        let (cost, wanted) = load.split(most_requests, largest_cost);
-        let count = if layer.key == Key::Client { 1 } else { load.tokens.div_ceil(each.max(1)) };
+        let (cost, wanted) = load.split(most_requests, largest_cost(layer, widest));
+        let plain_cost = if layer.unit.is_some() { wanted } else { load.tokens };
+        let count = if layer.key == Key::Client { 1 } else { plain_cost.div_ceil(each.max(1)) };
         let count = count.min(LARGEST_CROWD).min(spare_clients as u64).max(1);
-        let shared = |field, value: &str| parts.contains(&field).then(|| value.to_owned());
+        let group = stand_in(format!("{} surge", layer.name), &example, policy, layer, cost);
+        let shared = |field, value: &str| {
+            group.shared(field).or(parts.contains(&field).then_some(value.into())).map(String::from)
+        };
         groups.push(ClientGroup {
             count: count as u32,
             ip: shared(Key::Ip, "203.0.113.7"),
             api_key: shared(Key::ApiKey, "busy-key"),
             user: shared(Key::User, "busy-user"),
             tenant: shared(Key::Tenant, "busy-tenant"),
-            cost,
             rate: rate(wanted.div_ceil(count), stretch),
             start: Span(stretch.0 * turn),
             requests: Some(wanted.min(most_requests).div_ceil(count).max(1) as u32),
-            ..ClientGroup::new(format!("{} surge", layer.name), path.clone(), policy)
+            ..group.clone()
         });
     }
+    if groups.is_empty() {
+        groups.push(ClientGroup::new("client".into(), "/".into(), policy));
+    }
     groups
+}
+
+/// A client that sends `example`. It costs `cost` in the unit of `limit`, and 1 in any other.
+fn stand_in(
+    name: String,
+    example: &ExampleRequest,
+    policy: &Policy,
+    limit: &Limit,
+    cost: u64,
+) -> ClientGroup {
+    let [method, path, ip, user, tenant, api_key, plan, agent] = example.0.clone();
+    let cost_in = |unit| CostRange::fixed(if unit == limit.unit.as_ref() { cost } else { 1 });
+    let cost = Costs {
+        plain: cost_in(None),
+        units: policy.units().iter().map(|unit| (unit.clone(), cost_in(Some(unit)))).collect(),
+    };
+    let method = method.filter(|method| method != "GET");
+    ClientGroup {
+        method,
+        ip,
+        user,
+        tenant,
+        api_key,
+        plan,
+        agent,
+        cost,
+        ..ClientGroup::unhurried(name, path.unwrap_or_default())
+    }
 }
 
 /// Clearly more than a limit lets through in some time.
@@ -97,7 +143,11 @@ impl Overload {
         let brisk = BRISK.tokens_in(span).whole().max(FEWEST_REQUESTS);
         Self {
             tokens: past_burst.max(past_rate).max(allowed.saturating_add(allowed / 2)),
-            requests: past_rate.max(past_burst.min(brisk)),
+            requests: if limit.unit.is_some() {
+                DEAR_REQUESTS
+            } else {
+                past_rate.max(past_burst.min(brisk))
+            },
         }
     }
 

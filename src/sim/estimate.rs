@@ -19,7 +19,8 @@ fn sure_requests(scenario: &Scenario, group: &ClientGroup) -> f64 {
 
 fn limits<'a>(scenario: &'a Scenario, group: &ClientGroup) -> Vec<&'a Limit> {
     let policy = &scenario.policy;
-    policy.chain(policy.route(&group.path)).map(|limit| &policy.limits()[limit]).collect()
+    let met = policy.chain(group.route(policy)).map(|limit| &policy.limits()[limit]);
+    met.filter(|limit| group.cost.charged_by(limit).least > 0).collect()
 }
 
 fn has_shared_store(scenario: &Scenario) -> bool {
@@ -29,17 +30,19 @@ fn has_shared_store(scenario: &Scenario) -> bool {
 /// The memory that one group's requests come to hold.
 pub fn least_bytes(scenario: &Scenario, group: &ClientGroup) -> f64 {
     let (limits, members) = (limits(scenario, group), f64::from(group.count));
-    if limits.is_empty() || limits.iter().any(|limit| limit.never_passes(group.cost)) {
+    let cost = |limit: &Limit| group.cost.charged_by(limit);
+    if limits.is_empty() || limits.iter().any(|limit| limit.never_passes(cost(limit).most)) {
         return 0.0;
     }
-    let (rate, cost) = (group.rate.hertz(), group.cost as f64);
+    let rate = group.rate.hertz();
     let seconds = sure_requests(scenario, group) / members / rate;
     let is_own = |key: Key| key.parts().iter().any(|&field| group.shared(field).is_none());
     let everyone: f64 = scenario.groups.iter().map(|group| f64::from(group.count)).sum();
     // A member passes at least as often as if it had to wait out its slowest limit after each pass.
-    let waits = limits
-        .iter()
-        .map(|limit| cost / limit.rate().hertz() * if is_own(limit.key) { 1.0 } else { everyone });
+    let waits = limits.iter().map(|limit| {
+        cost(limit).most as f64 / limit.rate().hertz()
+            * if is_own(limit.key) { 1.0 } else { everyone }
+    });
     let passes = 1.0 / (1.0 / rate + waits.fold(0.0, f64::max));
 
     // A cluster has an ideal limiter and an auditor beside its own buckets.
@@ -47,7 +50,7 @@ pub fn least_bytes(scenario: &Scenario, group: &ClientGroup) -> f64 {
     let copies = f64::from(group.retry == Retry::ClientBucket);
     let buckets = limits.iter().map(|limit| {
         // A window may reset soon after a request.
-        let refill = cost / limit.rate().hertz();
+        let refill = cost(limit).least as f64 / limit.rate().hertz();
         let in_use = if limit.algorithm.family == Family::Window { refill / 2.0 } else { refill };
         let each = (limit.limiter().bytes() as u64 + BUCKET_OVERHEAD) as f64;
         let states = passes * in_use.min(seconds) * each;
@@ -83,7 +86,7 @@ pub fn least_attempts(scenario: &Scenario, group: &ClientGroup) -> f64 {
     let most_passed = enforced.map(|limit| {
         let refilled = limit.rate().tokens_in(Span(scenario.duration.0 + limit.quota.max_wait.0));
         let tokens = refilled.approximate() + 2.0 * (limit.capacity() + 1) as f64;
-        tokens * f64::from(group.count) * copies / group.cost as f64
+        tokens * f64::from(group.count) * copies / group.cost.charged_by(limit).least as f64
     });
     let refused = sure_requests(scenario, group) - most_passed.fold(f64::INFINITY, f64::min);
     refused.max(0.0) * f64::from(group.max_attempts)

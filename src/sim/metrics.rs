@@ -24,6 +24,8 @@ pub struct Bin {
 pub struct GroupMetrics {
     pub tally: Tally,
     pub gave_up: u64,
+    /// Requests that a client gave up without sending them.
+    pub never_sent: u64,
     pub time_to_success: DurationHistogram,
 }
 

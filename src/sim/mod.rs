@@ -21,6 +21,7 @@ pub mod report;
 pub mod traffic;
 
 mod clients;
+mod costs;
 mod defaults;
 mod estimate;
 mod event_queue;
@@ -30,6 +31,7 @@ mod retry;
 mod run;
 mod scenario;
 
+pub use costs::{CostRange, Costs};
 pub(crate) use defaults::default_clients;
 pub use report::SimulationReport;
 pub use retry::Retry;

@@ -2,12 +2,11 @@
 
 use std::collections::VecDeque;
 
+use super::clients::CostedRequest;
 use super::race::{Race, RaceOutcome, StoreOperation};
 use crate::limiter::{Amount, Outcome, Span, Time};
 use crate::policy::EXCEEDED;
-use crate::policy::{
-    Enforcer, HeaderForm, LimitResponse, Policy, PolicyDecision, Request, Response,
-};
+use crate::policy::{Enforcer, HeaderForm, LimitResponse, Policy, PolicyDecision, Response};
 
 /// The date that a run's clock zero stands for in stored records: the start of 2026, UTC.
 pub(crate) const START_DATE: Span = Span::from_seconds(1_767_225_600);
@@ -42,6 +41,8 @@ pub struct RequestSample {
     pub at: Time,
     pub group: usize,
     pub client: u32,
+    /// Tells the request from its client's others.
+    pub(crate) serial: u32,
     /// From 1.
     pub attempt: u32,
     /// Its outcome and delay, and the limit that refused or delayed it.
@@ -103,11 +104,11 @@ impl DecisionDetail {
     pub(super) fn of(
         enforcer: &mut Enforcer,
         now: Time,
-        request: &Request,
+        request: &CostedRequest,
         decision: &PolicyDecision,
     ) -> Self {
         let answer = enforcer.explain(now, request, decision);
-        let stored = answer.and_then(|answer| enforcer.stored(answer.limit, &request.who));
+        let stored = answer.and_then(|answer| enforcer.stored(answer.limit, &request.request.who));
         Self { answer, stored: stored.map(|(tokens, at)| (tokens, at + START_DATE)), ..Self::NONE }
     }
 

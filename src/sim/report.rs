@@ -17,6 +17,8 @@ pub struct SimulationReport {
     pub totals: RunTotals,
     /// What happened, in a plain sentence or two.
     pub summary: String,
+    /// A sentence on each route that no request can reach.
+    pub warnings: Vec<String>,
     pub duration_s: f64,
     pub elapsed_s: f64,
     /// What queues and the store added to the requests that passed.

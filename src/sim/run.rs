@@ -5,6 +5,7 @@ mod guard;
 mod results;
 mod view;
 
+use std::cell::OnceCell;
 use std::collections::{BTreeMap, VecDeque};
 use std::rc::Rc;
 
@@ -18,7 +19,7 @@ use super::observer::{Observer, Sampling};
 use super::random::Random;
 use super::{Retry, Scenario, SimulationReport};
 use crate::limiter::{Invalid, Time};
-use crate::policy::{Enforcer, Usage};
+use crate::policy::{Enforcer, LimitResponse, Usage};
 
 /// Clients draw from the streams below this one.
 const RETRY_STREAM: u64 = 1 << 32;
@@ -50,12 +51,16 @@ pub struct Run {
     /// By client: the numbers of the retries that are due, but wait for its own copy of the bucket.
     held: BTreeMap<u32, VecDeque<usize>>,
     pending_requests: Slab<PendingRequest>,
+    /// Where the policy has units: each limit's figures in the response that a paced client is reading.
+    all_answers: Vec<LimitResponse>,
     jitter: Random,
     /// In order of time.
     faults: Vec<Fault>,
     faults_done: usize,
     metrics: Metrics,
     observer: Option<Box<Observer>>,
+    /// Checkpoints share them.
+    warnings: Rc<OnceCell<Vec<String>>>,
 }
 
 /// Where requests are decided.
@@ -92,11 +97,13 @@ impl Run {
             retries: Slab::new(),
             held: BTreeMap::new(),
             pending_requests: Slab::new(),
+            all_answers: Vec::new(),
             jitter: Random::new(*seed, RETRY_STREAM),
             faults,
             faults_done: 0,
             metrics: Metrics::new(&scenario),
             observer: None,
+            warnings: Rc::default(),
             scenario,
         };
         for client in 0..run.pool.clients.len() as u32 {

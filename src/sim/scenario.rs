@@ -1,12 +1,13 @@
 //! What is to be simulated: a policy, its clients and where it runs.
 
+use std::borrow::Cow;
 use std::rc::Rc;
 
-use super::Retry;
 use super::cluster::Cluster;
 use super::traffic::Pattern;
+use super::{Costs, Retry};
 use crate::limiter::{Rate, Span};
-use crate::policy::{Key, Limit, Policy, endpoint};
+use crate::policy::{Key, Limit, Policy, RequestFacts, RequestField, Route, normal_path};
 
 /// The most clients in a scenario.
 pub const MAX_CLIENTS: u32 = 100_000;
@@ -28,7 +29,7 @@ pub struct Scenario {
 }
 
 /// Clients that behave alike. An identity that is set is shared by all of them; one that is left
-/// out differs for each.
+/// out differs for each, and meets no condition.
 #[derive(Clone, Debug, PartialEq)]
 pub struct ClientGroup {
     pub name: String,
@@ -37,11 +38,15 @@ pub struct ClientGroup {
     pub api_key: Option<String>,
     pub user: Option<String>,
     pub tenant: Option<String>,
+    pub plan: Option<String>,
+    pub agent: Option<String>,
+    /// `GET` unless it is given.
+    pub method: Option<String>,
     pub path: String,
     pub traffic: Pattern,
     /// The mean rate of each member.
     pub rate: Rate,
-    pub cost: u64,
+    pub cost: Costs,
     pub retry: Retry,
     pub max_attempts: u32,
     /// When its traffic begins.
@@ -53,7 +58,12 @@ pub struct ClientGroup {
 impl ClientGroup {
     /// One client that sends to `path` at random, half as fast again as its limit allows.
     pub fn new(name: String, path: String, policy: &Policy) -> Self {
-        let rate = own_limit(policy, &path).map_or(Rate::per_second(1), Limit::rate);
+        let group = Self::unhurried(name, path);
+        Self { rate: group.usual_rate(policy), ..group }
+    }
+
+    /// The same at one request a second.
+    pub(crate) fn unhurried(name: String, path: String) -> Self {
         Self {
             name,
             count: 1,
@@ -61,15 +71,75 @@ impl ClientGroup {
             api_key: None,
             user: None,
             tenant: None,
+            plan: None,
+            agent: None,
+            method: None,
             path,
             traffic: Pattern::Poisson,
-            rate: rate.scaled(3, 2),
-            cost: 1,
+            rate: Rate::per_second(1),
+            cost: Costs::default(),
             retry: Retry::None,
             max_attempts: 10,
             start: Span::ZERO,
             requests: None,
         }
+    }
+
+    /// What conditions and routes see of its requests.
+    pub fn facts(&self) -> RequestFacts<'_> {
+        let Self { method, path, ip, user, tenant, api_key, plan, agent, .. } = self;
+        let values = [
+            method.as_ref(),
+            Some(path),
+            ip.as_ref(),
+            user.as_ref(),
+            tenant.as_ref(),
+            api_key.as_ref(),
+            plan.as_ref(),
+            agent.as_ref(),
+        ];
+        RequestField::ALL
+            .into_iter()
+            .zip(values)
+            .fold(RequestFacts::default(), |facts, (field, value)| {
+                facts.with(field, value.map(String::as_str))
+            })
+    }
+
+    pub(crate) fn route(&self, policy: &Policy) -> Route {
+        policy.resolve(self.facts())
+    }
+
+    /// The requests a second that a limit allows it in the long run.
+    fn rate_under(&self, limit: &Limit) -> Rate {
+        let cost = self.cost.charged_by(limit);
+        if limit.unit.is_some() {
+            limit.rate().scaled(2, cost.least + cost.most)
+        } else {
+            limit.rate()
+        }
+    }
+
+    /// The slowest of its route's own limits or, where it meets none, the slowest layer.
+    pub(super) fn own_limit<'a>(&self, policy: &'a Policy) -> Option<&'a Limit> {
+        let met = policy
+            .chain(self.route(policy))
+            .map(|limit| (limit < policy.layers().len(), &policy.limits()[limit]));
+        let charging = met.filter(|(_, limit)| self.cost.charged_by(limit).most > 0);
+        let slowest = charging.min_by(|a, b| {
+            a.0.cmp(&b.0)
+                .then(self.rate_under(a.1).hertz().total_cmp(&self.rate_under(b.1).hertz()))
+        });
+        slowest.map(|(_, limit)| limit)
+    }
+
+    /// Half as fast again as its own limit allows.
+    pub(crate) fn usual_rate(&self, policy: &Policy) -> Rate {
+        let rate = self
+            .own_limit(policy)
+            .map_or(Rate::per_second(1), |limit| self.rate_under(limit))
+            .scaled(3, 2);
+        if rate.hertz() > Rate::FASTEST.hertz() { Rate::FASTEST } else { rate }
     }
 
     /// About how many requests the whole group makes in a run, retries aside.
@@ -85,27 +155,20 @@ impl ClientGroup {
     }
 
     /// The value that all members have for a key of one field, if they share one.
-    pub(crate) fn shared(&self, field: Key) -> Option<&str> {
-        match field {
-            Key::Ip => self.ip.as_deref(),
-            Key::ApiKey => self.api_key.as_deref(),
-            Key::User => self.user.as_deref(),
-            Key::Tenant => self.tenant.as_deref(),
-            Key::Endpoint => Some(endpoint(&self.path)),
-            Key::Client | Key::UserEndpoint | Key::Global => None,
-        }
+    pub(crate) fn shared(&self, field: Key) -> Option<Cow<'_, str>> {
+        let value = match field {
+            Key::Ip => &self.ip,
+            Key::ApiKey => &self.api_key,
+            Key::User => &self.user,
+            Key::Tenant => &self.tenant,
+            Key::Endpoint => return Some(normal_path(&self.path)),
+            Key::Client | Key::UserEndpoint | Key::Global => &None,
+        };
+        value.as_deref().map(Cow::from)
     }
 
     /// The name of the member numbered `member` from 0: "class #7".
     pub(crate) fn member_name(&self, member: u32) -> String {
         if self.count == 1 { self.name.clone() } else { format!("{} #{}", self.name, member + 1) }
-    }
-}
-
-/// The limit of a path's route or, where it has none, the slowest layer.
-pub(super) fn own_limit<'a>(policy: &'a Policy, path: &str) -> Option<&'a Limit> {
-    match policy.route(path).limit() {
-        Some(limit) => Some(&policy.limits()[limit]),
-        None => policy.layers().iter().min_by(|a, b| a.rate().hertz().total_cmp(&b.rate().hertz())),
     }
 }

@@ -28,7 +28,8 @@ fn write() -> LessonContent {
             .judged(|trial| format!("{} pass in the busiest second", trial.peak(Span::SECOND)))
     });
     let [large, small, costly] = &trials;
-    let (rate, burst, cost) = (large.quota(0).rate, large.quota(0).burst, costly.clients(0).cost);
+    let (rate, burst, cost) =
+        (large.quota(0).rate, large.quota(0).burst, costly.clients(0).cost.plain.least);
     let before = vec![
         say!(
             "The usual limiter is a _token bucket_. Tokens drip in at the _rate_, here {rate}. \

@@ -4,6 +4,7 @@ use super::cells::Row;
 use super::{FieldRole, values};
 use crate::limiter::number::grouped;
 use crate::limiter::{Invalid, Time};
+use crate::policy::normal_path;
 use crate::replay::bytes::{ends, from_ends};
 use crate::replay::interner::Interner;
 use crate::replay::log::{LogEntry, NOBODY, SECOND};
@@ -20,12 +21,17 @@ const BATCH: usize = 512;
 const IDENTITIES: usize = FieldRole::IDENTITIES.len();
 /// The place of [`FieldRole::Ip`] among the identities.
 const ADDRESS: usize = IDENTITIES - 1;
+const METHOD: usize = IDENTITIES - 2;
 
 pub struct ParsedRequest<'a> {
     pub time: Time,
     pub client: &'a [u8],
     pub path: &'a [u8],
+    /// Empty unless it is taken from a request line.
+    pub method: &'a [u8],
     pub cost: u32,
+    /// By the log's units.
+    pub unit_costs: &'a [u32],
     pub status: Option<u16>,
     /// The request's address, where its client is something else.
     pub address: Option<&'a [u8]>,
@@ -95,6 +101,12 @@ impl LogBuilder {
             self.log.costs.resize(index, 1);
             self.log.costs.push(request.cost);
         }
+        for ((_, costs), &cost) in self.log.units.iter_mut().zip(request.unit_costs) {
+            costs.push(cost);
+        }
+        if !matches!(request.method, b"" | b"GET") {
+            self.add_identity(METHOD, index, request.method);
+        }
         self.refused.with_429 += u64::from(request.status == Some(429));
         self.refused.with_503 += u64::from(request.status == Some(503));
         for &(kind, field) in request.identities {
@@ -126,7 +138,7 @@ impl LogBuilder {
 
     #[inline(never)]
     fn add_identity(&mut self, kind: usize, index: usize, value: &[u8]) {
-        if values::is_blank(value) {
+        if values::is_blank(value) || (kind == METHOD && matches!(value, b"GET")) {
             return;
         }
         let (names, column) = (&mut self.identities[kind], &mut self.log.identities[kind].values);
@@ -134,7 +146,7 @@ impl LogBuilder {
         column.push(if kind == ADDRESS {
             client_id(names, value)
         } else {
-            names.id(&values::text(value))
+            names.find(value).unwrap_or_else(|| names.id(&values::text(value)))
         });
     }
 
@@ -145,7 +157,9 @@ impl LogBuilder {
 
     #[inline(never)]
     fn new_path(&mut self, path: &str) -> u32 {
-        let depth = self.path_depth.filter(|_| self.paths.texts.len() >= WHOLE_PATHS);
+        let depth = self
+            .path_depth
+            .filter(|_| self.paths.texts.len() >= WHOLE_PATHS && normal_path(path) == path);
         self.paths
             .id(depth.and_then(|depth| values::folded(path, depth)).as_deref().unwrap_or(path))
     }
@@ -160,7 +174,18 @@ impl LogBuilder {
             time: jiff::Timestamp::from_nanosecond(time.0.into()).unwrap_or_default().to_string(),
             client: self.clients.texts.name(client).into(),
             path: self.paths.texts.name(path).into(),
+            method: self.log.identities[METHOD]
+                .values
+                .get(index)
+                .map_or("GET", |&id| self.identities[METHOD].texts.name(id))
+                .into(),
             cost: self.log.cost(index) as u32,
+            unit_costs: self
+                .log
+                .units
+                .iter()
+                .map(|(unit, costs)| (unit.clone(), costs[index]))
+                .collect(),
             status,
         }
     }

@@ -3,12 +3,12 @@
 use super::builder::ParsedRequest;
 use super::cells::{NoRow, Row};
 use super::columns::{SampleColumn, SampleColumns};
+use super::costs::{CostError, CostFields};
 use super::format::{Format, ask_for_template};
 use super::roles::{RoleFields, by_name, no_such_field};
 use super::time_parser::TimeParser;
 use super::{FieldMapping, FieldRole, LogError, StampedAt, clock, duration, names, values};
 use crate::limiter::Invalid;
-use crate::limiter::number::{MAX_COUNT, grouped, parse_whole};
 use crate::replay::FileSummary;
 
 /// So many fields are offered by name. The others can still be chosen.
@@ -31,7 +31,17 @@ impl From<NoRow> for LineError {
     }
 }
 
+impl From<CostError> for LineError {
+    fn from(error: CostError) -> Self {
+        match error {
+            CostError::Line(reason) => Self::Line(reason),
+            CostError::Log(error) => Self::Log(error),
+        }
+    }
+}
+
 pub struct FileLayout {
+    costs: CostFields,
     pub format: Format,
     roles: RoleFields,
     clock: TimeParser,
@@ -40,7 +50,7 @@ pub struct FileLayout {
     hop: Option<i8>,
     /// Caddy logs a failed request twice, and this field tells the access log's line from the other.
     logger: Option<usize>,
-    /// The fields of the user, the tenant and the API key, each with its place among the identities.
+    /// The field of each identity but the address, with that identity's place.
     identities: Vec<(usize, usize)>,
     /// The field that gives most lines their client.
     usual_client: Option<usize>,
@@ -68,7 +78,9 @@ impl FileLayout {
             .enumerate()
             .filter(|&(_, role)| role != FieldRole::Ip);
         let identities = named.filter_map(|(kind, role)| Some((kind, roles[role]?))).collect();
+        let costs = CostFields::new(&format, roles[FieldRole::Cost], choice)?;
         let mut layout = Self {
+            costs,
             format,
             identities,
             roles,
@@ -95,7 +107,9 @@ impl FileLayout {
                 return Err(ask_for_template(sample, first_line));
             }
         }
-        layout.format.keep_only(layout.roles.all().chain(logger).collect());
+        layout
+            .format
+            .keep_only(layout.roles.all().chain(logger).chain(layout.costs.fields()).collect());
         Ok(layout)
     }
 
@@ -182,6 +196,7 @@ impl FileLayout {
                 if role == FieldRole::Client { self.usual_client } else { self.roles[role] };
             file.used.set(role, field.map(|field| fields[field].clone()));
         }
+        self.costs.describe(fields, &mut file.used);
     }
 
     /// The error for a chosen field that turned out to be in no line.
@@ -232,13 +247,17 @@ impl FileLayout {
             return Err(lacks(FieldRole::Client));
         }
         let address = roles[FieldRole::Client].and(address);
-        let (cost, path) =
-            (cell(FieldRole::Cost).map_or(Ok(1), cost)?, target.map_or(&b"-"[..], values::path));
+        let cost = self.costs.read(row)?;
+        let (method, path) = target.map_or((&b""[..], &b"-"[..]), values::method_and_path);
+        let (method, unit_costs) =
+            (if roles[FieldRole::Method].is_some() { b"" } else { method }, &self.costs.unit_costs);
         Ok(ParsedRequest {
             time,
             client: client.unwrap_or(b"-"),
             path,
+            method,
             cost,
+            unit_costs,
             status,
             address,
             row,
@@ -278,25 +297,4 @@ fn not_a_time(stamp: &[u8]) -> LineError {
         [] => lacks(FieldRole::Time),
         _ => LineError::Line(Invalid::value(&values::text(stamp), "is not a time").message),
     }
-}
-
-/// A whole number. The dash that Apache writes for no bytes is 0.
-fn cost(value: &[u8]) -> Result<u32, LineError> {
-    let text = &*values::text(value);
-    let refuse = |problem: &str| Err(LineError::Log(Invalid::value(text, problem).of("cost")));
-    let cost = match text.parse() {
-        Ok(cost) => cost,
-        Err(_) if text.is_empty() => return Err(lacks(FieldRole::Cost)),
-        Err(_) if text == "-" => 0,
-        // Skipping such lines would leave out just the dearest requests.
-        Err(_) if values::may_be_thousands(text) => {
-            return refuse("may be thousands or a fraction; write it with digits only");
-        }
-        Err(_) => parse_whole(text, 0, u64::MAX)
-            .map_err(|error| LineError::Line(format!("The cost {error}")))?,
-    };
-    if cost > MAX_COUNT {
-        return refuse(&format!("is above the limit of {}", grouped(MAX_COUNT)));
-    }
-    Ok(cost as u32)
 }

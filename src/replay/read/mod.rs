@@ -7,6 +7,7 @@ mod builder;
 mod cells;
 mod clock;
 mod columns;
+mod costs;
 mod documents;
 mod duration;
 mod error;
@@ -31,7 +32,7 @@ use self::builder::LogBuilder;
 use self::file::FileReader;
 use self::input::FileInput;
 use super::Log;
-use crate::policy::{Key, Policy};
+use crate::policy::{Key, PLAIN_UNIT, PathPattern, Policy, RequestField, RoutePattern};
 
 const EXPECTED: &str = "Expected an access log, as text, JSON, logfmt, or CSV or TSV with a time \
     column, plain or gzipped";
@@ -60,14 +61,35 @@ pub struct LogReader {
 impl LogReader {
     /// `bytes_expected` is the size of all the files, or 0. Knowing it saves memory.
     pub fn new(choice: FieldMapping, bytes_expected: u64) -> Self {
-        Self { choice, bytes_expected, ..Self::default() }
+        let mut store = LogBuilder::default();
+        let units =
+            choice.costs.iter().filter(|(unit, fields)| *unit != PLAIN_UNIT && !fields.is_empty());
+        store.log.units = units.map(|(unit, _)| (unit.clone(), Vec::new())).collect();
+        Self { choice, store, bytes_expected, ..Self::default() }
     }
 
     /// Promises that the log will meet no other policy. A log with an id in every path then need
-    /// not keep more of each than the routes look at.
+    /// not keep more of each than the routes look at, and no log need keep agents that nothing asks for.
     pub fn only_for(&mut self, policy: &Policy) {
-        let depths = policy.limits().iter().map(|limit| limit.name.matches('/').count());
-        self.store.path_depth = (!policy.reads(Key::Endpoint)).then(|| depths.fold(1, usize::max));
+        let depth = |pattern: &RoutePattern| match &pattern.path {
+            PathPattern::Prefix { segments, .. } => Some(segments.len()),
+            PathPattern::Expression(_) => None,
+        };
+        let tests = policy.tests();
+        let mut patterns = policy
+            .routes()
+            .iter()
+            .map(|route| &route.pattern)
+            .chain(tests.iter().flat_map(|test| &test.patterns));
+        let deepest = patterns.try_fold(1, |deepest, pattern| Some(depth(pattern)?.max(deepest)));
+        self.store.path_depth = deepest.filter(|_| !policy.reads(Key::Endpoint));
+        for (field, role) in
+            [(RequestField::Agent, FieldRole::Agent), (RequestField::Plan, FieldRole::Plan)]
+        {
+            if !policy.asks(field) && self.choice.field(role).is_none() {
+                self.choice.set(role, Some(String::new()));
+            }
+        }
     }
 
     /// Ends the file before, and starts another. Its name, which may be empty, is for messages.

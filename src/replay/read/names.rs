@@ -47,6 +47,11 @@ impl FieldRole {
                 "status statuscode scstatus downstreamstatus edgeresponsestatus responsestatus \
                  responsestatuscode responsecode resstatuscode httpstatus httpstatuscode"
             }
+            Self::Method => "method requestmethod httpmethod csmethod clientrequestmethod verb",
+            Self::Plan => "plan planname xplan httpxplan",
+            Self::Agent => {
+                "useragent httpuseragent csuseragent useragentoriginal clientrequestuseragent requestuseragent agent ua"
+            }
             Self::Duration => {
                 "requesttime rt duration responsetime latency service timetaken elapsed"
             }

@@ -1,10 +1,13 @@
 //! What a user can say about a log: which field plays which role, and how to read it.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::DateOrder;
 use crate::limiter::{Invalid, keywords};
+use crate::policy::{MAX_UNITS, PLAIN_UNIT, read_unit};
 
 keywords! {
     /// Which moment of a request its line gives.
@@ -25,6 +28,9 @@ macro_rules! roles {
         #[cfg_attr(test, derive(ts_rs::TS), ts(rename = "Fields", optional_fields = nullable))]
         pub struct FieldMapping {
             $($(#[$doc])* pub $field: Option<String>,)+
+            /// For each unit, the fields whose sum is a request's cost in it. `requests` stands for `cost`.
+            #[cfg_attr(test, ts(as = "Option<BTreeMap<String, Vec<String>>>", optional))]
+            pub costs: BTreeMap<String, Vec<String>>,
             /// The template of a line, in the syntax of nginx's `log_format` or Apache's `LogFormat`.
             pub format: Option<String>,
             /// How to read 01/02/2025, where the log itself does not show it.
@@ -63,11 +69,40 @@ roles! {
     Forwarded = "forwarded" in forwarded,
     Status = "status" in status,
     Duration = "duration" in duration,
+    /// Without one, it is that of the request line, or else `GET`.
+    Method = "method" in method,
+    Plan = "plan" in plan,
+    Agent = "agent" in agent,
 }
 
 impl FieldRole {
-    /// What a policy can key on, besides the client and the path.
-    pub(crate) const IDENTITIES: [Self; 4] = [Self::User, Self::Tenant, Self::ApiKey, Self::Ip];
+    /// What a policy can ask of a request, besides its client and its path.
+    pub(crate) const IDENTITIES: [Self; 7] =
+        [Self::User, Self::Tenant, Self::ApiKey, Self::Plan, Self::Agent, Self::Method, Self::Ip];
+}
+
+/// A list of fields, or a map from units to a field or a list of them.
+fn costs(value: &Value) -> Result<Vec<(String, Vec<String>)>, Invalid> {
+    let wanted =
+        || Invalid::new("must be a string, a list of fields to sum, or a map from units to either");
+    let fields = |value: &Value| {
+        let items = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
+        items
+            .iter()
+            .map(|item| item.as_str().map(String::from))
+            .collect::<Option<Vec<_>>>()
+            .ok_or_else(wanted)
+    };
+    let entry = |(unit, value): (&String, &Value)| {
+        Ok((read_unit(unit)?.as_deref().unwrap_or(PLAIN_UNIT).into(), fields(value)?))
+    };
+    match value {
+        Value::Object(units) if units.len() > MAX_UNITS + 1 => {
+            Err(Invalid::new(format!("is above the limit of {MAX_UNITS} units")))
+        }
+        Value::Object(units) => units.iter().map(entry).collect(),
+        list => Ok(vec![(PLAIN_UNIT.into(), fields(list)?)]),
+    }
 }
 
 /// Reads options as a program writes them, and names the one at fault.
@@ -79,6 +114,9 @@ impl TryFrom<Map<String, Value>> for FieldMapping {
         for (name, value) in options.iter().filter(|(_, value)| !value.is_null()) {
             let text = value.as_str().ok_or(Invalid::new(format!("{name}: must be a string")));
             match (name.as_str(), name.parse()) {
+                ("cost" | "costs", _) if !value.is_string() => {
+                    choice.costs.extend(costs(value).map_err(|error| error.of("cost"))?)
+                }
                 (_, Ok(role)) => choice.set(role, Some(text?.into())),
                 ("format", _) => choice.format = Some(text?.into()),
                 ("dates", _) => choice.dates = Some(text?.parse()?),

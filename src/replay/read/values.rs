@@ -85,16 +85,21 @@ pub fn hop(list: &[u8], hop: i8) -> Option<&[u8]> {
     if hop < 0 { items.rev().take(steps).last() } else { items.take(steps).last() }
 }
 
-/// The path in a request line, a URL or a path, without its query; `-` if there is none.
+/// The method of a request line, and the path in that, a URL or a path, without its query. Where
+/// there is none, the method is empty and the path is `-`.
 #[inline(never)]
-pub fn path(value: &[u8]) -> &[u8] {
+pub fn method_and_path(value: &[u8]) -> (&[u8], &[u8]) {
     let method = value.iter().take_while(|byte| byte.is_ascii_uppercase()).count();
     let in_request_line = method > 0 && value.get(method) == Some(&b' ');
     let (start, stop) = if in_request_line { (method + 1, b' ') } else { (0, b'?') };
     let target = &value[start..find_any([b'?', b'#', stop], value, start).unwrap_or(value.len())];
-    if target.first() == Some(&b'/') {
-        return target;
-    }
+    (
+        &value[..start.saturating_sub(1)],
+        if target.first() == Some(&b'/') { target } else { path_in(target) },
+    )
+}
+
+fn path_in(target: &[u8]) -> &[u8] {
     match find_any(*b"/", target, 0) {
         Some(slash) if target[slash - 1..].starts_with(b"://") => {
             find_any(*b"/", target, slash + 2).map_or(b"/", |at| &target[at..])
@@ -106,7 +111,7 @@ pub fn path(value: &[u8]) -> &[u8] {
 }
 
 pub fn is_path(value: &[u8]) -> bool {
-    path(value).starts_with(b"/")
+    method_and_path(value).1.starts_with(b"/")
 }
 
 /// `path` cut after its first `segments`, with `/*` for the rest.

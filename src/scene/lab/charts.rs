@@ -27,15 +27,22 @@ pub enum ChartKind {
 /// Where one line can stand for a policy: the requests a second that it allows, and its name.
 fn limit_line(run: &Run, topology: &Topology) -> Option<(f64, String)> {
     let Scenario { policy, groups, cluster: None, .. } = run.scenario() else { return None };
-    let ([limit], cost) = (policy.limits(), groups.first()?.cost) else { return None };
+    let [limit] = policy.limits() else { return None };
+    let cost = groups.first()?.cost.of(limit).filter(|cost| cost.most > 0)?;
+    let is_unlike = |(number, group): (usize, &crate::sim::ClientGroup)| {
+        group.cost.of(limit) != Some(cost) || policy.chain(run.route(number)).next().is_none()
+    };
     let unlimited = topology.limit_cards().any(|limit_card| limit_card.limit.is_none());
     let buckets: u64 = topology.limit_cards().map(|limit_card| limit_card.buckets).sum();
     let name = match buckets {
-        _ if unlimited || groups.iter().any(|group| group.cost != cost) => return None,
+        _ if unlimited || groups.iter().enumerate().any(is_unlike) => return None,
         1 => "the limit".into(),
         _ => format!("the limit of all {} buckets", grouped(buckets)),
     };
-    Some((limit.rate().hertz() * buckets as f64 / cost as f64, name))
+    Some((
+        limit.rate().hertz() * buckets as f64 / f64::midpoint(cost.least as f64, cost.most as f64),
+        name,
+    ))
 }
 
 /// `report` is of `run` so far, or of the whole of it.

@@ -39,6 +39,24 @@ pub fn draw(
     picture
 }
 
+/// Between the buckets of a route's limits.
+const GAP: f64 = 6.0;
+
+/// A limit in a few letters: "5/s", "100 in 60 s", "200k tokens/min".
+fn allowance(limit: &Limit) -> String {
+    let (rate, unit) =
+        (limit.rate(), limit.unit.as_ref().map_or_default(|unit| format!(" {unit}")));
+    match (limit.algorithm.family, rate.to_string().split_once('/')) {
+        (Family::Window, _) => {
+            format!("{}{unit} in {}", short(limit.quota.limit), limit.quota.window)
+        }
+        (_, Some((_, period))) if limit.unit.is_some() => {
+            format!("{}{unit}/{period}", short(rate.own_count()))
+        }
+        _ => rate.to_string(),
+    }
+}
+
 impl DrawContext<'_> {
     /// Each card on the screen, with the numbers of those of `count` items that it stands for.
     fn cards(&self, cards: &[Area], count: usize) -> Vec<(Area, Range<usize>)> {
@@ -110,7 +128,10 @@ impl DrawContext<'_> {
     fn limits(&self, picture: &mut Picture, cards: &[Area], limit_cards: &[LimitCard], noun: &str) {
         for (card, items) in self.cards(cards, limit_cards.len()) {
             let limit_cards = &limit_cards[items];
-            let limits = limit_cards.iter().filter_map(|limit_card| limit_card.limit);
+            let limits = limit_cards
+                .iter()
+                .flat_map(LimitCard::members)
+                .filter_map(|limit_card| limit_card.limit);
             let reports = limits.map(|limit| &self.report.limits[limit]);
             let (rejected, would_reject) = reports
                 .fold((0, 0), |sum, limit| (sum.0 + limit.rejected, sum.1 + limit.would_reject));
@@ -122,8 +143,7 @@ impl DrawContext<'_> {
             let foot = (tone, foot.as_str());
             match limit_cards {
                 [limit_card @ LimitCard { limit: Some(limit), .. }] => {
-                    let limit = &self.run.scenario().policy.limits()[*limit];
-                    self.limit(picture, card, limit_card, limit, foot);
+                    self.limit(picture, card, limit_card, *limit, foot)
                 }
                 [_] => {
                     cards::frame(picture, card, true);
@@ -143,22 +163,37 @@ impl DrawContext<'_> {
         picture: &mut Picture,
         card: Area,
         limit_card: &LimitCard,
-        limit: &Limit,
+        number: usize,
         foot: (Tone, &str),
     ) {
-        let mut allowance = match limit.algorithm.family {
-            Family::Bucket => limit.rate().to_string(),
-            Family::Window => format!("{} in {}", short(limit.quota.limit), limit.quota.window),
-        };
-        if limit_card.buckets * self.topology.copies() as u64 > 1 {
-            allowance += " each";
-        }
+        let policy = &self.run.scenario().policy;
+        let limit = &policy.limits()[number];
+        let each =
+            if limit_card.buckets * self.topology.copies() as u64 > 1 { " each" } else { "" };
+        let allowances = limit_card
+            .members()
+            .filter_map(|member| Some(allowance(&policy.limits()[member.limit?])));
+        let allowances = Vec::from_iter(allowances).join(", ")
+            + if limit_card.more.is_empty() { each } else { "" };
+        // A list's members have a word of their own after their route's name.
+        let title = limit
+            .name
+            .rsplit_once(" (")
+            .filter(|_| !limit_card.more.is_empty())
+            .map_or(&*limit.name, |name| name.0);
         let foot =
             if limit.enforce || foot.0 == Tone::Rejected { foot } else { (Tone::Quiet, "dry run") };
         cards::frame(picture, card, !limit.enforce);
-        let body = cards::caption(picture, card, [&limit.name, &allowance], foot);
-        let levels = (0..self.topology.copies()).flat_map(|node| limit_card.levels(self.run, node));
-        cards::buckets(picture, body, &levels.take(32).collect::<Vec<_>>());
+        let body = cards::caption(picture, card, [title, &allowances], foot);
+        let width = (body.width() + GAP) / limit_card.members().count() as f64;
+        for (member, place) in limit_card.members().zip(0..) {
+            let left = body.left + width * f64::from(place);
+            let levels = (0..self.topology.copies()).flat_map(|node| member.levels(self.run, node));
+            let levels = Vec::from_iter(levels.take(32));
+            if width > 2.0 * GAP && !levels.is_empty() {
+                cards::buckets(picture, Area { left, right: left + width - GAP, ..body }, &levels);
+            }
+        }
     }
 
     fn service(&self, picture: &mut Picture) {

@@ -26,8 +26,10 @@ pub struct Topology {
 
 /// A limit on the requests' way.
 pub(super) struct LimitCard {
-    /// Paths that match no route, where there is no default, have none.
+    /// A route that is off has none, nor have the exempt, nor other paths where there is no default.
     pub limit: Option<usize>,
+    /// The further limits of a route with a list of them.
+    pub more: Vec<LimitCard>,
     /// A client for each of the buckets that are drawn.
     pub clients: Vec<u32>,
     /// How many buckets the clients have under it, in one place.
@@ -47,12 +49,26 @@ impl Topology {
             })
         };
         let route_of = (0..groups).map(|group| place(run.route(group).limit())).collect();
-        (layers..limits).for_each(|limit| _ = place(Some(limit)));
+        let own = scenario
+            .policy
+            .routes()
+            .iter()
+            .map(|route| route.limits.clone())
+            .chain([scenario.policy.default_route().limits()]);
+        let lists =
+            BTreeMap::from_iter(own.filter(|own| !own.is_empty()).map(|own| (own.start, own.end)));
+        lists.keys().for_each(|&limit| _ = place(Some(limit)));
         order.retain(|_| limits > layers);
         let limit_cards = |limits: Vec<Option<usize>>| {
-            let limit_card = |(place, limit): (usize, Option<usize>)| match limit {
-                Some(limit) if place < MOST_CARDS => LimitCard::of(run, limit),
-                _ => LimitCard { limit, clients: Vec::new(), buckets: 0 },
+            let limit_card = |(place, limit): (usize, Option<usize>)| {
+                let card = |limit: Option<usize>| match limit {
+                    Some(limit) if place < MOST_CARDS => LimitCard::of(run, limit),
+                    _ => LimitCard { limit, more: Vec::new(), clients: Vec::new(), buckets: 0 },
+                };
+                let more = limit
+                    .and_then(|first| Some(first + 1..*lists.get(&first)?))
+                    .unwrap_or_default();
+                LimitCard { more: more.map(Some).map(card).collect(), ..card(limit) }
             };
             limits.into_iter().enumerate().map(limit_card).collect()
         };
@@ -68,7 +84,7 @@ impl Topology {
     }
 
     pub(super) fn limit_cards(&self) -> impl Iterator<Item = &LimitCard> {
-        self.layers.iter().chain(&self.routes)
+        self.layers.iter().chain(&self.routes).flat_map(LimitCard::members)
     }
 
     /// In how many places each bucket is kept.
@@ -81,8 +97,8 @@ impl LimitCard {
     fn of(run: &Run, limit: usize) -> Self {
         let scenario = run.scenario();
         let key = scenario.policy.limits()[limit].key;
-        let is_layer = limit < scenario.policy.layers().len();
-        let meets = |group: &usize| is_layer || run.route(*group).limit() == Some(limit);
+        let meets =
+            |group: &usize| scenario.policy.chain(run.route(*group)).any(|met| met == limit);
         let groups: Vec<_> = (0..scenario.groups.len()).filter(meets).collect();
         let each = (MOST_BUCKETS / groups.len().max(1)).max(1);
         let (mut clients, mut buckets, mut shared) = (Vec::new(), 0, BTreeSet::new());
@@ -97,7 +113,12 @@ impl LimitCard {
             buckets += own as u64;
             clients.extend(members.take(own.min(each).min(MOST_BUCKETS - clients.len())));
         }
-        Self { limit: Some(limit), clients, buckets }
+        Self { limit: Some(limit), more: Vec::new(), clients, buckets }
+    }
+
+    /// Itself, and the rest of its route's list.
+    pub fn members(&self) -> impl Iterator<Item = &Self> {
+        [self].into_iter().chain(&self.more)
     }
 
     /// The drawn buckets, as `node` finds them.

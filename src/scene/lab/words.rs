@@ -4,7 +4,7 @@ use super::Topology;
 use super::topology::MOST_CARDS;
 use crate::limiter::number::{counted, grouped};
 use crate::limiter::{Outcome, Span};
-use crate::policy::{Limit, LimitRole};
+use crate::policy::{Limit, LimitRole, PLAIN_UNIT};
 use crate::scene::chart::{compact, rounded};
 use crate::sim::Run;
 use crate::sim::cluster::Skew;
@@ -55,7 +55,7 @@ pub(super) fn skew(skew: Skew) -> String {
 
 fn limit_name(limit: &Limit) -> String {
     match limit.role {
-        LimitRole::Default => "the default limit".into(),
+        LimitRole::Default => format!("the default limit{}", limit.name.trim_prefix("default")),
         role => format!("the {} {}", cut(&limit.name, LONGEST_NAME), role.id()),
     }
 }
@@ -87,13 +87,17 @@ pub(super) fn flow(run: &Run, topology: &Topology) -> String {
 /// Who sent a request, and what became of it.
 pub fn describe_request(run: &Run, sample: &RequestSample) -> String {
     let scenario = run.scenario();
-    let name = |limit: usize| limit_name(&scenario.policy.limits()[limit]);
+    let (group, policy) = (&scenario.groups[sample.group], &scenario.policy);
+    let name = |limit: usize| limit_name(&policy.limits()[limit]);
     let mut words = format!(
         "Request {} at {}, from {} to {}",
         grouped(sample.id),
         sample.sent.elapsed(),
         cut(&run.client_name(sample.client), LONGEST_NAME),
-        cut(&scenario.groups[sample.group].path, LONGEST_NAME),
+        cut(
+            &group.method.iter().chain([&group.path]).cloned().collect::<Vec<_>>().join(" "),
+            LONGEST_NAME
+        ),
     );
     if scenario.cluster.is_some() {
         words += &format!(" on node {}", sample.detail.node + 1);
@@ -114,6 +118,30 @@ pub fn describe_request(run: &Run, sample: &RequestSample) -> String {
         Some(StoreFailure::Conflicts) => " after five of its writes were turned down.",
         None => ".",
     };
+    let refusal = sample.detail.answer.filter(|answer| answer.status.refused);
+    let mut units = Vec::new();
+    for (limit, unit) in policy
+        .chain(run.route(sample.group))
+        .filter_map(|limit| Some((limit, policy.limits()[limit].unit.as_ref()?)))
+    {
+        let cost = format!("{} {unit}", grouped(run.cost(sample, limit)));
+        if !units.contains(&cost) {
+            units.push(cost);
+        }
+    }
+    if !units.is_empty() {
+        words += &format!(" It costs {}.", units.join(" and "));
+    }
+    if let Some(answer) = refusal.filter(|_| !policy.units().is_empty()) {
+        let unit = policy.limits()[answer.limit].unit.as_deref().unwrap_or(PLAIN_UNIT);
+        words += &format!(
+            " That limit ran out of {unit}, with {} left.",
+            grouped(answer.status.remaining)
+        );
+    }
+    for sentence in policy.explain_route(group.facts()) {
+        words += &format!(" {}", cut(&sentence, 3 * LONGEST_NAME));
+    }
     if let Some(limit) = sample.decision.would_reject {
         words += &format!(" If it were enforced, {} would have rejected it.", name(limit));
     }

@@ -4,8 +4,8 @@ use super::state::ClusterState;
 use super::store::{RecordCopy, Snapshot};
 use super::{ClockSource, OnOutage, StoreKind};
 use crate::limiter::{Amount, Span, Time, Verdict};
-use crate::policy::{PolicyDecision, Request};
-use crate::sim::clients::Attempt;
+use crate::policy::{LimitResponse, PolicyDecision};
+use crate::sim::clients::{Attempt, CostedRequest};
 use crate::sim::observer::{DecisionDetail, Message, MessageKind, Observer, StoreFailure};
 use crate::sim::race::{RaceOutcome, StoreAction, StoreOperation};
 
@@ -41,7 +41,9 @@ pub struct PendingRequest {
     pub ideal_passes: bool,
     /// Once it has passed: whether the limits had room for it beside all else that passed.
     pub conforms: Option<bool>,
-    pub(super) request: Request,
+    /// Each limit's figures, if its client reads them all.
+    pub all_answers: Option<Vec<LimitResponse>>,
+    pub(super) costed: CostedRequest,
     pub(super) wants_detail: bool,
     traced: bool,
     stage: Phase,
@@ -59,7 +61,7 @@ impl PendingRequest {
         id: u64,
         sent: Time,
         attempt: Attempt,
-        request: Request,
+        costed: CostedRequest,
         node: usize,
         wants_detail: bool,
     ) -> Self {
@@ -71,7 +73,8 @@ impl PendingRequest {
             detail: DecisionDetail { node, ..DecisionDetail::NONE },
             ideal_passes: false,
             conforms: None,
-            request,
+            all_answers: None,
+            costed,
             wants_detail,
             traced: false,
             stage: Phase::Received,
@@ -85,7 +88,7 @@ impl PendingRequest {
 
     /// The memory that it holds.
     pub fn bytes(&self) -> u64 {
-        Self::bytes_with(self.snapshot.held.len())
+        Self::bytes_with(self.snapshot.held.len()) + size_of_val(&self.costed.units[..]) as u64
     }
 
     /// The memory of one that has read so many records.
@@ -159,7 +162,8 @@ impl ClusterState {
     /// The node's part: what it asks the store next, or nothing once the request is decided.
     fn next_question(&mut self, now: Time, pending: &mut PendingRequest) -> Option<MessageKind> {
         match pending.stage {
-            Phase::Received if self.policy.chain(pending.request.route).next().is_none() => {}
+            Phase::Received if self.policy.chain(pending.costed.request.route).next().is_none() => {
+            }
             Phase::Received => match self.settings.store {
                 StoreKind::Local => self.decide_alone(now, pending),
                 StoreKind::Lua => return Some(MessageKind::Script),
@@ -191,7 +195,7 @@ impl ClusterState {
             OnOutage::Open => {}
             OnOutage::Closed => {
                 // A dry run refuses nothing, even now.
-                let mut chain = self.policy.chain(pending.request.route);
+                let mut chain = self.policy.chain(pending.costed.request.route);
                 if chain.clone().any(|limit| self.policy.limits()[limit].enforce) {
                     pending.decision = REFUSED;
                 } else {
@@ -199,17 +203,27 @@ impl ClusterState {
                 }
             }
             // It will pass once the store is back, so it mustn't be told that it never can.
-            OnOutage::Local if self.outgrows_share(&pending.request) => pending.decision = REFUSED,
+            OnOutage::Local if self.outgrows_share(&pending.costed) => pending.decision = REFUSED,
             OnOutage::Local => self.decide_alone(now, pending),
         }
     }
 
     /// Decides a request from the records that it has read.
     fn decide(&self, pending: &mut PendingRequest) {
-        let PendingRequest { request, decision, detail, snapshot, .. } = pending;
-        *decision = self.policy.decide(request.route, snapshot);
+        let PendingRequest {
+            costed: CostedRequest { request, .. },
+            decision,
+            detail,
+            snapshot,
+            all_answers,
+            ..
+        } = pending;
+        *decision = self.policy.decide(&request.route, snapshot);
+        all_answers
+            .iter_mut()
+            .for_each(|all| *all = self.policy.explain_all(request.route, snapshot));
         if pending.wants_detail {
-            detail.answer = self.policy.explain(request.route, request.cost, decision, snapshot);
+            detail.answer = self.policy.explain(request.route, decision, snapshot);
             detail.stored = detail.answer.and_then(|answer| snapshot.of(answer.limit).stored());
         }
     }
@@ -235,7 +249,7 @@ impl ClusterState {
             (ClockSource::Node, _) => pending.back,
         };
         let clock = self.shared_clock(pending.detail.node, moment);
-        pending.snapshot = self.store.read(&self.policy, &pending.request, now, clock);
+        pending.snapshot = self.store.read(&self.policy, &pending.costed, now, clock);
         pending.read_at = now;
         if asked == MessageKind::Script {
             self.decide(pending);
@@ -262,8 +276,10 @@ impl ClusterState {
             let limit = held.key.0;
             if held.charged && !self.policy.limits()[limit].enforce && self.store.changed(held, now)
             {
+                let cost = held.cost;
                 *held = self.store.hold(held.key, now);
-                if !held.admit(clock, pending.request.cost) {
+                held.cost = cost;
+                if !held.admit(clock) {
                     pending.decision.would_reject.get_or_insert(limit);
                 }
             }

@@ -9,8 +9,8 @@ use super::{
     Balancer, ClockSource, Cluster, Fault, FaultKind, OnOutage, PendingRequest, Skew, StoreKind,
 };
 use crate::limiter::{Counts, Family, Gauge, Span, Time};
-use crate::policy::{Enforcer, Identity, Limit, Policy, Request, Usage};
-use crate::sim::clients::Attempt;
+use crate::policy::{Enforcer, Identity, Limit, Policy, Usage};
+use crate::sim::clients::{Attempt, CostedRequest};
 use crate::sim::observer::{DecisionDetail, START_DATE};
 use crate::sim::random::Random;
 
@@ -104,7 +104,7 @@ impl ClusterState {
         id: u64,
         now: Time,
         attempt: Attempt,
-        request: Request,
+        request: CostedRequest,
         wants_detail: bool,
     ) -> PendingRequest {
         let nodes = self.nodes.len();
@@ -115,14 +115,14 @@ impl ClusterState {
         };
         self.next_node = (node + 1) % nodes;
         let mut pending = PendingRequest::new(id, now, attempt, request, node, wants_detail);
-        pending.ideal_passes = self.ideal.admit(now, &request).verdict.passes();
+        pending.ideal_passes = self.ideal.admit(now, &pending.costed).verdict.passes();
         pending
     }
 
     /// Notes whether a request that has passed was within the limits `at` its decision.
     pub(super) fn audit(&mut self, at: Time, pending: &mut PendingRequest) {
         if pending.conforms.is_none() && pending.decision.verdict.passes() {
-            pending.conforms = Some(self.auditor.admit(at, &pending.request).verdict.passes());
+            pending.conforms = Some(self.auditor.admit(at, &pending.costed).verdict.passes());
         }
     }
 
@@ -139,10 +139,12 @@ impl ClusterState {
     }
 
     /// Whether a request's cost fits its limits, but not a node's share of them.
-    pub(super) fn outgrows_share(&self, request: &Request) -> bool {
+    pub(super) fn outgrows_share(&self, costed: &CostedRequest) -> bool {
         let fits = |policy: &Policy| {
-            let mut met = policy.chain(request.route).map(|limit| &policy.limits()[limit]);
-            met.all(|limit| !limit.enforce || request.cost <= limit.quota.capacity())
+            let mut met = policy
+                .chain(costed.request.route)
+                .map(|limit| (&policy.limits()[limit], costed.cost(policy, limit)));
+            met.all(|(limit, cost)| !limit.enforce || cost <= limit.quota.capacity())
         };
         fits(&self.policy) && !fits(&self.own_policy)
     }
@@ -153,10 +155,14 @@ impl ClusterState {
         let clock = self.own_clock(node, now);
         let own =
             self.nodes[node].own.get_or_insert_with(|| Enforcer::new(self.own_policy.clone()));
-        pending.decision = own.admit(clock, &pending.request);
+        pending.decision = own.admit(clock, &pending.costed);
+        pending
+            .all_answers
+            .iter_mut()
+            .for_each(|all| *all = own.explain_all(clock, (&pending.costed).into()));
         if pending.wants_detail {
             let DecisionDetail { answer, stored, .. } =
-                DecisionDetail::of(own, clock, &pending.request, &pending.decision);
+                DecisionDetail::of(own, clock, &pending.costed, &pending.decision);
             pending.detail.answer = answer;
             pending.detail.stored = stored.map(|(tokens, at)| (tokens, at - self.head_start));
         }

@@ -5,7 +5,8 @@ use hashbrown::HashMap;
 
 use crate::limiter::token_bucket::{BucketRecord, TokenBucket};
 use crate::limiter::{Amount, Gauge, Rule, Span, Time, Verdict};
-use crate::policy::{LimitStates, Policy, Request, Usage};
+use crate::policy::{LimitStates, Policy, Usage};
+use crate::sim::clients::CostedRequest;
 
 /// A limit's number, and a bucket's under it.
 pub type StoreKey = (usize, u64);
@@ -33,6 +34,8 @@ pub struct SharedStore {
 pub struct RecordCopy {
     pub key: StoreKey,
     pub charged: bool,
+    /// What the request that read it costs here.
+    pub cost: u64,
     rule: TokenBucket,
     record: BucketRecord,
     version: Option<u64>,
@@ -44,7 +47,6 @@ pub struct Snapshot {
     pub held: Vec<RecordCopy>,
     /// The time by which the reader decides.
     clock: Time,
-    cost: u64,
 }
 
 impl SharedStore {
@@ -60,13 +62,27 @@ impl SharedStore {
     pub fn hold(&self, key: StoreKey, now: Time) -> RecordCopy {
         let (rule, entry) = (self.rules[key.0].clone(), self.entry(key, now));
         let record = entry.map_or_else(|| rule.fresh(), |entry| entry.record);
-        RecordCopy { key, charged: false, rule, record, version: entry.map(|entry| entry.version) }
+        RecordCopy {
+            key,
+            charged: false,
+            cost: 0,
+            rule,
+            record,
+            version: entry.map(|entry| entry.version),
+        }
     }
 
-    pub fn read(&self, policy: &Policy, request: &Request, now: Time, clock: Time) -> Snapshot {
-        let key = |limit: usize| (limit, policy.limits()[limit].key.bucket(&request.who));
-        let held = policy.chain(request.route).map(|limit| self.hold(key(limit), now));
-        Snapshot { held: held.collect(), clock, cost: request.cost }
+    pub fn read(
+        &self,
+        policy: &Policy,
+        costed: &CostedRequest,
+        now: Time,
+        clock: Time,
+    ) -> Snapshot {
+        let key = |limit: usize| (limit, policy.limits()[limit].key.bucket(&costed.request.who));
+        let copy =
+            |limit| RecordCopy { cost: costed.cost(policy, limit), ..self.hold(key(limit), now) };
+        Snapshot { held: policy.chain(costed.request.route).map(copy).collect(), clock }
     }
 
     /// Whether someone else has written the record since it was read.
@@ -108,8 +124,8 @@ impl SharedStore {
 
 impl RecordCopy {
     /// Charges it if the cost passes, and says whether it did.
-    pub fn admit(&mut self, clock: Time, cost: u64) -> bool {
-        self.charged = self.rule.admit(&mut self.record, clock, cost).passes();
+    pub fn admit(&mut self, clock: Time) -> bool {
+        self.charged = self.rule.admit(&mut self.record, clock, self.cost).passes();
         self.charged
     }
 
@@ -129,11 +145,8 @@ impl RecordCopy {
 }
 
 impl Snapshot {
-    /// Layers come first, under their own numbers, and the route's limits end the list.
     fn place(&self, limit: usize) -> usize {
-        let last = self.held.len() - 1;
-        let is_layer = self.held.get(limit).is_some_and(|held| held.key.0 == limit);
-        if is_layer { limit } else { last - (self.held[last].key.0 - limit) }
+        self.held.partition_point(|held| held.key.0 < limit)
     }
 
     pub fn of(&self, limit: usize) -> &RecordCopy {
@@ -146,15 +159,19 @@ impl Snapshot {
 }
 
 impl LimitStates for Snapshot {
+    fn cost(&self, limit: usize) -> u64 {
+        self.of(limit).cost
+    }
+
     fn check(&mut self, limit: usize) -> Verdict {
-        let RecordCopy { rule, record, .. } = self.of(limit);
-        rule.check(record, self.clock, self.cost)
+        let RecordCopy { rule, record, cost, .. } = self.of(limit);
+        rule.check(record, self.clock, *cost)
     }
 
     fn charge(&mut self, limit: usize) {
         let place = self.place(limit);
-        let RecordCopy { rule, record, charged, .. } = &mut self.held[place];
-        rule.charge(record, self.clock, self.cost);
+        let RecordCopy { rule, record, charged, cost, .. } = &mut self.held[place];
+        rule.charge(record, self.clock, *cost);
         *charged = true;
     }
 

@@ -2,7 +2,7 @@
 
 use super::{Deployment, Run};
 use crate::limiter::{Span, Time};
-use crate::policy::PolicyDecision;
+use crate::policy::{LimitResponse, PolicyDecision};
 use crate::sim::Retry;
 use crate::sim::clients::Attempt;
 use crate::sim::cluster::{PendingRequest, RequestProgress};
@@ -74,8 +74,12 @@ impl Run {
             EventKind::Send => {
                 let retry = self.pool.group_of(number).retry;
                 if retry == Retry::ClientBucket {
-                    let cleared = self.pool.cleared_at(number, now);
-                    if cleared > now {
+                    let cleared = self.pool.cleared_at(number, self.pool.next_serial(number), now);
+                    if cleared == Time::NEVER
+                        && self.too_small_for(self.pool.group(number)).is_none()
+                    {
+                        return self.drop_oversized(now, number);
+                    } else if cleared > now {
                         return self.schedule_send(number, cleared);
                     }
                 }
@@ -90,6 +94,13 @@ impl Run {
         self.send(now, attempt);
     }
 
+    /// Gives up a request that its client's own copy can never pass, though it can pass others.
+    fn drop_oversized(&mut self, now: Time, client: u32) {
+        self.pool.take(client);
+        self.metrics.groups[self.pool.group(client)].never_sent += 1;
+        self.schedule_send(client, now);
+    }
+
     /// Lines a retry up for its client's own copy of the bucket. One event serves the whole line,
     /// or each token would wake all of it.
     fn hold(&mut self, now: Time, client: u32, retry: usize) {
@@ -102,8 +113,9 @@ impl Run {
 
     /// Sends the first retry in a client's line, or waits until its copy lets that pass.
     fn release(&mut self, now: Time, client: u32) {
-        let cleared = self.pool.cleared_at(client, now);
         let line = self.held.entry(client).or_default();
+        let serial = line.front().map_or(0, |&retry| self.retries[retry].serial);
+        let cleared = self.pool.cleared_at(client, serial, now);
         let retry = line.pop_front_if(|_| cleared == now);
         if !line.is_empty() && cleared < self.end {
             self.queue.push(cleared, EventKind::Release.of(client as usize));
@@ -120,8 +132,9 @@ impl Run {
             return;
         }
         self.sent += 1;
-        let request = self.pool.request(attempt.client);
+        let request = self.pool.request(attempt.client, attempt.serial);
         let retry = self.pool.group_of(attempt.client).retry;
+        let reads_all = retry == Retry::Paced && !request.units.is_empty();
         match &mut self.deployment {
             Deployment::Alone(enforcer) => {
                 let decision = enforcer.admit(now, &request);
@@ -130,6 +143,9 @@ impl Run {
                     self.observer.as_ref().is_some_and(|observer| observer.wants(outcome, now));
                 if watched || retry.reads_headers(decision.verdict.passes()) {
                     let detail = DecisionDetail::of(enforcer, now, &request, &decision);
+                    if reads_all {
+                        self.all_answers = enforcer.explain_all(now, (&request).into());
+                    }
                     self.conclude(now, now, attempt, &decision, &detail, self.sent);
                 } else {
                     self.conclude(now, now, attempt, &decision, &DecisionDetail::NONE, self.sent);
@@ -137,7 +153,8 @@ impl Run {
             }
             Deployment::Cluster(cluster) => {
                 let wants_detail = self.observer.is_some() || retry.reads_headers(false);
-                let pending = cluster.receive(self.sent, now, attempt, request, wants_detail);
+                let mut pending = cluster.receive(self.sent, now, attempt, request, wants_detail);
+                pending.all_answers = reads_all.then(Vec::new);
                 let number = self.pending_requests.insert(pending);
                 self.deliver(now, number);
             }
@@ -156,8 +173,10 @@ impl Run {
                     detail,
                     ideal_passes,
                     conforms,
+                    all_answers,
                     ..
                 } = self.pending_requests.remove(number);
+                self.all_answers = all_answers.unwrap_or_default();
                 self.metrics.open.ideal_passed += u64::from(ideal_passes);
                 self.metrics.over_limit += u64::from(conforms == Some(false));
                 self.metrics.latency.record(now.since(sent));
@@ -203,13 +222,15 @@ impl Run {
         if let Some(observer) = &mut self.observer
             && observer.wants(decision.verdict.outcome(), now)
         {
-            let (attempt, decision, detail) = (attempt.number, *decision, *detail);
+            let (serial, attempt, decision, detail) =
+                (attempt.serial, attempt.number, *decision, *detail);
             observer.keep(RequestSample {
                 id,
                 sent,
                 at: now,
                 group,
                 client,
+                serial,
                 attempt,
                 decision,
                 detail,
@@ -234,13 +255,13 @@ impl Run {
     }
 
     /// How long a paced client rests after this response. A dry run slows nobody.
-    fn pause(&self, client: u32, detail: &DecisionDetail) -> Span {
-        let Some(answer) = &detail.answer else { return Span::ZERO };
-        let limit = &self.scenario.policy.limits()[answer.limit];
-        if limit.enforce {
-            pace(answer, limit.rate(), self.pool.group_of(client).cost)
-        } else {
-            Span::ZERO
-        }
+    fn pause(&mut self, client: u32, detail: &DecisionDetail) -> Span {
+        let (policy, next) =
+            (&self.scenario.policy, self.pool.request(client, self.pool.next_serial(client)));
+        let pause = |answer: LimitResponse| match &policy.limits()[answer.limit] {
+            limit if limit.enforce => pace(&answer, limit.rate(), next.cost(policy, answer.limit)),
+            _ => Span::ZERO,
+        };
+        self.all_answers.drain(..).chain(detail.answer).map(pause).max().unwrap_or_default()
     }
 }

@@ -5,13 +5,13 @@ use crate::limiter::number::grouped;
 use crate::limiter::{Invalid, Outcome, Span};
 use crate::policy::Limit;
 use crate::report::{Tally, top};
-use crate::sim::Retry;
 use crate::sim::cluster::ClusterState;
 use crate::sim::metrics::Bin;
 use crate::sim::report::{
     BinReport, ClientReport, ClusterReport, GroupReport, LimitReport, NodeReport, RunTotals,
     SimulationReport, share,
 };
+use crate::sim::{CostRange, Retry};
 
 const MOST_REJECTED: usize = 10;
 
@@ -24,6 +24,7 @@ impl Run {
         let mut report = SimulationReport {
             totals: totals(&total),
             summary: String::new(),
+            warnings: self.warnings.get_or_init(|| self.scenario.policy.warnings()).clone(),
             duration_s: self.scenario.duration.seconds(),
             elapsed_s: self.now.seconds(),
             delay_ms: metrics.delay.percentiles(total.counts.passed()),
@@ -51,19 +52,24 @@ impl Run {
     }
 
     /// A limit that a group's cost can never fit.
-    fn too_small_for(&self, group: usize) -> Option<&Limit> {
+    pub(super) fn too_small_for(&self, group: usize) -> Option<&Limit> {
         let (policy, plan) = (&self.scenario.policy, &self.pool.groups[group]);
         let mut met = policy.chain(plan.route).map(|limit| &policy.limits()[limit]);
-        met.find(|limit| plan.cost > 1 && limit.never_passes(plan.cost))
+        let least = |limit: &Limit| self.scenario.groups[group].cost.charged_by(limit).least;
+        met.find(|limit| least(limit) > 1 && limit.never_passes(least(limit)))
     }
 
     /// A sentence on the first group that has such a limit.
     fn oversized_cost(&self) -> Option<String> {
         self.scenario.groups.iter().enumerate().find_map(|(index, group)| {
             let limit = self.too_small_for(index)?;
+            let unit = limit.unit.as_ref().map_or_default(|unit| format!(" {unit}"));
+            let CostRange { least, most } = group.cost.charged_by(limit);
+            let cost =
+                format!("{}{}{unit}", if least < most { "at least " } else { "" }, grouped(least));
             Some(format!(
                 " {}, but {}, so none of its requests can pass.",
-                Invalid::value(&group.name, &format!("has a cost of {}", grouped(group.cost))),
+                Invalid::value(&group.name, &format!("has a cost of {cost}")),
                 Invalid::value(
                     &limit.name,
                     &format!("holds at most {}", grouped(limit.capacity()))
@@ -91,8 +97,9 @@ impl Run {
             // Its own bucket tells such a client that no wait will do.
             let hopeless =
                 group.retry == Retry::ClientBucket && self.too_small_for(index).is_some();
-            let gave_up = metrics.gave_up + if hopeless { held } else { 0 };
-            let (requests, succeeded) = (counts.total() - retries + held, counts.passed());
+            let gave_up = metrics.gave_up + metrics.never_sent + if hopeless { held } else { 0 };
+            let (requests, succeeded) =
+                (counts.total() - retries + held + metrics.never_sent, counts.passed());
             GroupReport {
                 name: group.name.clone(),
                 clients: group.count,
@@ -119,7 +126,7 @@ impl Run {
         let reports = policy.limits().iter().enumerate().map(|(index, limit)| LimitReport {
             name: limit.name.clone(),
             role: limit.role,
-            in_words: limit.in_words(),
+            in_words: policy.limit_in_words(index),
             sent: met[index],
             delayed: metrics.limits[index].counts[Outcome::Delayed],
             rejected: metrics.limits[index].counts[Outcome::Rejected],

@@ -73,11 +73,16 @@ impl Run {
     /// The bucket that a client has under a limit, as `node` would find it. Without a cluster, the
     /// node is 0.
     pub fn gauge(&self, limit: usize, client: u32, node: usize) -> Gauge {
-        let who = self.pool.request(client).who;
+        let who = self.pool.identity(client);
         match &self.deployment {
             Deployment::Alone(enforcer) => enforcer.gauge(limit, &who, self.now),
             Deployment::Cluster(cluster) => cluster.gauge(limit, &who, node, self.now),
         }
+    }
+
+    /// What a sampled request cost under a limit.
+    pub fn cost(&self, sample: &RequestSample, limit: usize) -> u64 {
+        self.pool.request(sample.client, sample.serial).cost(&self.scenario.policy, limit)
     }
 
     /// The HTTP response that a sampled request got.

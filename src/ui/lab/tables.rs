@@ -19,16 +19,29 @@ const MOST_ROWS: usize = 40;
 /// Each limit, said back in words.
 pub fn limits_in_words(policy: &Policy) -> AnyView {
     let limits = policy.limits();
-    let entries = limits
-        .iter()
-        .take(MOST_ROWS)
-        .map(|limit| (cut(&limit.name, LONGEST_NAME), limit.in_words()));
+    let named = |(number, limit): (usize, &crate::policy::Limit)| {
+        (cut(&limit.name, LONGEST_NAME), policy.limit_in_words(number))
+    };
+    let exempt = (!policy.exempt().is_empty()).then(|| {
+        ("exempt".into(), format!("No limit applies when {}", policy.exempt().in_words()))
+    });
+    let off = policy.routes().iter().filter(|route| route.limits.is_empty()).take(MOST_ROWS);
+    let off = off.map(|route| {
+        (
+            cut(&route.name, LONGEST_NAME),
+            if policy.layers().is_empty() { "No limit" } else { "Only the layers apply" }.into(),
+        )
+    });
+    let entries =
+        exempt.into_iter().chain(limits.iter().enumerate().take(MOST_ROWS).map(named)).chain(off);
+    let warning = |text: String| view! { <p class="note" role="note">{text}</p> };
     let rest = limits.len().saturating_sub(MOST_ROWS) as u64;
     let rest = (rest > 0).then(|| ("and".into(), counted(rest, "more limit")));
     let entry =
         |(name, words): (String, String)| view! { <div><dt>{name}</dt><dd>{words}</dd></div> };
     view! {
         <div class="lab-words" role="group" aria-label="The limits in words" tabindex="0">
+            {policy.warnings().into_iter().map(warning).collect_view()}
             <dl class="lab-limits">{entries.chain(rest).map(entry).collect_view()}</dl>
         </div>
     }

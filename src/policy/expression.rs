@@ -1,0 +1,100 @@
+//! A regular expression, written as nginx marks one: `~ ` before it, or `~* ` to ignore case.
+
+use regex::bytes::{Regex, RegexBuilder};
+use regex_syntax::hir::{Class, Hir, HirKind};
+
+use crate::limiter::Invalid;
+
+/// What one may take when it is compiled, so that a thousand fit in a browser.
+const MOST_BYTES: usize = 128 << 10;
+
+/// It matches in linear time, and by bytes, as nginx's do.
+#[derive(Clone, Debug)]
+pub struct Expression {
+    pub ignores_case: bool,
+    regex: Regex,
+}
+
+impl PartialEq for Expression {
+    fn eq(&self, other: &Self) -> bool {
+        (self.ignores_case, self.source()) == (other.ignores_case, other.source())
+    }
+}
+
+impl Expression {
+    /// The expression in a value, if that is marked as one.
+    pub fn read(text: &str) -> Option<Result<Self, Invalid>> {
+        let source = text.strip_prefix("~ ").or(text.strip_prefix("~* "))?.trim_start();
+        let ignores_case = text.starts_with("~*");
+        let mut builder = RegexBuilder::new(source);
+        builder
+            .unicode(false)
+            .case_insensitive(ignores_case)
+            .size_limit(MOST_BYTES)
+            .dfa_size_limit(MOST_BYTES);
+        Some(builder.build().map(|regex| Self { ignores_case, regex }).map_err(|error| {
+            let advice = match &error {
+                regex::Error::Syntax(told) => {
+                    let cause = told.lines().last().unwrap_or_default().trim_prefix("error: ");
+                    match cause.contains("not supported") {
+                        true => format!("{cause}. To leave something out, use unless, exempt or a route that is off"),
+                        false => format!("{cause}. Put \\ before a mark that stands for itself"),
+                    }
+                }
+                _ => "it is too large. Repeat less, or split it in two".into(),
+            };
+            Invalid::value(source, &format!("is not a usable regular expression: {advice}"))
+        }))
+    }
+
+    pub fn source(&self) -> &str {
+        self.regex.as_str()
+    }
+
+    pub fn matches(&self, text: &str) -> bool {
+        self.regex.is_match(text.as_bytes())
+    }
+
+    /// A short text that it most likely matches. Each `variant` takes other alternatives.
+    pub(super) fn example(&self, variant: usize) -> String {
+        fn write(hir: &Hir, variant: usize, text: &mut Vec<u8>) {
+            match hir.kind() {
+                HirKind::Literal(literal) => text.extend(&literal.0),
+                HirKind::Class(Class::Bytes(class)) => {
+                    let holds = |byte: &u8| {
+                        class.iter().any(|range| (range.start()..=range.end()).contains(byte))
+                    };
+                    let usual = Vec::from_iter((b'a'..=b'z').chain(b'0'..=b'9').filter(holds));
+                    text.extend(
+                        usual
+                            .get(variant * 5 % usual.len().max(1))
+                            .copied()
+                            .or((b'!'..=b'~').find(holds)),
+                    );
+                }
+                HirKind::Class(Class::Unicode(class)) => text.extend(
+                    class.iter().next().map_or_default(|range| range.start().to_string()).bytes(),
+                ),
+                HirKind::Repetition(repeated) => {
+                    let times =
+                        (repeated.min + variant as u32 % 2).min(repeated.max.unwrap_or(u32::MAX));
+                    (0..times).for_each(|_| write(&repeated.sub, variant, text));
+                }
+                HirKind::Capture(group) => write(&group.sub, variant, text),
+                HirKind::Concat(parts) => parts.iter().for_each(|part| write(part, variant, text)),
+                HirKind::Alternation(options) => {
+                    write(&options[variant % options.len()], variant, text)
+                }
+                HirKind::Empty | HirKind::Look(_) => {}
+            }
+        }
+        let mut text = Vec::new();
+        let parsed = regex_syntax::ParserBuilder::new()
+            .unicode(false)
+            .utf8(false)
+            .build()
+            .parse(self.source());
+        parsed.iter().for_each(|hir| write(hir, variant, &mut text));
+        String::from_utf8_lossy_owned(text)
+    }
+}
