@@ -20,7 +20,7 @@ macro_rules! presets {
 
 /// By topic. The Lab opens with the first.
 pub const PRESETS: &[Preset] = presets! {
-    "Policies": "api", "layers", "dry-run", "crowd";
+    "Policies": "api", "layers", "dry-run", "crowd", "llm-api", "login-attack", "writes";
     "Surprises": "small-burst", "stalled-pages", "page-view", "classroom", "balancer-address",
         "burst-plus-rate", "three-counters";
     "Retries": "retry-after-zero", "retry-storm", "jitter", "seven-clients";

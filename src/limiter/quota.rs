@@ -11,8 +11,6 @@ pub struct Settings {
     pub limit: Option<u64>,
     pub window: Option<Span>,
     pub max_wait: Option<Span>,
-    /// Whether it counts something smaller than requests, and so may be a thousand times as fast.
-    pub has_unit: bool,
 }
 
 /// One limit in both forms, so that buckets and windows can enforce it side by side. It comes from
@@ -31,13 +29,22 @@ pub struct Quota {
 impl Settings {
     /// Works out the pair that was left out, and checks that `algorithm` can enforce the result.
     pub fn quota(&self, algorithm: &Algorithm) -> Result<Quota, Invalid> {
+        self.quota_within(algorithm, false)
+    }
+
+    /// The same, with the higher bound on its rate if it `has_unit`.
+    pub(crate) fn quota_within(
+        &self,
+        algorithm: &Algorithm,
+        has_unit: bool,
+    ) -> Result<Quota, Invalid> {
         let fault = |setting: &'static str, message: &str| Err(Invalid::new(message).of(setting));
         if self.window == Some(Span::ZERO) {
             return fault("window", "must be above 0");
         }
         let (rate, burst, counted_by) = match *self {
             Self { limit: Some(limit), rate: None, burst: None, window: Some(window), .. } => (
-                Rate::within(limit, window, self.has_unit).map_err(|error| error.of("limit"))?,
+                Rate::within(limit, window, has_unit).map_err(|error| error.of("limit"))?,
                 limit,
                 "limit",
             ),

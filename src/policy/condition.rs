@@ -25,6 +25,11 @@ keywords! {
 pub struct RequestFacts<'a>([Option<&'a str>; RequestField::ALL.len()]);
 
 impl<'a> RequestFacts<'a> {
+    /// Asks for each field's value.
+    pub fn from_fn(value: impl FnMut(RequestField) -> Option<&'a str>) -> Self {
+        Self(RequestField::ALL.map(value))
+    }
+
     /// The same, with one field set or left out.
     #[must_use]
     pub fn with(mut self, field: RequestField, value: impl Into<Option<&'a str>>) -> Self {

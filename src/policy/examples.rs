@@ -2,7 +2,7 @@
 //! which routes nothing can reach.
 
 use super::condition::FieldTest;
-use super::{LimitRole, Policy, RequestFacts, RequestField, RoutePattern};
+use super::{LimitRole, Policy, RequestFacts, RequestField, RouteEntry, RoutePattern};
 use crate::limiter::Invalid;
 
 /// How many requests are tried for one limit.
@@ -15,12 +15,7 @@ pub(crate) struct ExampleRequest(pub [Option<String>; RequestField::ALL.len()]);
 
 impl ExampleRequest {
     fn facts(&self) -> RequestFacts<'_> {
-        RequestField::ALL
-            .into_iter()
-            .zip(&self.0)
-            .fold(RequestFacts::default(), |facts, (field, value)| {
-                facts.with(field, value.as_deref())
-            })
+        RequestFacts::from_fn(|field| self.0[field as usize].as_deref())
     }
 
     fn with(mut self, field: RequestField, value: String) -> Self {
@@ -110,7 +105,7 @@ impl Policy {
     /// A sentence for each of the first routes that no request reaches. Each is tried with paths
     /// and methods as different as it allows.
     pub fn warnings(&self) -> Vec<String> {
-        let warning = |(number, route): (usize, &super::RouteEntry)| {
+        let warning = |(number, route): (usize, &RouteEntry)| {
             let mut taken = ExampleRequest::default()
                 .along(&route.pattern)
                 .map(|request| self.resolve(request.facts()))

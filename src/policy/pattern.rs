@@ -123,7 +123,7 @@ impl RoutePattern {
         matches!(self.path, PathPattern::Expression(_))
     }
 
-    pub(super) fn allows(&self, method: &str) -> bool {
+    pub(crate) fn allows(&self, method: &str) -> bool {
         self.method.as_ref().is_none_or(|own| own.eq_ignore_ascii_case(method))
     }
 

@@ -145,6 +145,11 @@ impl Policy {
         &self.routes.order
     }
 
+    /// The routes that cover a normal path, whatever their methods, in that order.
+    pub(crate) fn covering(&self, path: &str) -> impl Iterator<Item = usize> {
+        self.routes.covering(path)
+    }
+
     /// The requests that meet no limit.
     pub fn exempt(&self) -> &Conditions {
         &self.exempt

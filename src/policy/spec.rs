@@ -78,8 +78,8 @@ pub static LIMIT_FIELDS: [LimitField; 9] = [
         input: || InputKind::Number(3),
         pair: Some(Family::Bucket),
         show: |limit| limit.quota.rate.text(),
-        read: |text, _, settings| {
-            Rate::read(text, settings.has_unit).map(|rate| settings.rate = Some(rate))
+        read: |text, limit, settings| {
+            Rate::read(text, limit.unit.is_some()).map(|rate| settings.rate = Some(rate))
         },
         ..PLAIN
     },
@@ -200,14 +200,13 @@ impl LimitSpec {
 
     /// The limit, or the first fault, which names its field.
     pub fn limit(&self) -> Result<Limit, Invalid> {
-        let has_unit =
-            self["unit"].as_ref().is_some_and(|unit| !unit.eq_ignore_ascii_case(PLAIN_UNIT));
-        let (mut limit, mut settings) =
-            (Self::unset(), Settings { has_unit, ..Settings::default() });
+        let (mut limit, mut settings) = (Self::unset(), Settings::default());
+        // The bound on the rate follows from it.
+        limit.unit = self["unit"].as_deref().and_then(|unit| read_unit(unit).ok()?);
         for (field, text) in self.given() {
             (field.read)(text, &mut limit, &mut settings).map_err(|fault| fault.of(field.id))?;
         }
-        limit.quota = settings.quota(limit.algorithm)?;
+        limit.quota = settings.quota_within(limit.algorithm, limit.unit.is_some())?;
         Ok(limit)
     }
 

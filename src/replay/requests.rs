@@ -66,11 +66,7 @@ impl Requests {
             (Vec::new(), BTreeMap::new(), vec![None; count]);
         for (index, place) in places.iter_mut().enumerate() {
             *place = *by_kind[*place as usize].get_or_insert_with(|| {
-                let with = |facts: RequestFacts<'_>, field| {
-                    RequestFacts::with(facts, field, log.value(field, index))
-                };
-                let route = policy
-                    .resolve(RequestField::ALL.into_iter().fold(RequestFacts::default(), with));
+                let route = policy.resolve(RequestFacts::from_fn(|field| log.value(field, index)));
                 *numbers.entry(route).or_insert_with(|| {
                     routes.push((route, 0));
                     routes.len() as u32 - 1

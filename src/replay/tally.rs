@@ -102,8 +102,14 @@ impl Replay {
                 .policy
                 .limits()
                 .iter()
-                .map(|limit| {
-                    format!("{}: {}. {}", limit.name, limit.algorithm.title, limit.in_words())
+                .enumerate()
+                .map(|(number, limit)| {
+                    format!(
+                        "{}: {}. {}",
+                        limit.name,
+                        limit.algorithm.title,
+                        self.policy.limit_in_words(number)
+                    )
                 })
                 .collect(),
             timeline,

@@ -53,6 +53,7 @@ impl Metrics {
         let group = GroupMetrics {
             tally: Tally::default(),
             gave_up: 0,
+            never_sent: 0,
             time_to_success: DurationHistogram::new(digits),
         };
         Self {

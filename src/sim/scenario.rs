@@ -7,7 +7,7 @@ use super::cluster::Cluster;
 use super::traffic::Pattern;
 use super::{Costs, Retry};
 use crate::limiter::{Rate, Span};
-use crate::policy::{Key, Limit, Policy, RequestFacts, RequestField, Route, normal_path};
+use crate::policy::{Key, Limit, Policy, RequestFacts, Route, normal_path};
 
 /// The most clients in a scenario.
 pub const MAX_CLIENTS: u32 = 100_000;
@@ -98,12 +98,7 @@ impl ClientGroup {
             plan.as_ref(),
             agent.as_ref(),
         ];
-        RequestField::ALL
-            .into_iter()
-            .zip(values)
-            .fold(RequestFacts::default(), |facts, (field, value)| {
-                facts.with(field, value.map(String::as_str))
-            })
+        RequestFacts::from_fn(|field| values[field as usize].map(String::as_str))
     }
 
     pub(crate) fn route(&self, policy: &Policy) -> Route {

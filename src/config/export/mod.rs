@@ -1,13 +1,15 @@
 //! A policy as configuration for a real server.
 
 mod nginx;
+mod nginx_locations;
+mod nginx_variables;
 mod redis;
 
 pub use nginx::{Addresses, nginx};
 pub use redis::redis_lua;
 
 use crate::limiter::{Family, Rate, Span, Time};
-use crate::policy::{Limit, LimitRole};
+use crate::policy::{Limit, LimitRole, Policy};
 
 const LINE_WIDTH: usize = 96;
 
@@ -61,7 +63,8 @@ fn label(limit: &Limit) -> String {
     match limit.role {
         LimitRole::Layer => format!("Layer {name:?}{cut}"),
         LimitRole::Route => format!("Route {name:?}{cut}"),
-        LimitRole::Default => "The default limit".into(),
+        LimitRole::Default if name == "default" => "The default limit".into(),
+        LimitRole::Default => format!("Limit {name:?}{cut}"),
     }
 }
 
@@ -72,7 +75,8 @@ fn identifier(limit: &Limit) -> String {
     let (role, separator) = match limit.role {
         LimitRole::Layer => ("layer_", ' '),
         LimitRole::Route => ("route", '/'),
-        LimitRole::Default => return "default".into(),
+        LimitRole::Default if limit.name == "default" => return "default".into(),
+        LimitRole::Default => ("", '\n'),
     };
     let is_plain = |letter: char| letter.is_ascii_alphanumeric() || "-.".contains(letter);
     let letters = limit.name.chars().map(|letter| if is_plain(letter) { letter } else { '_' });
@@ -85,9 +89,23 @@ fn identifier(limit: &Limit) -> String {
         return format!("{role}{slug}");
     }
     // Another name may have the same slug.
+    let separator = if limit.role == LimitRole::Route && !slug.starts_with('_') { "_" } else { "" };
+    format!("{role}{separator}{slug}_{}", checksum(&limit.name))
+}
+
+fn checksum(text: &str) -> String {
     let mut checksum = flate2::Crc::new();
-    checksum.update(limit.name.as_bytes());
-    format!("{role}{slug}_{:08x}", checksum.sum())
+    checksum.update(text.as_bytes());
+    format!("{:08x}", checksum.sum())
+}
+
+/// A limit with its conditions, for a comment. What a user wrote can't end the line.
+fn described(policy: &Policy, limit: usize) -> String {
+    format!("{}: {}.", label(&policy.limits()[limit]), one_line(&policy.limit_in_words(limit)))
+}
+
+fn one_line(text: &str) -> String {
+    text.replace(char::is_control, " ")
 }
 
 /// `text` as wrapped lines, of which the first starts with `first` and the others with `rest`.

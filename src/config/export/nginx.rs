@@ -1,24 +1,17 @@
 //! A policy as nginx `limit_req` configuration.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::net::{Ipv4Addr, SocketAddr};
 
-use super::{Bucket, Export, identifier, label, preamble, wrapped};
+use super::nginx_locations::{Location, locations};
+use super::nginx_variables::{HEADERS, LONGEST_PARAMETER, Variables, header_variable, quoted};
+use super::{Bucket, Export, checksum, described, identifier, label, preamble, wrapped};
 use crate::limiter::Span;
 use crate::limiter::number::{decimal, grouped};
-use crate::policy::{Key, Limit, LimitRole, LimitStatus, Policy, ResponseSettings, Route};
-
-/// Before 1.23.4, nginx keeps a location's length in one byte.
-const LONGEST_PATH: usize = 254;
-/// nginx reads its configuration through a buffer of 4,096 bytes.
-const LONGEST_BODY: usize = 4000;
+use crate::policy::{Key, Limit, LimitStatus, Policy, RequestField, ResponseSettings};
 /// Unfit for `limit_req_status`: with these nginx skips the error page, or sends it for faults of
 /// its own too, such as a service that is down.
 const OWN_STATUSES: [u16; 7] = [408, 413, 444, 499, 500, 502, 504];
-
-/// The request header that stands for each key that nginx can't know by itself.
-const HEADERS: [(Key, &str); 3] =
-    [(Key::ApiKey, "X-API-Key"), (Key::User, "X-User-Id"), (Key::Tenant, "X-Tenant-Id")];
 
 /// Where nginx listens, and the service that it passes requests to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,10 +29,20 @@ impl Default for Addresses {
 
 /// A file for nginx's `http` block, with a zone for each limit and a server that uses them.
 pub fn nginx(policy: &Policy, addresses: Addresses) -> Export {
-    let mut writer = Writer { policy, caveats: Vec::new(), uses: Vec::new(), pages: Vec::new() };
-    let zones: String = (0..policy.limits().len()).map(|limit| writer.zone(limit)).collect();
-    let maps = writer.maps();
-    let locations = writer.locations();
+    let mut caveats = Vec::new();
+    let locations = locations(policy, &mut caveats);
+    let mut writer = Writer {
+        policy,
+        caveats,
+        uses: Vec::new(),
+        pages: Vec::new(),
+        variables: Variables::default(),
+    };
+    let routes = writer.route_checks(&locations);
+    let zones: String =
+        routes.into_iter().enumerate().map(|(limit, route)| writer.zone(limit, route)).collect();
+    let maps = writer.maps() + &writer.variables.text;
+    let locations: String = locations.iter().map(|location| writer.location(location)).collect();
     let Writer { mut caveats, pages, .. } = writer;
     let mut said = BTreeSet::new();
     caveats.retain(|caveat| said.insert(caveat.clone()));
@@ -48,7 +51,7 @@ pub fn nginx(policy: &Policy, addresses: Addresses) -> Export {
          one, Retry-After is the time that one token takes in nginx."
             .into(),
         "nginx gives every request a cost of 1, counts time in milliseconds, and shares no state \
-         between servers. It decodes a path and merges its slashes before it matches a route."
+         between servers."
             .into(),
     ]);
     let Addresses { listen, service } = addresses;
@@ -77,8 +80,9 @@ server {{
 struct Writer<'a> {
     policy: &'a Policy,
     caveats: Vec<String>,
-    /// By limit: the directive that applies it.
-    uses: Vec<String>,
+    /// By limit: the directive that applies it, unless it is left out.
+    uses: Vec<Option<String>>,
+    variables: Variables,
     pages: Vec<Page>,
 }
 
@@ -92,11 +96,60 @@ struct Page {
 }
 
 impl Writer<'_> {
-    fn zone(&mut self, number: usize) -> String {
-        let limit = &self.policy.limits()[number];
+    fn limits_of(&self, route: Option<usize>) -> std::ops::Range<usize> {
+        route.map_or(self.policy.default_route().limits(), |route| {
+            self.policy.routes()[route].limits.clone()
+        })
+    }
+
+    /// By limit, where its route shares a location: the variable that tells the route, and its value.
+    fn route_checks(&mut self, locations: &[Location]) -> Vec<Option<(String, String)>> {
+        let sharing = locations.iter().filter(|location| location.routes.len() > 1);
+        let shared = BTreeSet::from_iter(sharing.flat_map(|location| location.routes.clone()));
+        let mut checks = vec![None; self.policy.limits().len()];
+        if !shared.is_empty() {
+            let order = self
+                .policy
+                .routes_by_precedence()
+                .iter()
+                .copied()
+                .filter(|route| shared.contains(&Some(*route)));
+            let variable = self.variables.route(self.policy, &Vec::from_iter(order));
+            for route in shared {
+                checks[self.limits_of(route)].fill(Some((
+                    variable.clone(),
+                    route.map_or("default".into(), |route| route.to_string()),
+                )));
+            }
+            let caveat = "nginx picks a location by the path alone. Where a route has a method, each method \
+                          is limited as the policy says, but all get that route's response.";
+            self.caveats.push(caveat.into());
+        }
+        checks
+    }
+
+    /// `route` is the check that a request is on the limit's route, where its location doesn't tell.
+    fn zone(&mut self, number: usize, route: Option<(String, String)>) -> String {
+        let (limit, scope) = (&self.policy.limits()[number], self.policy.scope(number));
+        if let Some(unit) = &limit.unit {
+            self.caveats.push(format!(
+                "{} is left out: it counts {unit}, and nginx counts only requests.",
+                label(limit)
+            ));
+            self.uses.push(None);
+            return String::new();
+        }
         let bucket = Bucket::of(limit, &mut self.caveats);
+        let conditions = [(self.policy.exempt(), "0"), (&scope.when, "1"), (&scope.unless, "0")];
+        let conditions = conditions.into_iter().filter(|(conditions, _)| !conditions.is_empty());
+        let needs = Vec::from_iter(
+            conditions
+                .map(|(it, value)| (self.variables.conditions(it), value.into()))
+                .chain(route),
+        );
         // nginx refuses to reload a zone under another key.
-        let name = format!("ratelab_{}_by_{}", identifier(limit), limit.key.id().replace('+', "_"));
+        let by = limit.key.id().replace('+', "_") + if needs.is_empty() { "" } else { "_if" };
+        let name = format!("ratelab_{}_by_{by}", identifier(limit));
 
         let credit = bucket.rate.tokens_in(bucket.max_wait).whole();
         if bucket.rate.drops_in(bucket.max_wait) != bucket.rate.drops(credit) {
@@ -118,24 +171,29 @@ impl Writer<'_> {
             ));
         }
         let undelayed = if bucket.queues { 0 } else { bucket.size - 1 };
-        self.uses.push(match (burst, undelayed) {
+        self.uses.push(Some(match (burst, undelayed) {
             (0, _) => format!("limit_req zone={name};"),
             (_, 0) => format!("limit_req zone={name} burst={burst};"),
             _ if undelayed == burst => format!("limit_req zone={name} burst={burst} nodelay;"),
             _ => format!("limit_req zone={name} burst={burst} delay={undelayed};"),
-        });
+        }));
 
-        let key = match limit.key {
+        let mut key: String = match limit.key {
             Key::Client | Key::Ip => "$binary_remote_addr".into(),
             Key::Endpoint => "$uri".into(),
             Key::UserEndpoint => "\"$ratelab_user $uri\"".into(),
             Key::Global => "everyone".into(),
             Key::ApiKey | Key::User | Key::Tenant => format!("$ratelab_{}", limit.key.id()),
         };
+        if !needs.is_empty() {
+            let guarded = format!("$ratelab_key_{}", checksum(&name));
+            self.variables.guarded(&guarded, &key, &needs);
+            key = guarded;
+        }
         let size = if limit.key == Key::Global { "1m" } else { "10m" };
         format!(
             "\n{}limit_req_zone {key} zone={name}:{size} rate={};\n",
-            wrapped("#", "#", &format!("{}: {}.", label(limit), limit.in_words())),
+            wrapped("#", "#", &described(self.policy, number)),
             self.rate(limit),
         )
     }
@@ -167,7 +225,10 @@ impl Writer<'_> {
 
     /// nginx doesn't limit an empty key, so a request without the header counts by its address.
     fn maps(&mut self) -> String {
-        if self.policy.reads(Key::Client) || self.policy.reads(Key::Ip) {
+        if self.policy.reads(Key::Client)
+            || self.policy.reads(Key::Ip)
+            || self.policy.asks(RequestField::Ip)
+        {
             self.caveats.push(
                 "A client is its address. Behind a proxy or a load balancer, set set_real_ip_from \
                  and real_ip_header, or everyone shares one bucket."
@@ -175,57 +236,54 @@ impl Writer<'_> {
             );
         }
         let mut maps = String::new();
-        for (key, header) in HEADERS.into_iter().filter(|(key, _)| self.policy.reads(*key)) {
-            let (id, variable) = (key.id(), header.to_ascii_lowercase().replace('-', "_"));
+        for (field, header) in HEADERS {
+            let (id, variable) = (field.id(), header_variable(header));
+            if self.policy.asks(field) {
+                self.caveats.push(format!(
+                    "Conditions read the {id} from the {header} header. A client can send any value, \
+                     and so pick its own limit: have it set or checked before it gets here."
+                ));
+            }
+            if !id.parse().is_ok_and(|key| self.policy.reads(key)) {
+                continue;
+            }
             self.caveats.push(format!(
                 "The key {id} is read from the {header} header, or is the address where that is \
                  missing. A client can send any value, so have it checked before it gets here."
             ));
             maps += &format!(
-                "\nmap $http_{variable} $ratelab_{id} {{\n    \"\"      \"address $remote_addr\";\n    \
-                 default \"header $http_{variable}\";\n}}\n"
+                "\nmap {variable} $ratelab_{id} {{\n    \"\"      \"address $remote_addr\";\n    \
+                 default \"header {variable}\";\n}}\n"
             );
+        }
+        if self.variables.left_out {
+            self.caveats.push(format!(
+                "A condition's value of over {LONGEST_PARAMETER} bytes is left out."
+            ));
         }
         maps
     }
 
-    /// A route is an exact location and a prefix that ends in a slash, so that it ends at a segment.
-    fn locations(&mut self) -> String {
-        let policy = self.policy;
-        let mut places = BTreeMap::from([(("/".to_owned(), ""), policy.route("/"))]);
-        for limit in policy.limits().iter().filter(|limit| limit.role == LimitRole::Route) {
-            let path = &limit.name;
-            if path.len() > LONGEST_PATH {
-                let problem = format!("is left out: its path is over {LONGEST_PATH} bytes long.");
-                self.caveats.push(format!("{} {problem}", label(limit)));
-                continue;
-            }
-            if ["%", "#", "//", "/./", "/../"].iter().any(|part| path.contains(part)) {
-                let problem =
-                    "is compared with the decoded, tidied path, so check that it can match.";
-                self.caveats.push(format!("{} {problem}", label(limit)));
-            }
-            let stem = path.trim_suffix('/');
-            // Without the exact location, nginx would redirect the stem to the prefix.
-            for (path, modifier) in [(stem.to_owned(), "= "), (format!("{stem}/"), "")] {
-                let route = policy.route(&path);
-                places.extend((!path.is_empty()).then_some(((path, modifier), route)));
-            }
-        }
-        let blocks = places.into_iter().map(|((path, modifier), route)| {
-            let lines = self.directives(route).into_iter();
-            let lines: String = lines.map(|line| format!("        {line}\n")).collect();
-            format!("\n    location {modifier}{} {{\n{lines}    }}\n", quoted(&path))
-        });
-        blocks.collect()
+    fn location(&mut self, Location { head, routes }: &Location) -> String {
+        // Its own route's limits go last, so that it sends their response.
+        let own = Vec::from_iter(routes.iter().rev().flat_map(|&route| self.limits_of(route)));
+        let met =
+            (0..self.policy.layers().len()).chain(own).filter(|&limit| self.uses[limit].is_some());
+        let lines: String = self
+            .directives(met.collect())
+            .into_iter()
+            .map(|line| format!("        {line}\n"))
+            .collect();
+        format!("\n    location {head} {{\n{lines}    }}\n")
     }
 
-    fn directives(&mut self, route: Route) -> Vec<String> {
+    fn directives(&mut self, met: Vec<usize>) -> Vec<String> {
         let limits = self.policy.limits();
         let (enforced, dry): (Vec<_>, Vec<_>) =
-            self.policy.chain(route).partition(|&limit| limits[limit].enforce);
+            met.into_iter().partition(|&limit| limits[limit].enforce);
         let applied = if enforced.is_empty() { &dry } else { &enforced };
-        let mut lines: Vec<_> = applied.iter().map(|&limit| self.uses[limit].clone()).collect();
+        let mut lines: Vec<_> =
+            applied.iter().filter_map(|&limit| self.uses[limit].clone()).collect();
         if let Some(&last) = enforced.last() {
             self.caveats.extend(dry.iter().map(|&limit| {
                 let problem = "is a dry run, and is left out wherever an enforced limit applies: \
@@ -271,7 +329,7 @@ impl Writer<'_> {
         };
         let reply = &limit.reply;
         let mut body = reply.body.as_deref().map(inline);
-        if body.take_if(|body| body.len() > LONGEST_BODY).is_some() {
+        if body.take_if(|body| body.len() > LONGEST_PARAMETER).is_some() {
             let problem =
                 "has a body that is too long for nginx's return, and sends the usual one.";
             self.caveats.push(format!("{} {problem}", label(limit)));
@@ -306,7 +364,7 @@ fn token_time(limit: &Limit) -> Span {
 fn inline(json: &str) -> String {
     let letters = json.lines().flat_map(|line| line.trim_start().chars());
     // A dollar sign would start a variable. In JSON it is always inside a string.
-    quoted(&letters.take(LONGEST_BODY).collect::<String>().replace('$', "\\u0024"))
+    quoted(&letters.take(LONGEST_PARAMETER).collect::<String>().replace('$', "\\u0024"))
 }
 
 impl Page {
@@ -323,10 +381,4 @@ impl Page {
 "
         )
     }
-}
-
-/// One parameter, whatever `text` holds. Single quotes leave JSON readable.
-fn quoted(text: &str) -> String {
-    let quote = if text.contains('"') { "'" } else { "\"" };
-    format!("{quote}{}{quote}", text.replace('\\', "\\\\").replace(quote, &format!("\\{quote}")))
 }

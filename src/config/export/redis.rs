@@ -1,7 +1,8 @@
 //! A policy as one atomic Redis script.
 
-use super::{Bucket, Export, identifier, label, preamble, wrapped};
-use crate::policy::{Key, Limit, LimitRole, Policy};
+use super::{Bucket, Export, described, identifier, label, one_line, preamble, wrapped};
+use crate::config::conditions_text;
+use crate::policy::{Key, LimitRole, Policy, Scope};
 
 const SCRIPT: &str = include_str!("token_bucket.lua");
 /// Lua's numbers are doubles, which hold whole numbers exactly up to here.
@@ -10,7 +11,13 @@ const EXACT: i128 = 1 << 53;
 /// The script, with the policy's limits in it and its usage above it.
 pub fn redis_lua(policy: &Policy) -> Export {
     let mut caveats = Vec::new();
-    let table: String = policy.limits().iter().map(|limit| entry(limit, &mut caveats)).collect();
+    let table: String =
+        (0..policy.limits().len()).map(|limit| entry(policy, limit, &mut caveats)).collect();
+    if !policy.tests().is_empty() {
+        let caveat = "The script knows no conditions. The caller leaves out the key of a limit that passes a \
+                      request over, and skips the call for one that is exempt. They are listed with the keys.";
+        caveats.push(caveat.into());
+    }
     caveats.extend([
         "The script only decides, and counts time in microseconds. The caller picks the route, \
          holds a delayed request, sends the status, headers and body, and chooses what to do when \
@@ -20,8 +27,24 @@ pub fn redis_lua(policy: &Policy) -> Export {
          tag, like {ratelab}."
             .into(),
     ]);
-    let keys: String = policy.limits().iter().map(key_usage).collect();
-    let last = policy.limits().len().checked_sub(1).filter(|&last| last >= policy.layers().len());
+    let exempt = (!policy.exempt().is_empty())
+        .then(|| format!("No call when {}.", conditions_text(policy.exempt())));
+    let off = policy.routes().iter().filter(|route| route.limits.is_empty());
+    let notes = exempt
+        .into_iter()
+        .chain(off.map(|route| format!("Route {:?} has no key of its own.", route.name)));
+    let keys: String = (0..policy.limits().len())
+        .map(|limit| key_usage(policy, limit))
+        .chain(notes.map(|note| wrapped("--  ", "--    ", &one_line(&note))))
+        .collect();
+    let routes = policy
+        .routes()
+        .iter()
+        .map(|route| route.limits.clone())
+        .chain([policy.default_route().limits()]);
+    let last = routes.rev().find(|limits| !limits.is_empty()).unwrap_or_default();
+    let costs =
+        policy.units().iter().fold(String::from("1"), |costs, unit| format!("{costs},{unit}=100"));
     let example = (0..policy.layers().len()).chain(last).map(|limit| {
         let limit = &policy.limits()[limit];
         let value = if limit.key == Key::Global { "all" } else { "abc123" };
@@ -36,14 +59,15 @@ pub fn redis_lua(policy: &Policy) -> Export {
         "{}--
 -- Usage, with Redis 5 or later. Load it once with SCRIPT LOAD and call it with EVALSHA, or try:
 --
---   redis-cli --eval ratelab.lua {}, 1
+--   redis-cli --eval ratelab.lua {}, {costs}
 --
 -- Redis forgets its scripts on a restart or a failover. On a NOSCRIPT error, load it and call again.
 --
--- KEYS: a bucket for every layer, in order, and then one for the longest route that the path
--- starts with, up to the end of a segment{otherwise}
+-- KEYS: a bucket for every layer, in order, and then those of the request's route{otherwise}
+-- A route covers the paths below it. Regular expressions come first, in order; then the route with the
+-- most segments; then a literal segment before a pattern; then a route with a method.
 {keys}--
--- ARGV[1]: the request's cost; 1 if it is left out.
+-- ARGV[1]: the request's cost; 1 if it is left out. Its cost in each unit follows, as in 1,tokens=1200.
 -- ARGV[2]: the time in microseconds, for tests. Leave it out, and all nodes share Redis's clock.
 --
 -- The reply is a list:
@@ -69,7 +93,15 @@ local limits = {{
     Export { file_name: "ratelab.lua", caveats, text }
 }
 
-fn key_usage(limit: &Limit) -> String {
+fn key_usage(policy: &Policy, number: usize) -> String {
+    let (limit, Scope { when, unless }) = (&policy.limits()[number], policy.scope(number));
+    let conditions =
+        [("Only when", when), ("Unless", unless)].into_iter().filter(|(_, it)| !it.is_empty());
+    let conditions: String = conditions
+        .map(|(word, it)| {
+            wrapped("--    ", "--      ", &one_line(&format!("{word} {}", conditions_text(it))))
+        })
+        .collect();
     let value = match limit.key {
         Key::Global => "all".into(),
         Key::Client => "<address>".into(),
@@ -78,10 +110,15 @@ fn key_usage(limit: &Limit) -> String {
         }
     };
     let scope = if limit.role == LimitRole::Default { ", for any other path" } else { "" };
-    format!("--   ratelab:limit={}:{value}  {}{scope}\n", identifier(limit), label(limit))
+    format!(
+        "--   ratelab:limit={}:{value}  {}{scope}\n{conditions}",
+        identifier(limit),
+        label(limit)
+    )
 }
 
-fn entry(limit: &Limit, caveats: &mut Vec<String>) -> String {
+fn entry(policy: &Policy, number: usize, caveats: &mut Vec<String>) -> String {
+    let limit = &policy.limits()[number];
     let Bucket { rate, size, max_wait, queues } = Bucket::of(limit, caveats);
     // The script's drops are the largest in which a token and a microsecond are both whole.
     let mut divisors = (1..=1000).rev().filter(|scale| 1000 % scale == 0);
@@ -97,10 +134,11 @@ fn entry(limit: &Limit, caveats: &mut Vec<String>) -> String {
     }
     format!(
         "{}  ['{}'] = {{ token = {token}, gain = {gain}, size = {size}, credit = {credit}, \
-         capacity = {}{}{} }},\n",
-        wrapped("  --", "  --", &format!("{}: {}.", label(limit), limit.in_words())),
+         capacity = {}{}{}{} }},\n",
+        wrapped("  --", "  --", &described(policy, number)),
         identifier(limit),
         limit.capacity(),
+        limit.unit.as_ref().map_or_default(|unit| format!(", unit = '{unit}'")),
         if queues { ", queues = true" } else { "" },
         if limit.enforce { "" } else { ", dry_run = true" },
     )

@@ -2,10 +2,10 @@
 
 use crate::limiter::number::{counted, grouped, percent};
 use crate::limiter::{Family, Outcome, Span};
-use crate::policy::{Key, Limit, Policy};
+use crate::policy::{Key, Limit, LimitRole, Policy};
 use crate::replay::{
     FieldMapping, FieldRole, GroupCounts, LogSummary, LoggedRefusals, ReplayReport, ReplayTotals,
-    Timeline, utc,
+    RouteAdvice, Timeline, utc,
 };
 
 /// A count on both readings of a log. They are the same for one that has only one.
@@ -155,10 +155,13 @@ pub fn fields_used(log: &LogSummary) -> String {
             }
             (Some(client), ..) => format!("client from {client}"),
         };
-        let others = [("path", &used.path), ("cost", &used.cost)].into_iter();
+        let others =
+            [("method", &used.method), ("path", &used.path), ("cost", &used.cost)].into_iter();
         let others =
             others.filter_map(|(role, field)| Some(format!(", {role} from {}", field.as_ref()?)));
-        format!("Time from {time}, {client}{}.", others.collect::<String>())
+        let units =
+            used.costs.iter().map(|(unit, fields)| format!(", {unit} from {}", fields.join(" + ")));
+        format!("Time from {time}, {client}{}.", others.chain(units).collect::<String>())
     };
     let mut ways: Vec<(String, &str)> = Vec::new();
     for (way, file) in log.files.iter().map(|file| (of_file(&file.used), file)) {
@@ -301,7 +304,10 @@ pub fn limited(group: &GroupCounts) -> String {
 /// A lone limit said back, or else how many there are.
 pub fn policy(policy: &Policy) -> String {
     match policy.limits() {
-        [only] => format!("{}. {}", only.algorithm.title, only.in_words()),
+        [only] if only.role == LimitRole::Route => {
+            format!("{}: {}. {}", only.name, only.algorithm.title, policy.limit_in_words(0))
+        }
+        [only] => format!("{}. {}", only.algorithm.title, policy.limit_in_words(0)),
         limits => {
             let names: Vec<&str> = limits.iter().take(6).map(|limit| limit.name.as_str()).collect();
             let more = if limits.len() > names.len() { ", …" } else { "" };
@@ -319,6 +325,15 @@ pub fn limits(report: &ReplayReport) -> String {
     let more = report.policy.len() - lines.len();
     lines.extend((more > 0).then(|| format!("and {} more", grouped(more as u64))));
     lines.join("\n")
+}
+
+/// "30/min with a burst of 7, for each address".
+pub fn advice(RouteAdvice { key, unit, recommended, .. }: &RouteAdvice) -> String {
+    let unit = unit.as_ref().map_or_default(|unit| format!(" {unit}"));
+    let limit = |point: &crate::replay::FrontierPoint| {
+        format!("{} with a burst of {}{unit}, {}", point.rate, grouped(point.burst), key.in_words())
+    };
+    recommended.as_ref().map_or("No token bucket is needed, or none will do".into(), limit)
 }
 
 /// How the rejections changed from a pinned result, reading by reading.

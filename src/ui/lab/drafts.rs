@@ -68,6 +68,18 @@ pub(super) fn write(number: u32, text: &str) -> bool {
     storage().is_some_and(|storage| storage.set_item(&format!("{DRAFT}{number}"), text).is_ok())
 }
 
+/// Keeps a text that was edited outside the Lab, which then opens with it. `own` is the draft that
+/// this editing last wrote, with its text. Says whether the browser kept it.
+pub fn write_from_elsewhere(own: &mut Option<(u32, String)>, before: &str, text: &str) -> bool {
+    // Another tab, or the Lab, may have gone on with that draft.
+    let is_untouched =
+        |(number, last): &(u32, String)| last == before && read(*number).as_ref() == Some(last);
+    let number = own.take().filter(is_untouched).map_or_else(unused_number, |(number, _)| number);
+    *own = Some((number, text.into()));
+    set_visiting(Some(text));
+    write(number, text)
+}
+
 pub(super) fn set_latest(number: u32) {
     if let Some(storage) = storage() {
         _ = storage.set_item(LATEST, &number.to_string());

@@ -1,38 +1,20 @@
-//! The YAML editor: a plain text area over a coloured, numbered copy of the lines in view.
+//! The scenario's editor, with its error and its undo history.
 
 use leptos::html::Textarea;
 use leptos::prelude::*;
 use wasm_bindgen::JsCast;
-use web_sys::{HtmlDocument, HtmlTextAreaElement, InputEvent, KeyboardEvent};
+use web_sys::{HtmlTextAreaElement, InputEvent, KeyboardEvent};
 
 use super::document::ScenarioDocument;
+use super::yaml_area::{LINE_HEIGHT, YamlArea};
 use crate::ui::browser::{keep, listen};
 use crate::ui::controls::{Alert, Button, fixed, live};
-
-/// In pixels, as in the style sheet.
-const LINE_HEIGHT: i32 = 20;
-/// More than the editor is ever high.
-const LINES_IN_VIEW: usize = 64;
 
 #[component]
 pub(super) fn Editor(document: ScenarioDocument) -> impl IntoView {
     let area = NodeRef::<Textarea>::new();
-    let scroll = RwSignal::new((0, 0));
-    let first = Memo::new(move |_| (scroll.get().1 / LINE_HEIGHT).max(0) as usize);
+
     let wrong = Memo::new(move |_| document.error.read().as_ref().map(|error| error.place.line));
-    let lines = Memo::new(move |_| {
-        let text = document.text.read();
-        let lines = text.split('\n').skip(first.get()).take(LINES_IN_VIEW);
-        lines.map(|line| line.trim_end_matches('\r').to_owned()).collect::<Vec<_>>()
-    });
-    let line = move |(text, number): (&String, usize)| {
-        let part = |(class, text): (&'static str, &str)| view! { <span class=class>{text.to_owned()}</span> };
-        view! {
-            <div class=if wrong.get() == Some(number) { "wrong" } else { "" } data-line=number.to_string()>
-                <code>{colour(text).into_iter().map(part).collect_view()}</code>
-            </div>
-        }
-    };
     let message = live(move || match &*document.error.read() {
         Some(error) => format!("Line {}: {}", error.place.line, error.message),
         None => String::new(),
@@ -88,33 +70,7 @@ pub(super) fn Editor(document: ScenarioDocument) -> impl IntoView {
         }
     });
     view! {
-        <div class="lab-editor">
-            <div
-                class="lines"
-                aria-hidden="true"
-                style=("--across", move || format!("{}px", -scroll.get().0))
-                style=("--down", move || format!("{}px", -(scroll.get().1 % LINE_HEIGHT)))
-            >
-                {move || lines.read().iter().zip(first.get() + 1..).map(line).collect_view()}
-            </div>
-            <textarea
-                node_ref=area
-                aria-label="Scenario, in YAML"
-                aria-invalid=live(move || wrong.get().is_some().to_string())
-                autocapitalize="off"
-                autocomplete="off"
-                spellcheck="false"
-                wrap="off"
-                prop:value=live(move || document.text.get())
-                on:input=write
-                on:beforeinput=history_menu
-                on:keydown=keep_indent
-                on:scroll=move |event| {
-                    let area = event_target::<web_sys::Element>(&event);
-                    scroll.set((area.scroll_left(), area.scroll_top()));
-                }
-            ></textarea>
-        </div>
+        <YamlArea label="Scenario, in YAML" text=document.text.into() wrong=wrong.into() area on:input=write on:beforeinput=history_menu />
         <Alert message />
         <div class="hint lab-mend">
             <span hidden=move || wrong.get().is_none() || !document.runs.get()>"The last good scenario keeps running."</span>
@@ -149,50 +105,4 @@ fn show_change(area: &HtmlTextAreaElement, before: &str) {
     if !(0..area.client_height() - 2 * LINE_HEIGHT).contains(&(top - area.scroll_top())) {
         area.set_scroll_top(top - 4 * LINE_HEIGHT);
     }
-}
-
-/// Makes Enter start the new line under the text of the last, as YAML mostly wants.
-fn keep_indent(event: KeyboardEvent) {
-    if event.key() != "Enter" || event.is_composing() {
-        return;
-    }
-    let area = event_target::<HtmlTextAreaElement>(&event);
-    let caret = area.selection_start().ok().flatten().unwrap_or(0);
-    let before = String::from(js_sys::JsString::from(area.value()).slice(0, caret));
-    let line = before.rsplit('\n').next().unwrap_or_default();
-    let indent = " ".repeat(line.len() - line.trim_start_matches([' ', '-']).len());
-    // This way of inserting text moves the caret and raises an input event, as a key does.
-    let page: HtmlDocument = document().unchecked_into();
-    if page.exec_command_with_show_ui_and_value("insertText", false, &format!("\n{indent}"))
-        == Ok(true)
-    {
-        event.prevent_default();
-    }
-}
-
-/// A line in parts, each with its class: a field's `name`, a `comment`, or none.
-fn colour(line: &str) -> Vec<(&'static str, &str)> {
-    /// The rest of a longer line is left plain.
-    const MOST_PARTS: usize = 40;
-    let bytes = line.as_bytes();
-    let (mut parts, mut plain, mut word, mut quote) = (Vec::new(), 0, 0, None);
-    for (index, &byte) in bytes.iter().enumerate() {
-        match byte {
-            _ if parts.len() >= MOST_PARTS => break,
-            _ if quote.is_some() => quote = quote.filter(|&quote| quote != byte),
-            b'"' | b'\'' if index == word => quote = Some(byte),
-            b'#' if index == 0 || bytes[index - 1] == b' ' => {
-                parts.extend([("", &line[plain..index]), ("comment", &line[index..])]);
-                return parts;
-            }
-            b':' if bytes.get(index + 1).is_none_or(|next| *next == b' ') => {
-                parts.extend([("", &line[plain..word]), ("name", &line[word..=index])]);
-                (plain, word) = (index + 1, index + 1);
-            }
-            b' ' | b',' | b'{' | b'[' => word = index + 1,
-            _ => {}
-        }
-    }
-    parts.push(("", &line[plain..]));
-    parts
 }

@@ -15,9 +15,11 @@ mod results;
 mod session;
 mod settings;
 mod tables;
+mod yaml_area;
 
 pub use exports::Exports;
 pub use figure::Flow;
 pub use page::LabPage;
 pub use session::LabSession;
 pub use tables::limits_in_words;
+pub use yaml_area::YamlArea;

@@ -1,15 +1,15 @@
-//! Choosing what to replay: one quick limit, which lives in the address, or the Lab's policy.
+//! Choosing what to replay: one quick limit, which lives in the address, or a whole policy.
 
 use std::rc::Rc;
 
 use leptos::prelude::*;
 
+use super::policy_editor::PolicyEditor;
 use super::{ReplayResults, ReplayState, when};
 use crate::forms::QuickLimit;
 use crate::policy::LimitField;
 use crate::ui::address::{Address, sync_address};
 use crate::ui::controls::{FieldInput, live};
-use crate::ui::lab::{limits_in_words, link};
 
 const PAGE: &str = "replay";
 
@@ -44,24 +44,22 @@ pub fn follow_address(state: ReplayState) {
 #[component]
 pub fn LimitChooser(results: ReplayResults) -> impl IntoView {
     let state = results.state;
+    let choose = move |lab: bool| {
+        if lab && !state.uses_lab_policy.get_untracked() {
+            state.load_policy();
+        }
+        state.uses_lab_policy.set(lab);
+    };
     let tab = move |label: &'static str, lab: bool| {
         let pressed = live(move || (state.uses_lab_policy.get() == lab).to_string());
-        view! { <button type="button" aria-pressed=pressed on:click=move |_| state.uses_lab_policy.set(lab)>{label}</button> }
+        view! { <button type="button" aria-pressed=pressed on:click=move |_| choose(lab)>{label}</button> }
     };
-    let lab_policy = move || {
-        view! {
-            <div class="policy">
-                {move || results.plan.get().map(|plan| limits_in_words(&plan.policy))}
-                <a class="button quiet" href=link::plain().hash()>"Edit it in the Lab"</a>
-            </div>
-        }
-        .into_any()
-    };
+    let lab_policy = move || view! { <PolicyEditor results /> }.into_any();
     view! {
         <div class="chooser">
             <div class="tabs" role="group" aria-label="What to replay">
                 {tab("Quick limit", false)}
-                {tab("The Lab’s policy", true)}
+                {tab("Whole policy", true)}
             </div>
             {when(move || !state.uses_lab_policy.get(), move || view! { <QuickFields results /> }.into_any())}
             {when(move || state.uses_lab_policy.get(), lab_policy)}

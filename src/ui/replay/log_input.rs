@@ -65,6 +65,12 @@ fn Contents(results: ReplayResults, on_choose: Box<dyn Fn()>) -> impl IntoView {
             rows_open.set(Some(0));
         }
     });
+    // A policy that needs another field is mended there.
+    Effect::new(move || {
+        if results.replaying.failure.read().is_some() {
+            rows_open.set(Some(0));
+        }
+    });
     let any_skipped = move || state.log.read().as_ref().is_some_and(|log| log.summary.skipped > 0);
     let skipped = state.text(|log| words::skipped(&log.summary));
     let unreadable = move || {

@@ -8,11 +8,14 @@ mod leave_out;
 mod limit;
 mod log_input;
 mod playback;
+mod policy_editor;
 mod questions;
 mod reading;
 mod recommend;
 mod results;
+mod route_advice;
 mod state;
+mod unit_costs;
 
 use leptos::prelude::*;
 
@@ -27,6 +30,7 @@ pub use self::state::ReplayState;
 
 #[component]
 pub fn ReplayPage(state: ReplayState) -> impl IntoView {
+    state.load_policy();
     limit::follow_address(state);
     state.start_worker();
     let results = ReplayResults::new(state);

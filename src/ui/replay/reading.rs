@@ -4,9 +4,10 @@ use std::rc::Rc;
 
 use leptos::prelude::*;
 
+use super::unit_costs::UnitCosts;
 use super::{ReplayResults, ReplayState, when};
 use crate::limiter::number::grouped;
-use crate::policy::Key;
+use crate::policy::Policy;
 use crate::replay::{FieldMapping, FieldRole, FileSummary, LogSummary, ParsedRow, SkippedLine};
 use crate::ui::controls::{DrawerButton, Select, fixed, live};
 
@@ -22,6 +23,9 @@ const LABELS: [&str; FieldRole::ALL.len()] = [
     "Forwarded addresses",
     "Status",
     "Duration",
+    "Method",
+    "Plan",
+    "Agent",
 ];
 
 /// A choice about how to read, other than of a field.
@@ -69,13 +73,8 @@ fn chosen_or_used(
     state.open_input().and_then(|input| get(&input.choice)).or_else(used)
 }
 
-/// The roles that are offered only while the policy has a limit with this key.
-const ON_DEMAND: [(FieldRole, Key); 4] = [
-    (FieldRole::Ip, Key::Ip),
-    (FieldRole::User, Key::User),
-    (FieldRole::Tenant, Key::Tenant),
-    (FieldRole::ApiKey, Key::ApiKey),
-];
+/// The roles that are offered only while a key or a condition of the policy reads them.
+const ON_DEMAND: [FieldRole; 7] = FieldRole::IDENTITIES;
 
 /// Every field of any file, once.
 fn field_names(log: &LogSummary) -> Vec<String> {
@@ -93,9 +92,15 @@ pub fn FirstRows(results: ReplayResults) -> impl IntoView {
     let chooser = move |role: FieldRole| {
         (move || view! { <FieldChooser state role names=names.get() /> }).into_any()
     };
-    let on_demand = move |(role, key)| {
-        let keyed = move || results.plan.read().as_ref().is_some_and(|plan| plan.policy.reads(key));
-        when(keyed, move || chooser(role))
+    let on_demand = move |role: FieldRole| {
+        let reads = move |policy: &Policy| {
+            role.id().parse().is_ok_and(|key| policy.reads(key))
+                || role.id().parse().is_ok_and(|field| policy.asks(field))
+        };
+        when(
+            move || results.plan.read().as_ref().is_some_and(|plan| reads(&plan.policy)),
+            move || chooser(role),
+        )
     };
     let has = move |get: fn(&FieldMapping) -> Option<String>| chosen_or_used(state, &get).is_some();
     let setting =
@@ -112,6 +117,7 @@ pub fn FirstRows(results: ReplayResults) -> impl IntoView {
             <div class="fields">
                 {Vec::from([FieldRole::Time, FieldRole::Client, FieldRole::Path, FieldRole::Cost].map(chooser))}
                 {Vec::from(ON_DEMAND.map(on_demand))}
+                <UnitCosts results names />
                 {when(move || has(DATES.get), move || setting(&DATES))}
                 {when(move || has(|used| used.forwarded.clone()) || names.read().iter().any(|name| name.to_lowercase().contains("forwarded")), move || setting(&HOP))}
                 {when(move || more.get().is_some(), move || chooser(FieldRole::Status))}
@@ -143,6 +149,7 @@ fn FieldChooser(state: ReplayState, role: FieldRole, names: Vec<String>) -> impl
     let none = match role {
         FieldRole::Time => None,
         FieldRole::Cost => Some("1 each"),
+        FieldRole::Method => Some("The request’s, or GET"),
         _ => Some("None"),
     };
     let none = none.map(|title| (String::new(), title.into()));
@@ -171,20 +178,25 @@ fn SettingChooser(state: ReplayState, setting: &'static Setting) -> impl IntoVie
 }
 
 fn file_rows(file: &FileSummary, most: usize) -> AnyView {
-    let row = |ParsedRow { line, time, client, path, cost, status }: ParsedRow| {
-        let time = time.replace('T', " ").replace('Z', "");
-        cells(
-            [
-                grouped(line),
-                time,
-                client,
-                path,
-                status.map_or_default(|status| status.to_string()),
-                grouped(cost.into()),
-            ]
-            .into(),
-        )
-    };
+    let row =
+        |ParsedRow { line, time, client, method, path, cost, unit_costs, status }: ParsedRow| {
+            let path = if method == "GET" { path } else { format!("{method} {path}") };
+            let cost = unit_costs.iter().fold(grouped(cost.into()), |all, (unit, &cost)| {
+                format!("{all}, {} {unit}", grouped(cost.into()))
+            });
+            let time = time.replace('T', " ").replace('Z', "");
+            cells(
+                [
+                    grouped(line),
+                    time,
+                    client,
+                    path,
+                    status.map_or_default(|status| status.to_string()),
+                    cost,
+                ]
+                .into(),
+            )
+        };
     let header = file.header_line.map(|line| format!(", with its header on line {line}"));
     let caption = format!("{}: {}{}", file.name, file.format, header.unwrap_or_default());
     view! {

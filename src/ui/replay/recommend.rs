@@ -7,6 +7,7 @@ use leptos::prelude::*;
 use super::actions::PolicyActions;
 use super::answer::sentence;
 use super::leave_out::LeaveOut;
+use super::route_advice::RouteAdviceTable;
 use super::{ReplayResults, chapter, when};
 use crate::forms::{QuickLimit, read_goal};
 use crate::jobs;
@@ -172,6 +173,7 @@ pub fn Recommend(results: ReplayResults) -> impl IntoView {
             {when(move || picked.read().is_none(), move || view! { <p class="hint advice">{advice}</p> }.into_any())}
             {when(move || picked.read().is_some(), outcome)}
         </div>
+        {when(move || results.with(|answer| !answer.plan.is_plain()), move || view! { <RouteAdviceTable results goal=Signal::derive(move || goal.get().ok()) /> }.into_any())}
     };
     let lede = results.text(move |answer| {
         let reading = if answer.report.log.whole_seconds { " on both readings" } else { "" };

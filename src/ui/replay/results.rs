@@ -9,18 +9,15 @@ use super::ReplayState;
 use crate::config::read_policy;
 use crate::jobs::{FindExcerpt, Job, ReplayLog};
 use crate::limiter::Invalid;
-use crate::policy::{Key, Limit, Policy};
+use crate::policy::{Key, Limit, Policy, RequestField};
 use crate::replay::{FieldRole, LogExcerpt, ReplayReport};
 use crate::scene::replay::words;
 use crate::scene::{Area, Picture};
 use crate::ui::Frames;
 use crate::ui::controls::live;
 use crate::ui::download::save;
-use crate::ui::lab::drafts;
-use crate::ui::worker::{JobUpdate, Task};
 
-const NO_DRAFT: &str =
-    "The Lab has no policy of yours yet. Write or pick one there, and come back.";
+use crate::ui::worker::{JobUpdate, Task};
 
 /// A policy, and the scenario text that it was read from.
 pub struct ChosenPolicy {
@@ -42,7 +39,7 @@ pub struct ReplayResults {
     pub state: ReplayState,
     /// What is wrong with the chosen policy.
     pub fault: Memo<Option<Invalid>>,
-    /// While the quick limit has a fault, this is the last sound one.
+    /// While the chosen policy has a fault, this is the last sound one.
     pub plan: Signal<Option<Rc<ChosenPolicy>>, LocalStorage>,
     pub replaying: Task,
     pub answer: AnswerSlot,
@@ -60,8 +57,10 @@ fn chosen_scenario(state: ReplayState) -> Result<String, Invalid> {
     if !state.uses_lab_policy.get() {
         return state.quick.read().scenario();
     }
-    let scenario = drafts::current().ok_or_else(|| Invalid::new(NO_DRAFT))?;
-    let fault = |error| Invalid::new(format!("The Lab’s policy has a fault at {error}"));
+    let scenario = state.policy_text.get();
+    let fault = |error: crate::config::Error| {
+        Invalid::new(format!("Line {}: {}", error.place.line, error.message))
+    };
     read_policy(&scenario).map(|_| scenario).map_err(fault)
 }
 
@@ -72,6 +71,12 @@ impl ChosenPolicy {
 
     pub fn only_limit(&self) -> Option<&Limit> {
         if let [only] = self.policy.limits() { Some(only) } else { None }
+    }
+
+    /// Whether it is one limit on requests that every request meets.
+    pub fn is_plain(&self) -> bool {
+        self.only_limit().is_some_and(|only| only.unit.is_none())
+            && !RequestField::ALL.into_iter().any(|field| self.policy.asks(field))
     }
 }
 
@@ -85,7 +90,7 @@ impl ReplayAnswer {
             Key::Client | Key::Ip => !for_all || log.clients == 1,
             _ => false,
         };
-        let plain = !log.has(FieldRole::Cost) && !self.plan.policy.has_routes();
+        let plain = !log.has(FieldRole::Cost) && self.plan.is_plain();
         let seconds = self.report.timeline.step_ms as f64 / 1000.0;
         (applies && plain).then(|| limit.rate().hertz() * seconds)
     }
@@ -95,10 +100,18 @@ impl ReplayResults {
     pub fn new(state: ReplayState) -> Self {
         let chosen = Memo::new(move |_| chosen_scenario(state));
         let scenario = Memo::new(move |before: Option<&Option<String>>| {
-            let before = before.filter(|_| !state.uses_lab_policy.get());
             chosen.get().ok().or_else(|| before.cloned().flatten())
         });
-        let plan = Signal::derive_local(move || scenario.get().and_then(ChosenPolicy::read));
+        // Reading a large policy takes a while, and many parts ask for it.
+        let last = StoredValue::new_local(None::<Rc<ChosenPolicy>>);
+        let plan = Signal::derive_local(move || {
+            let (scenario, mut last) = (scenario.get()?, last.write_value());
+            *last = last
+                .take()
+                .filter(|plan| plan.scenario == scenario)
+                .or_else(|| ChosenPolicy::read(scenario));
+            last.clone()
+        });
         let results = Self {
             state,
             fault: Memo::new(move |_| chosen.get().err()),

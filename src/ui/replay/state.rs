@@ -11,6 +11,7 @@ use super::results::{AnswerSlot, ChosenPolicy};
 use crate::forms::QuickLimit;
 use crate::jobs::{self, Job};
 use crate::replay::{FieldMapping, LogSummary, sample};
+use crate::ui::lab::drafts;
 use crate::ui::worker::{JobUpdate, Task, Worker};
 
 /// Files, and how to read them.
@@ -46,6 +47,9 @@ pub struct ReplayState {
     pub left_out: RwSignal<Vec<String>>,
     pub quick: RwSignal<QuickLimit>,
     pub uses_lab_policy: RwSignal<bool>,
+    /// The text of that policy, and the draft that editing it here last wrote.
+    pub policy_text: RwSignal<String>,
+    pub draft: StoredValue<Option<(u32, String)>>,
     pub pinned: RwSignal<Option<Rc<ChosenPolicy>>, LocalStorage>,
     pub goals: RwSignal<Goals>,
     /// The last answers. With them the page has its whole length at once, so Back finds its place.
@@ -54,6 +58,14 @@ pub struct ReplayState {
 }
 
 impl ReplayState {
+    /// Takes the Lab's text, or else starts a policy from the quick limit.
+    pub(super) fn load_policy(self) {
+        let quick = || {
+            untrack(|| self.quick.read().scenario().or_else(|_| QuickLimit::default().scenario()))
+        };
+        self.policy_text.set(drafts::current().or_else(|| quick().ok()).unwrap_or_default());
+    }
+
     pub(super) fn start_worker(self) {
         if self.log.read_untracked().is_none() && self.spare.read_value().is_none() {
             self.spare.set_value(Some(Worker::started()));
