@@ -143,6 +143,15 @@ fn more_formats_give_the_arrival_the_client_and_the_path() {
         r#"{"level":30,"time":1738144813330,"req":{"url":"/a","remoteAddress":"::ffff:192.0.2.1"},"res":{"statusCode":200},"responseTime":80}"#,
         r#"ts=2025-01-29T10:00:13.25Z level=info caller=main.go:42 msg="a \"request\"" remote_addr=192.0.2.1:80 path=/a"#,
         r#"192.0.2.1:5 [29/Jan/2025:10:00:13.250] web~ app/a 0/0/1/2/3 200 6 - - ---- 1/1/1/1/0 0/0 {shop|curl 8} {} "GET /a HTTP/1.1""#,
+        r#"{"@timestamp":"2025-01-29T11:00:00.123Z","time_local":"29/Jan/2025:10:00:13.250 +0000","remote_addr":"192.0.2.1","path":"/var/log/nginx/access.log","request":"/a"}"#,
+        r#"{"started_at":1738144813250,"time":0.178,"client_ip":"192.0.2.1","request":{"uri":"/a"}}"#,
+        r#"{"timestamp":1738144813250,"message":"{\"ip\":\"192.0.2.1\",\"path\":\"/a\"}"}"#,
+        "I, [2025-01-29T10:00:13.250000 #12]  INFO -- : method=GET path=/a status=200 ip=192.0.2.1",
+        r#"10.0.0.1:5 [29/Jan/2025:10:00:13.250] web app/a 0/0/1/2/3 200 6 - - ---- 1/1/1/1/0 0/0 {192.0.2.1} "GET /a HTTP/1.1""#,
+        r#"10.0.0.1 (192.0.2.1) - - [29/Jan/2025:10:00:13.250 +0000] "GET /a HTTP/1.1" 200 5"#,
+        r#"192.0.2.1 198.51.100.1 - - [29/Jan/2025:10:00:13.250 +0000] "GET /a HTTP/1.1" 200 5"#,
+        "\x1b[36mweb-1  | \x1b[0m192.0.2.1 - - [29/Jan/2025 10:00:13.250] \"\x1b[33mGET /a HTTP/1.1\x1b[0m\" 404 -",
+        r#"[2025-01-29T10:00:13.250Z] "GET /a HTTP/1.1" 200 - "-" "-" 0 135 3 1 "-" "curl" "8" "shop" "10.4.0.1:80" inbound|80|| - 10.44.1.27:80 192.0.2.1:37652 - default"#,
         &format!("{COMBINED} 1738144813.250"),
         &format!("{COMBINED} \"-\" rt=0.750 msec=1738144814.000"),
     ];
@@ -231,6 +240,11 @@ fn a_template_of_ones_own_is_read_in_either_syntax() {
     }
     let timed = [
         ("1738144813.750 0.500 192.0.2.1", "$msec $request_time $remote_addr"),
+        ("1738144813.250    120 192.0.2.1 x", "$msec $elapsed $remote_addr $other"),
+        ("2025-01-29 10:00:13.250 192.0.2.1", "$time $remote_addr"),
+        ("2025-01-29 10:00:13.250 192.0.2.1", "$date $time $remote_addr"),
+        ("1738144813.250 \"a b\" 192.0.2.1", "$msec &quot;$other&quot; $remote_addr"),
+        (r#"{"log":"INFO: 192.0.2.1:5\n","time":"2025-01-29T10:00:13.25Z"}"#, "INFO: $remote_addr"),
         ("1738144813750 500000 192.0.2.1", "%{end:msec}t %D %h"),
         ("1738144813250 500000 192.0.2.1", "%{msec}t %D %h"),
         ("[29/Jan/2025 11:00:13.250 +0100] 192.0.2.1", "[%{%d/%b/%Y %T}t.%{msec_frac}t %{%z}t] %h"),
@@ -262,6 +276,9 @@ fn text_in_no_known_format_is_never_guessed_at() {
         format!("10.0.0.1 - 192.0.2.1 {request}"),
         "2025-01-29 10:00:13,123 INFO 192.0.2.1 GET /a 200".into(),
         "2025-01-29T10:00:13+00:00 shop served a page".into(),
+        "time:2025-01-29T10:00:13.1Z\thost:192.0.2.1\treq:GET /a HTTP/1.1".into(),
+        "2025-01-29T10:00:13.1Z\tINFO\trequest\t{\"ip\":\"192.0.2.1\"}".into(),
+        format!("2025-01-29 10:00:13.100,\"{}\"", COMBINED.replace('"', "\"\"")),
         r#"{"time":"2025-01-29T10:00:13Z","msg":"GET /a from 192.0.2.1"}"#.into(),
         r#"{"log":"GET /a 200\n","stream":"stdout","time":"2025-01-29T10:00:13Z"}"#.into(),
         r#"INFO:     192.0.2.1:5110 - "GET /a HTTP/1.1" 200 OK"#.into(),
@@ -286,6 +303,17 @@ fn a_doubt_about_a_role_is_a_question_with_the_candidates() {
         ),
         ("time,created_at\n0.5,2025-01-29T10:00:13Z\n", "time", vec!["created_at", "time"]),
         ("id,ip\n1738144813,a\n", "time", vec!["id"]),
+        ("time,host\n1738144813,192.0.2.1\n", "client", vec!["host"]),
+        (
+            "@timestamp,time\n1738144900.1,1738144813\n1738144900.2,1738144873\n",
+            "time",
+            vec!["@timestamp", "time"],
+        ),
+        (
+            "start_time,timestamp\n1738000000,1738144813\n1738000000,1738144873\n",
+            "time",
+            vec!["start_time", "timestamp"],
+        ),
         (&format!("time_ms\n{}", "80\n670\n".repeat(20)), "time", vec!["time_ms"]),
     ];
     for (text, setting, fields) in cases {
@@ -412,6 +440,43 @@ fn a_later_w3c_header_applies_from_there_on() {
     let text = first
         + "#Fields: cs-uri-stem time date s-ip c-ip\n/b 10:00:14 2025-01-29 10.0.0.1 192.0.2.2\n#Fields: date time";
     assert_eq!(read(text, json!({}))[399..], ["0 192.0.2.1 -", "1000 192.0.2.2 /b"]);
+}
+
+#[test]
+fn a_table_that_was_joined_to_another_follows_its_new_header() {
+    let text = "time,ip,path\n1738144813,a,/a\npath,time,ip\n/b,1738144814,b\n";
+    assert_eq!(read(text.repeat(200), json!({}))[199..201], ["0 a /a", "1000 b /b"]);
+}
+
+#[test]
+fn what_only_looks_like_a_request_a_time_or_another_client_is_not_taken_for_one() {
+    let pino = |rest: &str| {
+        format!(
+            "{{\"time\":1738144813080,\"req\":{{\"url\":\"/a\",\"remoteAddress\":\"192.0.2.1\"}},{rest}}}\n"
+        )
+    };
+    assert_eq!(
+        read(pino("\"msg\":\"loading\"") + &pino("\"responseTime\":80"), json!({})),
+        ["0 192.0.2.1 /a"]
+    );
+
+    let latencies = (10..50).map(|second| {
+        format!("2025-01-29T10:01:{second}Z stdout F path=/a ip=a time=0.{}\n", second * 7 % 10)
+    });
+    assert_eq!(read(latencies.collect::<String>(), json!({}))[..2], ["57000 a /a", "58000 a /a"]);
+
+    let six = COMBINED.replace("192.0.2.1", "2001:db8::1");
+    assert_eq!(read(format!("10:{six}\n11:{six}"), json!({})), ["0 2001:db8::1 /a"; 2]);
+    assert_eq!(read("time,ip\n1738144813,2001:db8::1:54320", json!({})), ["0 2001:db8::1 -"]);
+
+    for (text, words) in [
+        ("time (minutes)\n5\n", "longer than seconds"),
+        ("time\n638737416131000000\n", "ticks"),
+        ("time\n25/01/29 10:00:13\n25/01/30 10:00:13\n", "year first"),
+        ("date,time,half\n2025-01-29,10:00:13,PM\n", "AM or PM"),
+    ] {
+        assert!(refusal(text, json!({})).message.contains(words), "{text}");
+    }
 }
 
 #[test]

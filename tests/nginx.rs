@@ -11,6 +11,7 @@ use std::{fs, thread};
 use ratelab::config::export::{Addresses, nginx};
 use ratelab::config::{quoted, read_policy, read_scenario};
 use ratelab::limiter::Outcome;
+use ratelab::sim::random::Random;
 use ratelab::sim::simulate;
 use serde_json::{Value, json};
 use servers::{Server, program};
@@ -131,6 +132,114 @@ fn routes_admit_what_the_simulation_predicts() {
 }
 
 #[test]
+fn methods_patterns_and_conditions_admit_what_the_simulation_predicts() {
+    const ROUTES: [&str; 12] = [
+        "POST /login",
+        "/login/reset",
+        "/users/{id}/avatar",
+        "PUT /users/*",
+        "/users",
+        "/*/7",
+        "/a b/",
+        r"~* \.(css|js)$",
+        "DELETE ~ ^/users/[0-9]+$",
+        "/files",
+        "GET /login",
+        "/é$;",
+    ];
+    const CONDITIONS: [&str; 8] = [
+        "{ method: [POST, PUT] }",
+        "{ path: ['/users/*', 'GET /login', '~ js$'] }",
+        "{ plan: free }",
+        "{ plan: Free, method: GET }",
+        r#"[{ agent: '~* ^BOT' }, { user: 'a"b$c' }]"#,
+        "{ ip: 127.0.0.0/8, user: '~ .*' }",
+        "{ ip: [10.0.0.0/8, '::1'] }",
+        "{ agent: default }",
+    ];
+    const PATHS: [&str; 12] = [
+        "/login",
+        "//login/",
+        "/login/reset",
+        "/users/7",
+        "/users/7/avatar",
+        "/users/x/../8/avatar?a",
+        "/a%20b/c",
+        "/app.JS",
+        "/files/7",
+        "/",
+        "/%C3%A9$;",
+        "/users",
+    ];
+    let (mut refused, mut passed) = (0, 0);
+    for seed in 0..12 {
+        let mut random = Random::new(seed, 0);
+        let mut pick =
+            |options: &[&'static str]| options[random.below(options.len() as u64) as usize];
+        let mut limit = |burst: u64| {
+            let (scope, condition) = (pick(&["when", "unless", "", ""]), pick(&CONDITIONS));
+            let scope =
+                if scope.is_empty() { String::new() } else { format!(", {scope}: {condition}") };
+            format!("{{ rate: 1/min, burst: {burst}, key: ip{scope} }}")
+        };
+        let mut route = |(place, route): (usize, &&str)| match (place as u64 + seed) % 6 {
+            0 => String::new(),
+            1 => format!("\n    '{route}': off"),
+            2 => format!("\n    '{route}': [{}, {}]", limit(3), limit(2)),
+            _ => format!("\n    '{route}': {}", limit(2)),
+        };
+        let routes: String = ROUTES.iter().enumerate().map(&mut route).collect();
+        let exempt = CONDITIONS[seed as usize % 8];
+        let policy = format!(
+            "rate_limiter:\n  exempt: {exempt}\n  default: {{ rate: 1/min, burst: 4, key: ip }}\n  layers: [{}]\n  routes:{routes}",
+            limit(25)
+        );
+        let options: [&[&str]; 5] = [
+            &["GET", "POST", "PUT", "DELETE"],
+            &PATHS,
+            &["", "free", "Free"],
+            &["", "a\"b$c", "bo"],
+            &["", "bot/1", "default"],
+        ];
+        let requests = Vec::from_iter((0..80).map(|_| options.map(&mut pick)));
+        let client = |(&[method, path, plan, user, agent], turn): (&[&str; 5], u32)| {
+            let given = [("plan", plan), ("user", user), ("agent", agent)]
+                .into_iter()
+                .filter(|(_, value)| !value.is_empty());
+            let given: String =
+                given.map(|(field, value)| format!(", {field}: {}", quoted(value))).collect();
+            format!(
+                "\n- {{ method: {method}, path: {}, ip: 127.0.0.1, requests: 1, traffic: steady, start: {turn}ms{given} }}",
+                quoted(path)
+            )
+        };
+        let report = simulate(
+            read_scenario(&format!(
+                "{policy}\nclients:{}",
+                requests.iter().zip(0..).map(client).collect::<String>()
+            ))
+            .unwrap(),
+        )
+        .unwrap();
+        let server = start(&policy);
+        for ([method, path, plan, user, agent], group) in requests.iter().zip(&report.groups) {
+            let mut stream = TcpStream::connect(server.address).unwrap();
+            let request = format!(
+                "{method} {path} HTTP/1.0\r\nX-Plan: {plan}\r\nX-User-Id: {user}\r\nUser-Agent: {agent}\r\n\r\n"
+            );
+            stream.write_all(request.as_bytes()).unwrap();
+            assert_eq!(
+                receive(stream).0,
+                [200, 429][group.totals.rejected as usize],
+                "{request}{policy}"
+            );
+        }
+        (refused, passed) = (refused + report.totals.rejected, passed + report.totals.accepted);
+    }
+    assert!(refused > 200 && passed > 200, "{refused} {passed}");
+}
+
+#[test]
 fn layers_apply_on_every_route_and_a_rejection_takes_nothing() {
     let policy = "rate_limiter:
   routes: { /search: { rate: 1/min, burst: 2, key: ip } }
@@ -215,7 +324,10 @@ fn what_nginx_can_not_do_exactly_is_said_at_the_top_and_still_loads() {
             "default: { rate: 1 }, layers: [{ rate: 1, response: { status: 503 } }]".into(),
             "own status",
         ),
-        ("routes: { /: { rate: 1 }, /a%20b: { rate: 1 } }".into(), "check that it can match"),
+        ("default: { rate: 1, unit: tokens }".into(), "is left out: it counts tokens"),
+        ("default: { rate: 1, when: { plan: free } }".into(), "from the X-Plan header"),
+        ("routes: { POST /a: { rate: 1 } }".into(), "by the path alone"),
+        (format!("default: {{ rate: 1, unless: {{ agent: {long} }} }}"), "is left out"),
         (format!("routes: {{ ? /{long} : {{ rate: 1 }} }}"), "is left out: its path"),
         (format!("default: {{ rate: 1, response: {{ body: {long} }} }}"), "too long"),
     ] {

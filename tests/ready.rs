@@ -52,6 +52,18 @@ fn policies() {
 
     assert!(run("layers").limits.iter().all(|layer| layer.rejected > 20));
 
+    let llm = run("llm-api");
+    assert_eq!(
+        Vec::from_iter(llm.limits.iter().map(|limit| limit.rejected > 0)),
+        [true, true, false, false]
+    );
+    assert!(llm.groups[2].waiting > 0 && llm.groups[2].succeeded > 100);
+    let rejecting =
+        |id| Vec::from_iter(run(id).groups.iter().map(|group| group.totals.rejected > 0));
+    assert_eq!(rejecting("login-attack"), [false, false, true, false]);
+    assert_eq!(run("login-attack").groups[2].succeeded, 5);
+    assert_eq!(rejecting("writes"), [false, true, true, false]);
+
     let dry = run("dry-run").totals;
     let enforced = varied("dry-run", &[("rate_limiter.layers.0.enforce", "true")]).totals;
     assert!(dry.rejected == 0 && dry.would_reject > 100);

@@ -8,7 +8,9 @@ use std::{fs, thread};
 use ratelab::config::export::redis_lua;
 use ratelab::config::{read_limit, read_policy, read_scenario};
 use ratelab::limiter::{Family, Span, Time};
-use ratelab::policy::{Enforcer, Identity, Policy, Request};
+use ratelab::policy::{
+    Enforcer, Identity, Policy, Request, RequestFacts, RequestField, UnitRequest,
+};
 use ratelab::sim::random::Random;
 use ratelab::sim::simulate;
 use redis::{Connection, RedisResult, cmd};
@@ -125,6 +127,57 @@ fn the_script_answers_as_the_policy_does_through_routes_and_layers() {
         let keys: Vec<_> = policy.chain(route).map(key).collect();
         assert_eq!(call(&mut redis, &script, &keys, &[cost, micros]).unwrap(), expected);
     }
+}
+
+#[test]
+fn the_script_charges_each_limit_in_its_own_unit() {
+    let limits = "[{ rate: 3, burst: 4 }, { rate: 90000/min, burst: 5000, unit: tokens }, { rate: 500000000, unit: bytes }]";
+    let policy = read_policy(&format!("rate_limiter: {{ routes: {{ POST /chat: {limits} }}, exempt: {{ user: \"a\\nerror()\" }} }}")).unwrap();
+    let server = start();
+    let mut redis = connect(&server);
+    let (script, usage) = (load(&mut redis, &policy), redis_lua(&policy).text);
+    let keys = Vec::from_iter(
+        usage
+            .lines()
+            .filter_map(|line| Some(line.strip_prefix("--   ratelab:limit=")?.split(':').next()?)),
+    );
+    let mut call = |costs: &str, micros: u64| -> RedisResult<Reply> {
+        cmd("EVALSHA")
+            .arg(&script)
+            .arg(3)
+            .arg(Vec::from_iter(keys.iter().map(|name| format!("a:limit={name}:b"))))
+            .arg(costs)
+            .arg(micros)
+            .query(&mut redis)
+    };
+    let route = policy.resolve(
+        RequestFacts::default()
+            .with(RequestField::Method, "POST")
+            .with(RequestField::Path, "/chat"),
+    );
+    let (mut enforcer, mut random, mut micros) =
+        (Enforcer::new(policy.clone()), Random::new(1, 0), TODAY_MICROS);
+    let mut refusers = std::collections::BTreeSet::new();
+    for _ in 0..2000 {
+        micros += random.below(400_000);
+        let units = [1 + random.below(900) as u32, 1 + random.below(400_000_000) as u32];
+        let request = UnitRequest {
+            request: &Request { route, who: Identity::default(), cost: 1 },
+            units: &units,
+        };
+        let decision = enforcer.admit(Time(micros * 1000), request);
+        let answer = enforcer.explain(Time(micros * 1000), request, &decision).unwrap();
+        let (outcome, _, _, name, _, remaining, ..) =
+            call(&format!("1,tokens={},bytes={}", units[0], units[1]), micros).unwrap();
+        assert_eq!(
+            (&*outcome, &*name, remaining),
+            (decision.verdict.outcome().id(), keys[answer.limit], answer.status.remaining)
+        );
+        refusers.extend(decision.by);
+    }
+    assert_eq!(refusers.len(), 3);
+    assert!(call("1,tokens=5", micros).unwrap_err().to_string().contains("no cost in bytes"));
+    assert_eq!(call("tokens=0,bytes=0", micros + 9_000_000).unwrap().5, 3);
 }
 
 const WORKERS: usize = 8;

@@ -103,6 +103,14 @@ ip?: string | null,
  */
 forwarded?: string | null, status?: string | null, duration?: string | null,
 /**
+ * Without one, it is that of the request line, or else `GET`.
+ */
+method?: string | null, plan?: string | null, agent?: string | null,
+/**
+ * For each unit, the fields whose sum is a request's cost in it. `requests` stands for `cost`.
+ */
+costs?: { [key in string]: Array<string> },
+/**
  * The template of a line, in the syntax of nginx's `log_format` or Apache's `LogFormat`.
  */
 format?: string | null,
@@ -190,7 +198,7 @@ candidates: Array<Candidate>, };
 /**
  * Any job, as it crosses to the engine.
  */
-export type JobRequest = { "Simulate": Simulate } | { "ReplayFiles": ReplayFiles } | { "OpenLog": OpenLog } | { "ReplayLog": ReplayLog } | { "ListClients": ListClients } | { "Compare": Compare } | { "Recommend": Recommend } | { "FindExcerpt": FindExcerpt };
+export type JobRequest = { "Simulate": Simulate } | { "ReplayFiles": ReplayFiles } | { "OpenLog": OpenLog } | { "ReplayLog": ReplayLog } | { "ListClients": ListClients } | { "Compare": Compare } | { "Recommend": Recommend } | { "RecommendRoutes": RecommendRoutes } | { "FindExcerpt": FindExcerpt };
 
 /**
  * What requests must have in common to share a bucket.
@@ -215,8 +223,8 @@ delayed: number,
 rejected: number, would_reject: number, live_buckets: number, bucket_bytes: number, };
 
 /**
- * Which requests a limit applies to: all, those under the path that is its name, or those
- * that match no route.
+ * Which requests a limit applies to: all, those that take its route, or those that match no
+ * route.
  */
 export type LimitRole = "layer" | "route" | "default";
 
@@ -251,7 +259,7 @@ export type ParsedRow = { line: number,
 /**
  * ISO 8601, in UTC.
  */
-time: string, client: string, path: string, cost: number, status: number | null, };
+time: string, client: string, method: string, path: string, cost: number, unit_costs: { [key in string]: number }, status: number | null, };
 
 /**
  * In milliseconds.
@@ -278,13 +286,22 @@ smallest: boolean, };
 export type Recommend = { goal: Goal, key?: Key, without?: Array<string>, };
 
 /**
+ * Finds a limit for each route.
+ */
+export type RecommendRoutes = { scenario: string, goal: Goal, without?: Array<string>, };
+
+/**
  * The result of a [`Replay`](super::Replay).
  */
 export type Replay = {
 /**
  * Each limit that it is for, in words.
  */
-policy: Array<string>, timeline: Timeline,
+policy: Array<string>,
+/**
+ * A sentence on each route that no request can reach.
+ */
+warnings: Array<string>, timeline: Timeline,
 /**
  * The most rejected clients, then those that a dry run would reject most, then the most delayed.
  */
@@ -294,7 +311,7 @@ top_clients: Array<TopClient>,
  */
 top_paths: Array<Group>,
 /**
- * The policy's routes that had requests.
+ * The policy's routes that had requests, then `default` or `other paths`, then `exempt`.
  */
 routes: Array<Group>,
 /**
@@ -351,6 +368,23 @@ export type ReplayTotals = { accepted: number, delayed: number, rejected: number
 would_reject: number, clients_delayed: number, clients_rejected: number, longest_delay_ms: number, delayed_if_spread: number | null, rejected_if_spread: number | null, clients_rejected_if_spread: number | null, };
 
 /**
+ * A route's requests, what the policy did to them, and a token bucket that would meet a goal on them.
+ */
+export type RouteAdvice = {
+/**
+ * Those of the route's present limit, or else `client` and no unit.
+ */
+key: Key, unit: string | null,
+/**
+ * The slowest round rate whose smallest burst refills within a minute, or else the fastest.
+ */
+recommended: Point | null, name: string, requests: number, delayed: number, rejected: number,
+/**
+ * Those that passed only because a limit is a dry run.
+ */
+would_reject: number, };
+
+/**
  * `sent` is the sum of the three outcomes, and includes `retries`.
  */
 export type RunTotals = { sent: number, accepted: number, delayed: number, rejected: number,
@@ -384,7 +418,11 @@ export type Simulation = {
 /**
  * What happened, in a plain sentence or two.
  */
-summary: string, duration_s: number, elapsed_s: number,
+summary: string,
+/**
+ * A sentence on each route that no request can reach.
+ */
+warnings: Array<string>, duration_s: number, elapsed_s: number,
 /**
  * What queues and the store added to the requests that passed.
  */

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use super::columns::{SampleColumn, SampleColumns};
-use super::names::{self, ARRIVALS, OTHER_TIMES, STAMPS};
+use super::names::{self, ARRIVALS, OTHER_TIMES, SERVER_STAMPS, STAMPS};
 use super::stamp::{self, ParsedTime};
 use super::time_parser::TimeParser;
 use super::{EXPECTED, FieldRole, LogError};
@@ -22,6 +22,7 @@ enum Evidence {
     Dates,
     OtherTime,
     Stamp,
+    ServerStamp,
     Arrival,
 }
 
@@ -51,6 +52,19 @@ fn is_in_order(stamps: &[ParsedTime]) -> bool {
     rises.min(falls) * 3 <= stamps.len().max(9)
 }
 
+/// Whether two fields give the same times, but for their fractions and their zones.
+fn keep_step(one: &[u64], other: &[u64]) -> bool {
+    let gaps = || one.iter().zip(other).map(|(&one, &other)| i128::from(one) - i128::from(other));
+    one.len() != other.len()
+        || gaps().max().unwrap_or(0) - gaps().min().unwrap_or(0) <= SECOND.into()
+}
+
+/// Whether a start is that of the process or the session, and not of each request.
+fn is_fixed_long_before(starts: &[u64], others: &[u64]) -> bool {
+    starts.iter().all(|start| *start == starts[0])
+        && others.iter().any(|other| *other > starts[0] + 600 * SECOND)
+}
+
 /// What speaks for a column, then whether it is finer than seconds, then how usual its name is.
 fn merit(
     column: &SampleColumn,
@@ -64,6 +78,7 @@ fn merit(
     };
     let lists = [
         (ARRIVALS, Evidence::Arrival),
+        (SERVER_STAMPS, Evidence::ServerStamp),
         (STAMPS, Evidence::Stamp),
         (OTHER_TIMES, Evidence::OtherTime),
     ];
@@ -91,8 +106,13 @@ pub fn time_field(columns: &SampleColumns, unnamed: bool) -> Result<usize, LogEr
     let is_clock = |value: &[u8]| {
         value.array_windows().any(|part| matches!(part, [b' ' | b'T', _, _, b':', _, _, b':']))
     };
+    let is_dated = |value: &[u8]| {
+        is_clock(&[b" ", value].concat())
+            || stamp::is_time(value)
+            || stamp::is_time(&[value, b" 00:00:00"].concat())
+    };
     let has_clock =
-        columns.all.iter().any(|column| column.mostly(|value| is_clock(&[b" ", value].concat())));
+        columns.all.iter().any(|column| column.mostly(|value| value.len() > 7 && is_dated(value)));
     let rated = |(field, column)| Some((merit(column, unnamed, has_clock)?, Reverse(field)));
     let mut found = Vec::from_iter(columns.all.iter().enumerate().filter_map(rated));
     // A field that few lines have would have the others skipped.
@@ -103,9 +123,19 @@ pub fn time_field(columns: &SampleColumns, unnamed: bool) -> Result<usize, LogEr
     let fields = Vec::from_iter(found.iter().map(|(_, Reverse(field))| *field));
     let evidence = Vec::from_iter(found.iter().map(|((evidence, ..), _)| *evidence));
     let is_pair = |field: usize| columns.all[field].name.contains(" + ");
+    let times = |place: usize| {
+        TimeParser::best(&columns.all[fields[place]], None)
+            .map_or_default(|(_, stamps)| Vec::from_iter(stamps.iter().map(|stamp| stamp.time.0)))
+    };
     match evidence[..] {
         [] => Err(no_time(columns)),
-        [_] | [Evidence::Stamp | Evidence::Arrival, ..] => Ok(fields[0]),
+        [_] | [Evidence::ServerStamp, ..] => Ok(fields[0]),
+        [Evidence::Arrival, ..] if !is_fixed_long_before(&times(0), &times(1)) => Ok(fields[0]),
+        [Evidence::Stamp, next, ..]
+            if next != Evidence::Stamp || keep_step(&times(0), &times(1)) =>
+        {
+            Ok(fields[0])
+        }
         // A lone date with its time of day is the log's time, and the small numbers are a latency.
         [Evidence::Dates, Evidence::Offsets, ..] if is_pair(fields[0]) => Ok(fields[0]),
         _ => Err(LogError::question(

@@ -116,11 +116,11 @@ impl FileReader {
     }
 
     fn read_held(&mut self, store: &mut LogBuilder) -> Result<(), LogError> {
-        if self.layout.is_none() && !self.held.is_empty() {
-            self.settle(self.recognize()?, store)?;
-        }
         while !self.held.is_empty() {
-            self.release(store)?;
+            match self.layout {
+                None => self.settle(self.recognize()?, store)?,
+                Some(_) => self.release(store)?,
+            }
         }
         Ok(())
     }
@@ -183,6 +183,10 @@ impl FileReader {
     fn release(&mut self, store: &mut LogBuilder) -> Result<(), LogError> {
         let held = self.take_held();
         for (index, (number, line)) in held.iter().enumerate() {
+            if self.layout.is_none() {
+                self.hold(*number, line, store)?;
+                continue;
+            }
             self.read_or_skip(*number, line, index > 0 && index + 1 == held.len(), store)?;
         }
         Ok(())
@@ -217,6 +221,10 @@ impl FileReader {
             LineError::Cut(NoRow::Open) if may_go_on => return self.hold(number, line, store),
             LineError::Cut(NoRow::Open) => "A quote is never closed",
             LineError::Cut(NoRow::Bad(reason)) => reason,
+            LineError::NewHeader => {
+                self.layout = None;
+                return self.hold(number, line, store);
+            }
             LineError::NotRequest => {
                 store.log.summary.not_requests += 1;
                 "It is not a request"

@@ -11,6 +11,14 @@ use super::{FieldMapping, FieldRole, LogError, StampedAt, clock, duration, names
 use crate::limiter::Invalid;
 use crate::replay::FileSummary;
 
+/// Formats that also log other things about a request: a field that marks one, and the field that
+/// tells the request's own line, with how its value starts there.
+const ACCESS_LINES: [(&str, &str, &[u8]); 2] = [
+    // Caddy logs a failed request twice.
+    ("request.uri", "logger", b"http.log.access"),
+    // pino-http adds the request to each message that is logged during it.
+    ("req.url", "responseTime", b""),
+];
 /// So many fields are offered by name. The others can still be chosen.
 const FIELDS_LISTED: usize = 1000;
 
@@ -19,6 +27,8 @@ pub enum LineError {
     Cut(NoRow),
     /// It is whole, and about something else.
     NotRequest,
+    /// It names a table's columns in another order, as where files were joined.
+    NewHeader,
     /// The line is skipped, for this reason.
     Line(String),
     /// The whole log is refused.
@@ -42,14 +52,16 @@ impl From<CostError> for LineError {
 
 pub struct FileLayout {
     costs: CostFields,
+    /// The first names in a table's header.
+    header: Vec<String>,
     pub format: Format,
     roles: RoleFields,
     clock: TimeParser,
     /// Of bare durations, as a power of ten nanoseconds.
     duration_unit: Option<u32>,
     hop: Option<i8>,
-    /// Caddy logs a failed request twice, and this field tells the access log's line from the other.
-    logger: Option<usize>,
+    /// The field that tells a request's own line, from [`ACCESS_LINES`].
+    logger: Option<(usize, &'static [u8])>,
     /// The field of each identity but the address, with that identity's place.
     identities: Vec<(usize, usize)>,
     /// The field that gives most lines their client.
@@ -68,19 +80,44 @@ impl FileLayout {
         let roles = RoleFields::new(&mut format, &columns, choice)?;
         let time = &columns.all[roles[FieldRole::Time].unwrap_or_default()];
         let (clock, fine) = TimeParser::new(time, choice.dates)?;
-        let is_caddy = |column: &SampleColumn| {
-            column.name == "logger"
-                && column.values().any(|logger| logger.starts_with(b"http.log.access"))
+        let is_meridiem = |column: &SampleColumn| {
+            column.mostly(|value| {
+                value.eq_ignore_ascii_case(b"am") || value.eq_ignore_ascii_case(b"pm")
+            })
         };
-        let logger = columns.those(is_caddy).pop();
+        if let Some(field) = columns
+            .those(is_meridiem)
+            .pop()
+            .filter(|_| time.name.contains(" + ") && choice.time.is_none())
+        {
+            let problem = "holds AM or PM apart from the time of day. Put them in one column";
+            return Err(Invalid::value(&format.fields[field], problem).into());
+        }
+        let logger = ACCESS_LINES
+            .iter()
+            .filter(|(mark, ..)| format.fields.iter().any(|field| field == mark))
+            .find_map(|&(_, name, start)| {
+                Some((
+                    columns
+                        .those(|column| {
+                            column.name == name
+                                && column.values().any(|value| value.starts_with(start))
+                        })
+                        .pop()?,
+                    start,
+                ))
+            });
         let named = FieldRole::IDENTITIES
             .into_iter()
             .enumerate()
             .filter(|&(_, role)| role != FieldRole::Ip);
         let identities = named.filter_map(|(kind, role)| Some((kind, roles[role]?))).collect();
         let costs = CostFields::new(&format, roles[FieldRole::Cost], choice)?;
+        let header =
+            format.header().map_or_default(|_| format.fields.iter().take(100).cloned().collect());
         let mut layout = Self {
             costs,
+            header,
             format,
             identities,
             roles,
@@ -95,8 +132,9 @@ impl FileLayout {
         if layout.usual_client.is_none() && choice.client.is_none() && choice.format.is_none() {
             // Reading on would pool clients whose addresses are there to be read.
             let hides_address = |value: &[u8]| {
-                let mut words = value.split(|byte| b" \t\"()=".contains(byte));
-                value.contains(&b' ') && words.any(|word| values::address(word).is_some())
+                let mut words = value.split(|byte| b" \t\"()={},:".contains(byte));
+                values::address(value).is_none()
+                    && words.any(|word| values::address(word).is_some())
             };
             if !columns
                 .those(|column| {
@@ -107,9 +145,14 @@ impl FileLayout {
                 return Err(ask_for_template(sample, first_line));
             }
         }
-        layout
-            .format
-            .keep_only(layout.roles.all().chain(logger).chain(layout.costs.fields()).collect());
+        layout.format.keep_only(
+            layout
+                .roles
+                .all()
+                .chain(logger.map(|(field, _)| field))
+                .chain(layout.costs.fields())
+                .collect(),
+        );
         Ok(layout)
     }
 
@@ -234,12 +277,14 @@ impl FileLayout {
         // Proxies log a connection that is not HTTP with three dashes for its request.
         if is_message
             || matches!(target, Some(b"- - -"))
-            || self.logger.is_some_and(|field| !row.get(field).starts_with(b"http.log.access"))
+            || self.logger.is_some_and(|(field, start)| {
+                row.get(field).is_empty() || !row.get(field).starts_with(start)
+            })
         {
             return Err(LineError::NotRequest);
         }
         let stamp = cell(FieldRole::Time).unwrap_or_default();
-        let mut time = self.clock.read(stamp).ok_or_else(|| not_a_time(stamp))?;
+        let mut time = self.clock.read(stamp).ok_or_else(|| not_a_time(stamp, &self.header))?;
         if let Some(taken) = cell(FieldRole::Duration) {
             time.0 = time.0.saturating_sub(duration::read(taken, self.duration_unit).unwrap_or(0));
         }
@@ -281,7 +326,7 @@ fn is_public(value: &[u8]) -> bool {
 fn address<'a>(row: Row<'a>, roles: &RoleFields, hop: Option<i8>) -> Option<&'a [u8]> {
     let peer = value(row, roles[FieldRole::Ip]);
     let Some(list) = value(row, roles[FieldRole::Forwarded]) else { return peer };
-    let peer = peer.unwrap_or_default();
+    let peer = peer.unwrap_or(if roles.pools_unknown { b"-" } else { b"" });
     let believed = !values::is_blank(list) && (roles.always_forwarded || !is_public(peer));
     Some(believed.then(|| values::hop(list, hop.unwrap_or(1))).flatten().unwrap_or(peer))
 }
@@ -292,9 +337,10 @@ fn lacks(role: FieldRole) -> LineError {
 }
 
 #[cold]
-fn not_a_time(stamp: &[u8]) -> LineError {
+fn not_a_time(stamp: &[u8], header: &[String]) -> LineError {
     match stamp {
         [] => lacks(FieldRole::Time),
+        _ if header.iter().any(|name| name.as_bytes() == stamp) => LineError::NewHeader,
         _ => LineError::Line(Invalid::value(&values::text(stamp), "is not a time").message),
     }
 }

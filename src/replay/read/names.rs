@@ -5,7 +5,9 @@ use super::FieldRole;
 /// Times that say when a request arrived.
 pub const ARRIVALS: &str = "requestcreationtime startutc startlocal starttime starteddatetime \
     edgestarttimestamp eventstart starttimestamp requeststart acceptdate arrival arrivaltime \
-    arrivedat requesttimestamp";
+    arrivedat requesttimestamp startedat";
+/// A server's own stamps, beside which another time is that of whatever shipped the line.
+pub const SERVER_STAMPS: &str = "msec timeiso8601 timelocal";
 /// The time of a line.
 pub const STAMPS: &str = "msec timestamp ts time timeiso8601 timelocal datetime date eventtime \
     timeutc timestamputc epoch unixtime when at t offset seconds endtime";
@@ -18,7 +20,7 @@ const CONTAINERS: &str = "request req http httprequest headers source fields jso
     data attributes properties context message event url client network connection access json";
 /// Parts of names that mark a field as the server's own.
 const SERVER_SIDE: &str = "server upstream backend target dest dst local host origin service pod \
-    node observer listen bind proxy balancer edge gateway response file refer";
+    node observer listen bind proxy balancer edge gateway response file refer agent";
 
 impl FieldRole {
     fn names(self) -> &'static str {
@@ -41,7 +43,8 @@ impl FieldRole {
             }
             Self::Forwarded => {
                 "httpxforwardedfor xforwardedfor forwardedfor xff fwd csxforwardedfor \
-                 requestxforwardedfor httpcfconnectingip cfconnectingip trueclientip httpxrealip xrealip"
+                 requestxforwardedfor httpcfconnectingip cfconnectingip trueclientip httpxrealip xrealip \
+                 proxyprotocoladdr"
             }
             Self::Status => {
                 "status statuscode scstatus downstreamstatus edgeresponsestatus responsestatus \

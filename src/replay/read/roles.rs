@@ -14,6 +14,9 @@ pub struct RoleFields {
     fields: [Option<usize>; FieldRole::ALL.len()],
     /// Whether a forwarded address counts also where the peer is public.
     pub always_forwarded: bool,
+    /// Whether requests with no forwarded address and no peer are one client's. They are where the
+    /// first lines have no address at all.
+    pub pools_unknown: bool,
     /// Roles whose chosen field no line has had yet.
     pub unseen: Vec<FieldRole>,
 }
@@ -46,7 +49,10 @@ pub fn by_name(role: FieldRole, columns: &SampleColumns) -> Option<usize> {
     let merit = |(field, column): (usize, &SampleColumn)| {
         let rank = role.rank(&column.name)?;
         let fits = match role {
-            FieldRole::Path => column.mostly(values::is_path),
+            // Logstash's `path` is that of the log's own file.
+            FieldRole::Path => {
+                column.mostly(|value| values::is_path(value) && !value.starts_with(b"/var/log/"))
+            }
             FieldRole::Status => column.mostly(|value| values::status(value).is_some()),
             _ => column.len() > 0,
         };
@@ -125,6 +131,17 @@ impl RoleFields {
                 FieldRole::Forwarded
             }
         };
+        // Fluentd's `host` is the client, and others' is the server.
+        let is_doubtful = |column: &SampleColumn| {
+            ["host", "origin", "originip"].contains(&&*names::plain(&column.name))
+                && holds_public_address(column)
+        };
+        let doubtful = columns.those(is_doubtful);
+        if role == FieldRole::Ip && others.is_empty() && !doubtful.is_empty() && !named && !forwards
+        {
+            let doubt = "An address under such a name may be the client’s or the server’s";
+            return Err(LogError::question("client", doubt, columns.candidates(&doubtful)));
+        }
         // One address in every line is more likely the server's.
         let is_one = |field: usize| {
             columns.all[field].len() > 20 && columns.all[field].candidate().values.len() == 1
@@ -145,10 +162,13 @@ impl RoleFields {
     fn relate_client_to_addresses(&mut self, columns: &SampleColumns, choice: &FieldMapping) {
         use FieldRole::{Client, Forwarded, Ip};
         let column = |field: Option<usize>| columns.all.get(field?);
-        let never_forwarded =
-            self[Ip].is_none() && column(self[Forwarded]).is_some_and(|column| column.len() == 0);
-        self.always_forwarded = choice.hop.is_some();
-        if choice.hop == Some(0) || (never_forwarded && choice.forwarded.is_none()) {
+        let [forwarded, peers] = [Forwarded, Ip]
+            .map(|role| column(self[role]).map_or(0, |column| column.candidate().values.len()));
+        // Of two addresses that start a line, the first is the client's, unless it is the server's own.
+        let leads = self[Forwarded] == Some(0) && self[Ip] == Some(1) && forwarded >= peers;
+        self.always_forwarded = choice.hop.is_some() || (leads && choice.client.is_none());
+        self.pools_unknown = self[Ip].is_none() && forwarded == 0;
+        if choice.hop == Some(0) {
             self[Forwarded] = None;
         }
         let Some(client) = column(self[Client]) else {

@@ -67,7 +67,7 @@ impl TimeParser {
             |problem: &str| Invalid::value(&example, &format!("in “{}” {problem}", column.name));
         let Some((mut parser, stamps)) = Self::best(column, order) else {
             let problem = "is not a time. Times are read as 2025-01-29T10:00:00Z, \
-                29/Jan/2025:10:00:00 +0000, or seconds to nanoseconds since 1970";
+                29/Jan/2025:10:00:00 +0000, or seconds to nanoseconds since 1970. Write a zone as an offset";
             return Err(fault(problem).of("time"));
         };
         let read_as = |order| column.values().map(move |text| stamp::read(text, order, None));
@@ -85,6 +85,32 @@ impl TimeParser {
             return Err(fault(&format!("has lost its seconds. {SAVE_IN_FULL}")).of("time"));
         }
         let unit_is_assumed = parser.unit.is_some() && names::unit(&column.name).is_none();
+        let name = names::plain(&column.name);
+        if unit_is_assumed
+            && ["min", "mins", "minutes", "hours", "days"].iter().any(|unit| name.ends_with(unit))
+        {
+            return Err(fault("is in a unit longer than seconds. Convert it to seconds").of("time"));
+        }
+        if parser.unit.is_none()
+            && example.len() == 18
+            && example.starts_with("63")
+            && example.parse::<u64>().is_ok()
+        {
+            return Err(fault(
+                "looks like .NET’s ticks. Write it as a date, or as milliseconds since 1970",
+            )
+            .of("time"));
+        }
+        let times = || stamps.iter().map(|stamp| stamp.time.0);
+        let has_short_year =
+            matches!(example.as_bytes(), [_, _, b'/' | b'-', _, _, b'/' | b'-', _, _, b' ', ..]);
+        if has_short_year
+            && times().max().unwrap_or(0) - times().min().unwrap_or(0) > 360 * 86_400 * SECOND
+        {
+            return Err(
+                fault("may have its year first. Write the year with four digits").of("time")
+            );
+        }
         if unit_is_assumed && stamps.iter().all(|s| DAY_NUMBERS.contains(&s.time.0)) {
             return Err(fault(&format!("looks like a count of days. {SAVE_IN_FULL}")).of("time"));
         }

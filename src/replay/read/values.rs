@@ -42,7 +42,10 @@ pub fn is_blank(value: &[u8]) -> bool {
 /// The address in a value that may have a port, or be the first of a list. IPv4 in IPv6 is IPv4.
 pub fn address(value: &[u8]) -> Option<IpAddr> {
     let text = str::from_utf8(host(value)).ok()?;
-    text.parse().ok().map(|address: IpAddr| address.to_canonical())
+    // A port of five digits can't be part of an IPv6 address, even without brackets.
+    let before_port =
+        || text.rsplit_once(':').filter(|(_, port)| port.parse::<u16>().is_ok())?.0.parse().ok();
+    text.parse().ok().or_else(before_port).map(|address: IpAddr| address.to_canonical())
 }
 
 /// What would be the address, if a value holds one.
@@ -89,6 +92,12 @@ pub fn hop(list: &[u8], hop: i8) -> Option<&[u8]> {
 /// there is none, the method is empty and the path is `-`.
 #[inline(never)]
 pub fn method_and_path(value: &[u8]) -> (&[u8], &[u8]) {
+    // Werkzeug colours its request lines.
+    let value = if let [0x1b, ..] = value {
+        &value[value.iter().position(u8::is_ascii_uppercase).unwrap_or(0)..]
+    } else {
+        value
+    };
     let method = value.iter().take_while(|byte| byte.is_ascii_uppercase()).count();
     let in_request_line = method > 0 && value.get(method) == Some(&b' ');
     let (start, stop) = if in_request_line { (method + 1, b' ') } else { (0, b'?') };

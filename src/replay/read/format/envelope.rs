@@ -4,10 +4,10 @@ use super::json::JsonFormat;
 use super::syntax;
 use super::template::Template;
 use crate::replay::read::cells::{Cells, NoRow, Row};
-use crate::replay::read::{FieldRole, MAX_LINE};
+use crate::replay::read::{FieldRole, MAX_LINE, stamp};
 
 /// Each prefix's title and template. `$line` is what it holds.
-const PREFIXES: [(&str, &str); 14] = [
+const PREFIXES: [(&str, &str); 17] = [
     ("in a container’s log", "$logged_at $stream $part $line"),
     ("through syslog", "$syslog_time $hostname $program: $line"),
     ("through syslog", "<$priority>$syslog_time $hostname $program: $line"),
@@ -23,16 +23,20 @@ const PREFIXES: [(&str, &str); 14] = [
     ("through syslog", "$number <$priority>1 $logged_at $hostname $program $process - $line"),
     ("after a timestamp", "$logged_at $line"),
     ("from Compose", "$service | $line"),
+    ("from Compose", "\x1b[$service | \x1b[0m$line"),
+    ("from Compose", "\x1b[$service |\x1b[0m $line"),
+    ("from Ruby’s logger", "$initial, [$logged_at #$process] $level -- $program: $line"),
     ("from kubectl", "[pod/$pod] $line"),
     ("from grep", "$file:$line"),
     ("from grep", "$number:$line"),
 ];
 /// Each title, and the key under which a JSON object holds the line.
-const JSON_KEYS: [(&str, &str); 4] = [
+const JSON_KEYS: [(&str, &str); 5] = [
     ("in Docker’s json-file", "log"),
     ("in journald’s JSON", "MESSAGE"),
     ("in a JSON message", "message"),
     ("in a JSON message", "textPayload"),
+    ("in a JSON message", "line"),
 ];
 /// Docker cuts a line into parts of this length.
 const DOCKER_PART: usize = 16 << 10;
@@ -63,7 +67,8 @@ impl Envelope {
     pub fn all() -> impl Iterator<Item = Self> {
         let json = JSON_KEYS.into_iter().map(|(title, key)| {
             let (mut json, mut fields) = (JsonFormat::default(), Vec::new());
-            let wanted = [key, "time"].map(|key| json.add(&[key], &mut fields));
+            let wanted =
+                [key, "time", "timestamp", "@timestamp"].map(|key| json.add(&[key], &mut fields));
             (title, Kind::Json(key, json, Cells::new(fields.len(), wanted.into())))
         });
         let prefixes =
@@ -100,6 +105,19 @@ impl Envelope {
             }
             self.certain = key == "log" && count * 2 > whole_lines(sample);
         }
+        if matches!(&self.kind, Kind::Prefix(template) if template.fields() == ["number", "line"]) {
+            // With its number before it, an IPv6 address would still be one. Those in use start at 2001.
+            let number = |line: &&[u8]| {
+                str::from_utf8(line.split(|&byte| byte == b':').next()?).ok()?.parse::<u64>().ok()
+            };
+            let numbers = sample.iter().map(number).collect::<Option<Vec<_>>>().unwrap_or_default();
+            self.certain = numbers.len() > 1
+                && numbers[0] < 2000
+                && numbers.is_sorted_by(|a, b| a < b)
+                && !stamp::is_time(
+                    &[b"2000-01-01 ", &sample[0][..sample[0].len().min(8)]].concat(),
+                );
+        }
         let lines = opened
             .into_iter()
             .zip(sample)
@@ -115,7 +133,7 @@ impl Envelope {
     pub fn has_time(&self) -> bool {
         match &self.kind {
             Kind::Prefix(template) => template.fields().iter().any(|name| name == "logged_at"),
-            Kind::Json(key, ..) => *key == "log",
+            Kind::Json(..) => true,
             Kind::Cell => false,
         }
     }
@@ -158,7 +176,8 @@ impl Envelope {
                 json.split(line, cells).ok()?;
                 let row = Row { line, cells };
                 let held = Some(row.untrimmed(0)).filter(|held| !held.is_empty())?;
-                *logged_at = Some(row.get(1)).filter(|time| !time.is_empty()).or(*logged_at);
+                *logged_at =
+                    (1..4).map(|field| row.get(field)).find(|time| !time.is_empty()).or(*logged_at);
                 let is_part = held.len() == DOCKER_PART && !held.ends_with(b"\n");
                 (if is_part { held } else { held.trim_ascii_end() }, is_part)
             }

@@ -16,11 +16,16 @@ const COMBINED: &str = r#""$http_referer" "$http_user_agent" "$http_x_forwarded_
 
 /// Each format's title, its template, and the fields that may follow. A field has nginx's name where
 /// nginx has one, and `shape.rs` says what the values of some names look like.
-const FORMATS: [(&str, &str, &str); 14] = [
+const FORMATS: [(&str, &str, &str); 17] = [
     ("common or combined format", common!("$remote_addr $remote_ident $remote_user"), COMBINED),
     (
         "combined format with forwarded addresses",
         common!("$http_x_forwarded_for $remote_addr - $remote_user"),
+        COMBINED,
+    ),
+    (
+        "combined format with forwarded addresses",
+        common!("$remote_addr ($http_x_forwarded_for) - $remote_user"),
         COMBINED,
     ),
     (
@@ -43,6 +48,16 @@ const FORMATS: [(&str, &str, &str); 14] = [
         "HAProxy",
         r#"$remote_addr:$remote_port [$accept_date] $frontend $backend $timers $status $bytes_sent $request_cookie $response_cookie $termination_state $connections $queues "$request""#,
         "",
+    ),
+    (
+        "HAProxy",
+        r#"$remote_addr:$remote_port [$accept_date] $frontend $backend $timers $status $bytes_sent $request_cookie $response_cookie $termination_state $connections $queues {$http_x_forwarded_for} "$request""#,
+        "",
+    ),
+    (
+        "older Istio",
+        r#"[$start_time] "$request" $status $response_flags "$mixer_status" "$upstream_failure" $bytes_received $bytes_sent $duration_ms $upstream_service_time "$http_x_forwarded_for" "$http_user_agent" "$request_id" "$authority" "$upstream_host" $upstream_cluster $upstream_local_address $downstream_local_address $remote_addr:$remote_port"#,
+        "$requested_server_name $route_name",
     ),
     (
         "Envoy",

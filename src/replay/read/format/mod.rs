@@ -68,36 +68,35 @@ impl Format {
     ) -> Result<Self, LogError> {
         let own = choice.format.as_deref().filter(|text| !text.trim().is_empty());
         let own = own.map(syntax::read).transpose().map_err(|error| error.of("format"))?;
-        let (mut format, lines) = Self::inside(sample, own.as_ref(), MOST_ENVELOPES);
-        if lines == 0
+        let (mut format, lines) = Self::inside(sample, own.as_deref(), MOST_ENVELOPES);
+        let lacks_time = own.as_ref().is_some_and(|own| !own[0].has_time());
+        let has_timed_envelope = format.envelopes.iter().any(Envelope::has_time);
+        if lacks_time && !has_timed_envelope {
+            let problem = "The template has no time. It needs $time_local, $time_iso8601 or $msec, or Apache’s %t";
+            return Err(Invalid::new(problem).of("format").into());
+        } else if lines == 0
             && let Some(own) = own
         {
-            return Err(own.mismatch(sample[0], first_line).of("format").into());
+            return Err(own[0].mismatch(sample[0], first_line).of("format").into());
         }
         if lines == 0 && !matches!(&format.body, Body::Table(table) if table.has_named_columns()) {
             return Err(ask_for_template(sample, first_line));
         }
-        if format.has_keys() && format.envelopes.iter().any(Envelope::has_time) {
-            let has_time = |name: &String| {
-                [names::ARRIVALS, names::STAMPS]
-                    .iter()
-                    .any(|list| names::rank(list, name).is_some())
-            };
-            // In Heroku's lines, `at` is the level.
-            if !format.fields.iter().any(|name| name != "at" && has_time(name)) {
-                format.logged_at = Some(format.fields.len());
-                format.fields.push("logged_at".into());
-            }
+        if has_timed_envelope && (format.has_keys() || lacks_time) {
+            format.logged_at = Some(format.fields.len());
+            format.fields.push("logged_at".into());
         }
         Ok(format)
     }
 
-    fn inside(sample: &[&[u8]], own: Option<&Template>, envelopes_left: usize) -> Fit {
+    fn inside(sample: &[&[u8]], own: Option<&[Template]>, envelopes_left: usize) -> Fit {
         let mut best = Self::bare(sample, own);
         for mut envelope in Envelope::all().take(if envelopes_left > 0 { usize::MAX } else { 0 }) {
             let is_whole_text =
                 matches!(best.0.body, Body::Text(_)) && best.1 == whole_lines(sample);
-            let Some((opened, all)) = envelope.open_all(sample).filter(|_| !is_whole_text) else {
+            let Some((opened, all)) =
+                envelope.open_all(sample).filter(|_| !is_whole_text || envelope.is_certain())
+            else {
                 continue;
             };
             let (mut inner, lines) = Self::inside(
@@ -127,16 +126,21 @@ impl Format {
         best
     }
 
-    fn bare(sample: &[&[u8]], own: Option<&Template>) -> Fit {
+    fn bare(sample: &[&[u8]], own: Option<&[Template]>) -> Fit {
         let text = |title, template: Template, lines| {
             (Self::new(title, Body::Text(template.clone()), template.fields()), lines)
         };
-        if let Some(own) = own {
-            return text(
+        let fit = |own: &Template| {
+            text(
                 "your template",
                 own.clone(),
                 sample.iter().filter(|line| own.fit(line) == Some(own.len())).count(),
-            );
+            )
+        };
+        if let Some(best) =
+            own.and_then(|variants| variants.iter().rev().map(fit).max_by_key(|fit| fit.1))
+        {
+            return best;
         }
         let table = || {
             let (table, fields, lines) = TableFormat::recognize(sample);

@@ -77,9 +77,10 @@ impl ValueShape {
         match self {
             Self::Word => quoted || !value.contains(&b' '),
             Self::Any | Self::List => true,
-            Self::Peer => {
-                items.all(|item| is_address(item) || made_of(item, b".-_") || item == b"unix:")
-            }
+            Self::Peer => items.all(|item| {
+                let is_host = item.iter().any(u8::is_ascii_alphabetic) && made_of(item, b".-_");
+                is_address(item) || is_host || matches!(item, b"-" | b"unix:")
+            }),
             // A private address with a port is an upstream server's.
             Self::Forwarded => items.all(|item| match values::address(item) {
                 Some(address) => {
@@ -90,12 +91,12 @@ impl ValueShape {
                 None => matches!(item, b"" | b"-" | b"unknown"),
             }),
             Self::Name => {
-                let is_bare_address = |word: &[u8]| {
-                    is_address(word) && (word.starts_with(b"[") || values::host(word) == word)
+                // An address or a time here means that the line's fields are in another order.
+                let is_moved = |word: &[u8]| {
+                    let bare = word.trim_prefix(b"\"").trim_prefix(b"(").trim_suffix(b")");
+                    word.starts_with(b"[") || (is_address(bare) && values::host(bare) == bare)
                 };
-                !value
-                    .split(|byte| b" ,".contains(byte))
-                    .any(|word| is_bare_address(word) || word.starts_with(b"["))
+                !value.split(|byte| b" ,".contains(byte)).any(is_moved)
             }
             Self::Time(_) => stamp::is_time(value) && !value.contains(&b'['),
             Self::SyslogTime => value.len() < 25 && stamp::is_time(&[b"2000 ", value].concat()),

@@ -3,7 +3,6 @@
 use super::shape::ValueShape;
 use super::template::{Template, Variable};
 use crate::limiter::Invalid;
-use crate::replay::read::names;
 
 const LONGEST: usize = 10_000;
 
@@ -142,40 +141,50 @@ pub fn known(text: &str) -> Template {
     Template::new(&start, variables)
 }
 
-/// A user's template: the whole directive, or only its format.
-pub fn read(text: &str) -> Result<Template, Invalid> {
+/// A user's template, which may be the whole directive. The ways to read it follow, likeliest first:
+/// with columns lined up, and with a time of two or three words.
+pub fn read(text: &str) -> Result<Vec<Template>, Invalid> {
     if text.len() > LONGEST {
         return Err(Invalid::new("The template is longer than the limit of 10,000 characters"));
     }
-    let format = unquoted(text.trim())?;
+    let format = unquoted(&text.trim().replace("&quot;", "\\\""))?;
     let is_nginx = format
         .split('$')
         .skip(1)
         .any(|rest| rest.starts_with(|letter: char| letter.is_ascii_alphabetic() || letter == '{'));
     let Draft { start, mut variables } =
         if is_nginx { Draft::nginx(&format) } else { Draft::apache(&format)? };
-    let is_time = |(name, shape, _): &Variable| {
-        matches!(shape, ValueShape::Time(_)) || names::rank(names::STAMPS, name).is_some()
-    };
-    if !variables.iter().any(is_time) {
-        return Err(Invalid::new(
-            "The template has no time. It needs $time_local, $time_iso8601 or $msec, or Apache’s %t",
-        ));
-    }
+    let has_date = variables.iter().any(|(name, ..)| name == "date");
     // The user vouches for it, so only the fields that would show a slip are checked.
-    for (_, shape, _) in &mut variables {
-        if matches!(
-            shape,
-            ValueShape::Word
-                | ValueShape::Name
-                | ValueShape::Number
-                | ValueShape::OneOf(_)
-                | ValueShape::FileName
-        ) {
+    for (name, shape, _) in &mut variables {
+        if (has_date && name == "time")
+            || matches!(
+                shape,
+                ValueShape::Word
+                    | ValueShape::Name
+                    | ValueShape::Number
+                    | ValueShape::OneOf(_)
+                    | ValueShape::FileName
+            )
+        {
             *shape = ValueShape::Any;
         }
     }
-    Ok(Template::new(&start, variables))
+    let with_spaces = |more: u8| {
+        let widened = |(name, shape, after): Variable| {
+            (
+                name,
+                if let ValueShape::Time(spaces) = shape {
+                    ValueShape::Time(spaces.saturating_add(more))
+                } else {
+                    shape
+                },
+                after,
+            )
+        };
+        Template::new(&start, variables.iter().cloned().map(widened).collect())
+    };
+    Ok(vec![with_spaces(0), with_spaces(0).padded(), with_spaces(1), with_spaces(2)])
 }
 
 /// The format in a directive: its quoted parts put together.

@@ -6,6 +6,7 @@ use super::shape::ValueShape;
 use crate::limiter::Invalid;
 use crate::replay::bytes::{closing_quote, find_any, holds_at};
 use crate::replay::read::cells::{Cells, NoRow};
+use crate::replay::read::names;
 
 /// A line that ends before one of these is no request.
 const NEEDED: [&str; 5] = ["remote_addr", "request", "request_uri", "uri", "line"];
@@ -15,6 +16,8 @@ pub struct Template {
     /// The text before the first field.
     start: Vec<u8>,
     parts: Vec<Part>,
+    /// Whether a space may stand for several, as where columns are lined up.
+    padded: bool,
     /// How many fields a line must have.
     needed: usize,
     /// How many are worth cutting out.
@@ -59,6 +62,7 @@ impl Template {
                 None => End::Path,
                 Some(b'"') if quoted => End::Quote,
                 Some(b':') if shape == ValueShape::Peer => End::Port,
+                Some(b' ') if name == "request" => End::TextPastSpaces(2),
                 Some(b' ') if shape.spaces() > 0 => End::TextPastSpaces(shape.spaces()),
                 Some(_) => End::Text,
             };
@@ -69,12 +73,23 @@ impl Template {
         let parts = Vec::from_iter(variables.into_iter().enumerate().map(part));
         let needed =
             parts.iter().rposition(|part| NEEDED.contains(&&*part.name)).map_or(1, |last| last + 1);
-        Self { start: start.into(), needed, wanted: count, parts }
+        Self { start: start.into(), padded: false, needed, wanted: count, parts }
     }
 
     /// Has a line need at least so many fields.
     pub fn needing(self, fields: usize) -> Self {
         Self { needed: self.needed.max(fields), ..self }
+    }
+
+    pub fn padded(self) -> Self {
+        Self { padded: true, ..self }
+    }
+
+    pub fn has_time(&self) -> bool {
+        self.parts.iter().any(|part| {
+            matches!(part.shape, ValueShape::Time(_))
+                || names::rank(names::STAMPS, &part.name).is_some()
+        })
     }
 
     pub fn len(&self) -> usize {
@@ -115,6 +130,9 @@ impl Template {
                 return Some(field + 1);
             }
             at = end + part.after.len();
+            while self.padded && line.get(at) == Some(&b' ') {
+                at += 1;
+            }
         }
         Some(most)
     }
