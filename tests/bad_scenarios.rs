@@ -95,10 +95,12 @@ fn a_wrong_type_or_value_is_named() {
         refuses(&beside(section), 2, cause);
     }
     refuses("rate_limiter: { default: { algorithm: gcra, rate: 1 } }\ncluster: {}", 2, "local");
-    refuses("rate_limiter:\n  routes:\n    /api/*: { rate: 1 }", 3, "needs no *");
-    for pattern in [":id", "{id}", "<int:id>", "[id]", "*", "*.js"] {
+    refuses("rate_limiter:\n  routes:\n    /api/**: { rate: 1 }", 3, "covers every path below");
+    for (pattern, advice) in
+        [("<int:id>", "{name}"), ("[id]", "{name}"), ("*.js", "regular expression")]
+    {
         let route = format!("rate_limiter:\n  routes:\n    /users/{pattern}/x: {{ rate: 1 }}");
-        refuses(&route, 3, &format!("“{pattern}” is a pattern"));
+        refuses(&route, 3, advice);
     }
     assert!(read_scenario("rate_limiter: { routes: { /v1/books:search: { rate: 1 } } }").is_ok());
     refuses("rate_limiter:\n  layers:\n  - { name: a, rate: 1 }\n  - { name: a }", 4, "earlier");

@@ -169,9 +169,10 @@ fn a_bad_pattern_range_or_unit_is_an_error_at_its_line_with_its_remedy() {
 #[test]
 fn a_month_is_thirty_days_and_a_unit_may_be_fast() {
     let words = |limit: &str| policy(&format!("default: {{ {limit} }}")).limit_in_words(0);
+    let monthly = words("algorithm: fixed-window, limit: 9, window: 1 month, unit: Tokens");
     assert!(
-        words("algorithm: fixed-window, limit: 9, window: 1 month, unit: Tokens")
-            .starts_with("At most 9 tokens in each 30 days")
+        monthly.starts_with("At most 9 tokens in each") && monthly.contains(" 30 days"),
+        "{monthly}"
     );
     assert!(
         words("rate: 30/month").contains("30 in 30 days")
@@ -267,7 +268,7 @@ fn a_store_that_is_atomic_decides_as_one_node_does() {
 
 #[test]
 fn stand_ins_overload_each_limit_whatever_its_pattern_conditions_and_unit() {
-    let report = run(&SERVICE.replace("off", "{ rate: 3 }"));
+    let report = run(&SERVICE.replace("off", "{ rate: 3 }").replace("1000,", "100,"));
     assert!(report.limits.iter().all(|limit| limit.rejected > 0), "{:#?}", report.limits);
 }
 

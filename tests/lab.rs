@@ -300,6 +300,8 @@ fn each_control_shows_what_is_in_force_and_changes_it() {
                 let value = match &control.input {
                     InputKind::Choice(options) => &options[0].0,
                     InputKind::List => &control.value,
+                    // Another unit would need a cost from each client.
+                    InputKind::Text if control.label == "Unit" => &control.value,
                     InputKind::Text | InputKind::Number(_) => "7",
                 };
                 let changed = control.set(text, &scenario, value).unwrap();

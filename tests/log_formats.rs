@@ -461,7 +461,7 @@ fn what_only_looks_like_a_request_a_time_or_another_client_is_not_taken_for_one(
     );
 
     let latencies = (10..50).map(|second| {
-        format!("2025-01-29T10:01:{second}Z stdout F path=/a ip=a time=0.{}\n", second * 7 % 10)
+        format!("2025-01-29T10:01:{second}Z stdout F path=/a ip=a time=0.{}\n", second * second % 7)
     });
     assert_eq!(read(latencies.collect::<String>(), json!({}))[..2], ["57000 a /a", "58000 a /a"]);
 

@@ -139,7 +139,7 @@ fn the_script_charges_each_limit_in_its_own_unit() {
     let keys = Vec::from_iter(
         usage
             .lines()
-            .filter_map(|line| Some(line.strip_prefix("--   ratelab:limit=")?.split(':').next()?)),
+            .filter_map(|line| line.strip_prefix("--   ratelab:limit=")?.split(':').next()),
     );
     let mut call = |costs: &str, micros: u64| -> RedisResult<Reply> {
         cmd("EVALSHA")
@@ -160,7 +160,7 @@ fn the_script_charges_each_limit_in_its_own_unit() {
     let mut refusers = std::collections::BTreeSet::new();
     for _ in 0..2000 {
         micros += random.below(400_000);
-        let units = [1 + random.below(900) as u32, 1 + random.below(400_000_000) as u32];
+        let units = [1 + random.below(1800) as u32, 1 + random.below(400_000_000) as u32];
         let request = UnitRequest {
             request: &Request { route, who: Identity::default(), cost: 1 },
             units: &units,

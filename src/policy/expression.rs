@@ -57,44 +57,50 @@ impl Expression {
 
     /// A short text that it most likely matches. Each `variant` takes other alternatives.
     pub(super) fn example(&self, variant: usize) -> String {
-        fn write(hir: &Hir, variant: usize, text: &mut Vec<u8>) {
+        fn write(hir: &Hir, choose: &mut impl FnMut(usize) -> usize, text: &mut Vec<u8>) {
             match hir.kind() {
                 HirKind::Literal(literal) => text.extend(&literal.0),
-                HirKind::Class(Class::Bytes(class)) => {
-                    let holds = |byte: &u8| {
-                        class.iter().any(|range| (range.start()..=range.end()).contains(byte))
+                HirKind::Class(class) => {
+                    let holds = |byte: &u8| match class {
+                        Class::Bytes(class) => {
+                            class.iter().any(|it| (it.start()..=it.end()).contains(byte))
+                        }
+                        Class::Unicode(class) => class
+                            .iter()
+                            .any(|it| (it.start()..=it.end()).contains(&char::from(*byte))),
                     };
-                    let usual = Vec::from_iter((b'a'..=b'z').chain(b'0'..=b'9').filter(holds));
-                    text.extend(
-                        usual
-                            .get(variant * 5 % usual.len().max(1))
-                            .copied()
-                            .or((b'!'..=b'~').find(holds)),
-                    );
+                    let mut usual = Vec::from_iter((b'a'..=b'z').chain(b'0'..=b'9').filter(holds));
+                    if usual.is_empty() {
+                        usual.extend((b'!'..=b'~').filter(holds));
+                    }
+                    text.extend(usual.get(choose(usual.len().max(1))));
                 }
-                HirKind::Class(Class::Unicode(class)) => text.extend(
-                    class.iter().next().map_or_default(|range| range.start().to_string()).bytes(),
-                ),
                 HirKind::Repetition(repeated) => {
                     let times =
-                        (repeated.min + variant as u32 % 2).min(repeated.max.unwrap_or(u32::MAX));
-                    (0..times).for_each(|_| write(&repeated.sub, variant, text));
+                        (repeated.min + choose(2) as u32).min(repeated.max.unwrap_or(u32::MAX));
+                    (0..times).for_each(|_| write(&repeated.sub, choose, text));
                 }
-                HirKind::Capture(group) => write(&group.sub, variant, text),
-                HirKind::Concat(parts) => parts.iter().for_each(|part| write(part, variant, text)),
+                HirKind::Capture(group) => write(&group.sub, choose, text),
+                HirKind::Concat(parts) => parts.iter().for_each(|part| write(part, choose, text)),
                 HirKind::Alternation(options) => {
-                    write(&options[variant % options.len()], variant, text)
+                    write(&options[choose(options.len())], choose, text)
                 }
                 HirKind::Empty | HirKind::Look(_) => {}
             }
         }
+        // Choices are independent of each other, so that the variants mix them. Variant 0 takes each first.
+        let mut state = variant as u64;
+        let mut choose = |count: usize| {
+            state = state.wrapping_mul(0x9e37_79b9_7f4a_7c15);
+            (state >> 40) as usize % count
+        };
         let mut text = Vec::new();
         let parsed = regex_syntax::ParserBuilder::new()
             .unicode(false)
             .utf8(false)
             .build()
             .parse(self.source());
-        parsed.iter().for_each(|hir| write(hir, variant, &mut text));
+        parsed.iter().for_each(|hir| write(hir, &mut choose, &mut text));
         String::from_utf8_lossy_owned(text)
     }
 }

@@ -176,7 +176,7 @@ impl RoutePattern {
         };
         let escaped =
             |path: String| path.replace('%', "%25").replace('?', "%3F").replace('#', "%23");
-        (0..48)
+        (0..if self.is_expression() { 400 } else { 12 })
             .map(example)
             .map(escaped)
             .filter(|path| path.starts_with('/') && self.covers(&normal_path(path)))
