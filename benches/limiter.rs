@@ -132,14 +132,25 @@ fn main() {
     compare("100,000 text keys", &load, &limit.quota, false);
 
     let load = Load::new(100_000, |client| client as u32);
+    let [(theirs, _), _] = governor(&load);
     for algorithm in ALGORITHMS {
-        let mut enforcer = Enforcer::new(Policy::new(vec![Limit::new(algorithm, limit.quota)]));
-        let route = enforcer.policy().default_route();
-        let (nanos, _) = load.time(|&client, now| {
-            let who = Identity { client, ..Identity::default() };
-            enforcer.admit(now, &Request { route, who, cost: 1 }).verdict.passes()
+        let policy = Policy::new(vec![Limit::new(algorithm, limit.quota)]);
+        let enforcers = [Enforcer::dense(policy.clone(), |_| 100_000), Enforcer::new(policy)];
+        let [dense, sparse] = enforcers.map(|mut enforcer| {
+            let route = enforcer.policy().default_route();
+            let passes = |&client: &u32, now| {
+                let who = Identity { client, ..Identity::default() };
+                enforcer.admit(now, &Request { route, who, cost: 1 }).verdict.passes()
+            };
+            load.time(passes).0
         });
-        let feature = format!("policy decision, {}", algorithm.id);
-        row(&feature, "100,000 clients", &format!("{nanos:.1} ns"), "", None);
+        let has_target = ["gcra", "token-bucket"].contains(&algorithm.id);
+        row(
+            &format!("policy decision, {}", algorithm.id),
+            "100,000 clients",
+            &format!("{dense:.1} ns dense, {sparse:.1} ns with look-up"),
+            &format!("governor: {theirs:.1} ns tuned"),
+            has_target.then_some(("dense ≤ half of tuned governor", dense <= theirs / 2.0)),
+        );
     }
 }

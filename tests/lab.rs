@@ -302,6 +302,10 @@ fn each_control_shows_what_is_in_force_and_changes_it() {
                     InputKind::List => &control.value,
                     // Another unit would need a cost from each client.
                     InputKind::Text if control.label == "Unit" => &control.value,
+                    InputKind::Text if control.label == "Method" => "PUT",
+                    InputKind::Text if ["Only when", "Unless"].contains(&control.label) => {
+                        "{ user: a }"
+                    }
                     InputKind::Text | InputKind::Number(_) => "7",
                 };
                 let changed = control.set(text, &scenario, value).unwrap();

@@ -49,11 +49,30 @@ async function manyKeys() {
   log.close();
 }
 
+/** Fifty routes, of which ten are regular expressions that every path is tried against. */
+function manyRoutes() {
+  const numbers = (count) => Array.from({ length: count }, (_, index) => index);
+  const routes = [
+    ...numbers(10).map((digit) => `~ ^/products/[0-9]*${digit}7$`),
+    ...numbers(34).map((number) => `/products/${number}`),
+    ...["/products/{id}", "GET /api/v1/users", "POST /api/v1/users", "/api/*/search", "/static", "/products"],
+  ];
+  return `rate_limiter: { default: { rate: 1, burst: 5 }, routes: { ${routes.map((route) => `'${route}': { rate: 2 }`)} } }`;
+}
+
+async function underManyRoutes(input, run) {
+  const [one, many] = [await leastCpu(5, () => run(POLICY)), await leastCpu(5, () => run(manyRoutes()))];
+  const result = `${ms(many)} of CPU (${(many / one).toFixed(1)}×)`;
+  report(`50 routes, ${input}`, result, { peer: `one limit: ${ms(one)}`, target: "≤ 2× one limit", met: many <= 2 * one });
+}
+
 async function questions(blob) {
   const log = await openLog(blob);
   const limit = "default: { rate: 1, burst: 5 }";
   await another("another limit on 1,000,000 requests", log, limit);
   await another("the same under a global layer", log, `${limit}, layers: [{ name: all, key: global, rate: 90 }]`);
+  await underManyRoutes("reading 1,000,000 lines", (policy) => replay(policy, blob));
+  await underManyRoutes("on the open log", (policy) => log.replay(policy));
   const start = performance.now();
   const times = [];
   await log.recommend({ reject_at_most: 0.001 }, { onProgress: () => times.push((performance.now() - start) / 1000) });

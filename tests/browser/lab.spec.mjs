@@ -50,6 +50,21 @@ test("a request is picked by keyboard or pointer, for its response and record", 
   expect(await framesRequested(page)).toBe(0);
 });
 
+test("a condition is set by a control, and a route that nothing reaches is warned of", async ({ page }) => {
+  const lab = await openLab(page);
+  await lab.write(FLOOD);
+  await lab.button("Limits").click();
+  await lab.field("Only when").fill("method: POST");
+  await page.keyboard.press("Enter");
+  await expect(lab.editor).toHaveValue(/when: \{ method: POST \}/);
+  await expect(lab.main.locator(".lab-limits")).toContainText("only when the method is POST");
+  await lab.playToEnd();
+  await expect(lab.figure("Accepted")).toHaveText("100");
+
+  await lab.write("rate_limiter: { routes: { '~ ^/api': { rate: 1 }, /api/users: { rate: 2 } } }");
+  await expect(lab.main.getByText("No request reaches the route “/api/users”")).toBeVisible();
+});
+
 test("an error is shown at its line, and the last good scenario runs on", async ({ page }) => {
   const lab = await openLab(page);
   const bomb = "a: &a [x, x, x, x, x, x, x, x]\n" + [..."bcdefghi"].map((name, at) => `${name}: &${name} [${Array(8).fill(`*${"abcdefgh"[at]}`)}]`).join("\n");

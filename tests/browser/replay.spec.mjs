@@ -16,6 +16,7 @@ const region = (page, name) => page.getByRole("region", { name, exact: true });
 const sentence = (page) => region(page, "The answer").getByRole("status");
 const alert = (scope) => scope.locator(".alert[data-shown=true]");
 const select = (page, name, option) => page.getByRole("combobox", { name, exact: true }).selectOption(option);
+const policyEditor = (page) => page.getByLabel("Policy, in YAML");
 const choose = (page, ...files) => page.getByLabel("Log files").setInputFiles(files);
 
 async function open(page, query, ...files) {
@@ -275,8 +276,8 @@ test("a point of the frontier is picked by pointer or keyboard, replayed and exp
 
 test("a limit opens in the Lab, and the Lab's policy is replayed on the log that is still open", async ({ page }) => {
   await open(page, "rate=7&burst=4", file("a.log", QUIET + RUSH));
-  await button(page, "The Lab’s policy").click();
-  await expect(alert(page)).toContainText("The Lab has no policy of yours yet");
+  await button(page, "Whole policy").click();
+  await expect(policyEditor(page)).toHaveValue(/rate: 7\/s\s+burst: 4/);
   await button(page, "Quick limit").click();
 
   await page.getByRole("link", { name: "Open in the Lab" }).click();
@@ -286,9 +287,43 @@ test("a limit opens in the Lab, and the Lab's policy is replayed on the log that
   await expect.poll(() => page.evaluate(() => JSON.stringify(localStorage))).toContain("/login");
 
   await page.getByRole("link", { name: "Replay", exact: true }).click();
-  await button(page, "The Lab’s policy").click();
+  await button(page, "Whole policy").click();
   await expect(sentence(page)).toContainText("7 of 22 requests");
   await expect(page.getByRole("list", { name: "Routes" })).toContainText("/login 7 of 10 rejected");
+});
+
+test("a whole policy is edited beside its answer, and outlasts a mistake and a reload", async ({ page }) => {
+  const log = file("a.log", QUIET + RUSH + RUSH.replaceAll("GET /login", "POST //login"));
+  await open(page, "", log);
+  await button(page, "Whole policy").click();
+  const policy = "rate_limiter:\n  default: { rate: 100 }\n  routes:\n    POST /login: { limit: 3, window: 1min }\n";
+  await policyEditor(page).fill(policy);
+  await expect(sentence(page)).toContainText("7 of 32 requests");
+  await expect(page.getByRole("row", { name: /^POST \/login 10 7 / })).toBeVisible();
+  await expectAccessible(page);
+  await expectFitsPhone(page);
+
+  await policyEditor(page).fill(`${policy}  exempt: { ip: 198.51.100.0/99 }`);
+  await expect(alert(page)).toContainText(/line 5.*not an address or a range/i);
+  await policyEditor(page).fill(`${policy}  exempt: { ip: 198.51.100.0/24 }`);
+  await expect(sentence(page)).toContainText("None of 32 requests");
+  await page.reload();
+  await choose(page, log);
+  await expect(policyEditor(page)).toHaveValue(/198\.51\.100\.0\/24/);
+  await expect(sentence(page)).toContainText("None of 32 requests");
+});
+
+test("a cost in a unit is the sum of the fields that are chosen", async ({ page }) => {
+  await open(page, "", file("llm.csv", "time,in,out\n0.1,400,200\n0.2,400,200\n"));
+  await button(page, "Whole policy").click();
+  await policyEditor(page).fill("rate_limiter: { default: { rate: 1000/h, unit: tokens } }");
+  await expect(alert(page)).toContainText("no cost in tokens");
+  await select(page, "Cost in tokens", "in");
+  await expect(sentence(page)).toContainText("None of 2 requests");
+  await select(page, "Cost in tokens", "out");
+  await expect(sentence(page)).toContainText("1 of 2 requests");
+  await button(page, "Remove in").click();
+  await expect(sentence(page)).toContainText("None of 2 requests");
 });
 
 test("Back from the Lab finds the goal and the place, and the Lab's policy is the one that it showed", async ({ page }) => {
@@ -304,7 +339,7 @@ test("Back from the Lab finds the goal and the place, and the Lab's policy is th
   await page.goBack();
   await expect(finder.getByRole("textbox", { name: "Share" })).toHaveValue("10%");
   await expect(finder).toBeInViewport();
-  await button(page, "The Lab’s policy").click();
+  await button(page, "Whole policy").click();
   await expect(page.getByRole("group", { name: "The limits in words" })).toContainText("a burst of 8");
   await page.getByRole("link", { name: "Edit it in the Lab" }).click();
   await expect(page.locator("textarea")).toHaveValue(/burst: 8/);

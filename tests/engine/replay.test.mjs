@@ -27,6 +27,20 @@ test("several files, gzip members and UTF-16 are read", async () => {
   assert.equal((await replay(POLICY, [members, wide])).requests, 3);
 });
 
+test("costs are summed by unit, and each route gets a limit that meets the goal", async () => {
+  const blob = new Blob(["time,method,path,in,out\n0.1,POST,/chat,400,200\n0.2,POST,/chat,400,200\n0.3,GET,/chat,0,0\n"]);
+  const policy = "rate_limiter: { routes: { POST /chat: [{ rate: 5 }, { rate: 1000/h, unit: tokens }] } }";
+  assert.equal((await replay(policy, blob, { cost: { tokens: "in" } })).rejected, 0);
+  await assert.rejects(replay(policy, blob, { cost: "in" }), /no cost in tokens/);
+  assert.equal((await replay("rate_limiter: { default: { rate: 1000/h } }", blob, { cost: ["in", "out"] })).rejected, 1);
+
+  const log = await openLog(blob, { cost: { tokens: ["in", "out"] } });
+  const advice = await log.recommendRoutes(policy, { reject_at_most: 0 });
+  const { name, requests, rejected, recommended } = advice.find(({ unit }) => unit === "tokens");
+  assert.deepEqual([name, requests, rejected, recommended.rejected], ["POST /chat (tokens)", 2, 1, 0]);
+  log.close();
+});
+
 test("options name the fields", async () => {
   const table = new Blob(["when,who,tokens\n0.5,a,3\n0.75,b,1\n"]);
   assert.equal((await replay(POLICY, table)).rejected, 1);
