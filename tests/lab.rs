@@ -303,6 +303,7 @@ fn each_control_shows_what_is_in_force_and_changes_it() {
                     // Another unit would need a cost from each client.
                     InputKind::Text if control.label == "Unit" => &control.value,
                     InputKind::Text if control.label == "Method" => "PUT",
+                    InputKind::Text if control.label == "Path" => "/seven",
                     InputKind::Text if ["Only when", "Unless"].contains(&control.label) => {
                         "{ user: a }"
                     }

@@ -141,8 +141,11 @@ async function call(engine, request, options, ...files) {
   return JSON.parse(await engine.run(request, files.length ? files[0] : [], typeof onProgress === "function" ? parsing : options));
 }
 
-/** @param {Api.LogOptions} [options] */
-const fieldsOf = (options) => ({ ...options, onProgress: undefined, signal: undefined });
+/**
+ * The engine sorts each form of `cost` into `cost` and `costs` as it reads them.
+ * @param {Api.LogOptions} [options]
+ */
+const fieldsOf = (options) => /** @type {Api.Fields} */ ({ ...options, onProgress: undefined, signal: undefined });
 
 /** @type {typeof Api.simulate} */
 export async function simulate(scenario, options) {
