@@ -4,13 +4,13 @@
 # paid plan is never rejected.
 rate_limiter:
   layers:
-    - { name: free requests, rate: 20/min,
+    - { name: free RPM, rate: 20/min,
         burst: 10, when: { plan: free } }
-    - { name: free tokens, rate: 40000/min,
+    - { name: free TPM, rate: 40000/min,
         unit: tokens, when: { plan: free } }
-    - { name: pro requests, rate: 500/min,
+    - { name: pro RPM, rate: 500/min,
         when: { plan: pro } }
-    - { name: pro tokens, rate: 200000/min,
+    - { name: pro TPM, rate: 200000/min,
         unit: tokens, when: { plan: pro } }
 clients:
   - { name: chat, plan: free, traffic_rate: 1,

@@ -283,7 +283,7 @@ fn a_picked_request_names_its_route_its_conditions_and_the_unit_that_ran_out() {
         describe_request(&run, &run.observer().unwrap().requests(Outcome::Rejected)[0]),
         "Request 2 at 1 s, from group 1 to POST /v1/chat: rejected by the /v1/chat (tokens) route. It costs 150,000 tokens. \
          That limit ran out of tokens, with 53,333 left. Its route is /v1/chat. “writes” applies, as the method is POST, PUT or DELETE. \
-         “free” passes it over, being only for when the plan is free."
+         “free” applies only when the plan is free."
     );
 }
 

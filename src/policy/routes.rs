@@ -299,7 +299,7 @@ impl Policy {
                     (Some(tests), _) => format!("“{name}” applies, as {}.", in_words(tests)),
                     _ if when.is_empty() => return None,
                     _ => {
-                        format!("“{name}” passes it over, being only for when {}.", when.in_words())
+                        format!("“{name}” applies only when {}.", when.in_words())
                     }
                 })
             };

@@ -17,11 +17,15 @@ pub(super) fn frame(picture: &mut Picture, card: Area, dashed: bool) {
     outline.dashed = dashed;
 }
 
+/// How many letters fit on a line of a card.
+pub(super) fn letters(card: Area, tone: Tone) -> usize {
+    let letter = if tone == Tone::Strong { LETTER * 1.1 } else { LETTER };
+    (((card.width() - 4.0) / letter) as usize).max(2)
+}
+
 /// A centred line of text, cut to fit the card.
 pub(super) fn write(picture: &mut Picture, card: Area, y: f64, tone: Tone, text: &str) {
-    let letter = if tone == Tone::Strong { LETTER * 1.1 } else { LETTER };
-    let fits = (((card.width() - 4.0) / letter) as usize).max(2);
-    picture.label(at(card.x(0.5), y), Anchor::Middle, tone, &cut(text, fits));
+    picture.label(at(card.x(0.5), y), Anchor::Middle, tone, &cut(text, letters(card, tone)));
 }
 
 /// Writes a card's title and foot, and its note if there is room. Gives the area between them.

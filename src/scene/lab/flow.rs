@@ -43,9 +43,9 @@ pub fn draw(
 const GAP: f64 = 6.0;
 
 /// A limit in a few letters: "5/s", "100 in 60 s", "200k tokens/min".
-fn allowance(limit: &Limit) -> String {
-    let (rate, unit) =
-        (limit.rate(), limit.unit.as_ref().map_or_default(|unit| format!(" {unit}")));
+fn allowance(limit: &Limit, with_unit: bool) -> String {
+    let unit = limit.unit.as_ref().filter(|_| with_unit);
+    let (rate, unit) = (limit.rate(), unit.map_or_default(|unit| format!(" {unit}")));
     match (limit.algorithm.family, rate.to_string().split_once('/')) {
         (Family::Window, _) => {
             format!("{}{unit} in {}", short(limit.quota.limit), limit.quota.window)
@@ -170,11 +170,12 @@ impl DrawContext<'_> {
         let limit = &policy.limits()[number];
         let each =
             if limit_card.buckets * self.topology.copies() as u64 > 1 { " each" } else { "" };
-        let allowances = limit_card
-            .members()
-            .filter_map(|member| Some(allowance(&policy.limits()[member.limit?])));
-        let allowances = Vec::from_iter(allowances).join(", ")
-            + if limit_card.more.is_empty() { each } else { "" };
+        let allowances = |with_units| {
+            let members = limit_card.members().filter_map(|member| member.limit);
+            let members = members.map(|member| allowance(&policy.limits()[member], with_units));
+            Vec::from_iter(members).join(", ") + if limit_card.more.is_empty() { each } else { "" }
+        };
+        let allowances = allowances(allowances(true).len() <= cards::letters(card, Tone::Quiet));
         // A list's members have a word of their own after their route's name.
         let title = limit
             .name

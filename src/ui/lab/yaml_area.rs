@@ -103,7 +103,10 @@ fn colour(line: &str) -> Vec<(&'static str, &str)> {
                 parts.extend([("", &line[plain..word]), ("name", &line[word..=index])]);
                 (plain, word) = (index + 1, index + 1);
             }
-            b' ' | b',' | b'{' | b'[' => word = index + 1,
+            b',' => word = index + 1,
+            // A route's name may hold spaces and braces.
+            b' ' | b'{' | b'[' if index == word => word = index + 1,
+            b'-' if index == word && bytes.get(index + 1) == Some(&b' ') => word = index + 1,
             _ => {}
         }
     }
