@@ -112,6 +112,29 @@ fn routes_win_in_their_stated_order_however_the_file_lists_them() {
 }
 
 #[test]
+fn the_first_of_many_expressions_wins() {
+    let routes: String =
+        (0..120).rev().map(|number| format!("'~* ^/r{number}': {{ rate: 1 }}, ")).collect();
+    let policy = policy(&format!("routes: {{ {routes} }}"));
+    for (path, route) in [("/R119", "119"), ("/r70x", "70"), ("/r690", "69"), ("/r0", "0")] {
+        assert_eq!(met(&policy, &format!("path={path}")), format!("~* ^/r{route}"));
+    }
+    assert_eq!(met(&policy, "path=/s1"), "");
+}
+
+#[test]
+fn a_log_without_methods_or_addresses_says_so() {
+    let log = Rc::new(Log::read(b"time,client,path\n1.5,a,/login\n", Default::default()).unwrap());
+    let replay = |limits| Replay::new(log.clone(), policy(limits));
+    assert!(
+        replay("routes: { POST /login: { rate: 1 } }").unwrap().report().warnings[0]
+            .contains("counts as a GET")
+    );
+    let refusal = replay("default: { rate: 1 }, exempt: { ip: 10.0.0.0/8 }").err().unwrap();
+    assert!(refusal.to_string().contains("the log has no ip"));
+}
+
+#[test]
 fn paths_are_normalised_as_nginx_does_it() {
     for (given, normal) in [
         ("//a///b?c//d", "/a/b"),
@@ -135,6 +158,10 @@ fn a_bad_pattern_range_or_unit_is_an_error_at_its_line_with_its_remedy() {
         ("routes: { '~ (a': off }", "unclosed group. Put \\ before"),
         ("routes: { '~ ^/(?!api)': off }", "use unless, exempt"),
         ("routes: { '~ (a{999}){999}': off }", "too large"),
+        ("routes: { '~ ^/caf[ée]': off }", "write (é|e)"),
+        ("routes: { ANY /a: off }", "leave the method out"),
+        ("exempt: { agent: '~*bot' }", "needs a space"),
+        ("layers: [{ rate: 1, when: [] }]", "is an empty list"),
         ("routes: { '~^/a': off }", "needs ~ and a space"),
         ("routes: { '/*.css': off }", "one whole segment"),
         ("routes: { 'GET|POST /a': off }", "when: { method: [POST, PUT] }"),
@@ -305,7 +332,11 @@ fn only_a_route_that_nothing_can_reach_is_warned_of() {
         "~ ^/x/[^/]+$",
         "/x",
         "/api",
+        r"~ \badmin\b",
         "GET /a/*",
+        "POST /a/*",
+        "PUT /a/*",
+        "DELETE /a/*",
         "/a/*",
         "/a/1",
         "/100%25",
@@ -316,6 +347,8 @@ fn only_a_route_that_nothing_can_reach_is_warned_of() {
         warnings(&["~ ^/api", "/api/users"]),
         "No request reaches the route “/api/users”: “~ ^/api” takes its requests first."
     );
+    assert!(warnings(&["/login POST"]).contains("Put its method first"));
+    assert!(warnings(&["/files/{id}.json"]).contains("write a regular expression"));
     assert!(warnings(&["/a/{id}", "/a/:name"]).contains("“/a/:name”: “/a/{id}” takes"));
     assert!(
         warnings(&["/health/db"]).contains("exempt")

@@ -194,7 +194,12 @@ impl Reader {
         let mut scope = default.map_or_default(|default| default.1.clone());
         for (name, conditions) in [("when", &mut scope.when), ("unless", &mut scope.unless)] {
             if let Some(field) = fields.get(name) {
-                *conditions = conditions::read(field, &self.expressions)?;
+                let own = conditions::read(field, &self.expressions)?;
+                // An empty list only sets aside what a route would inherit.
+                if name == "when" && own.is_empty() && conditions.is_empty() {
+                    return Err(field.error("is an empty list; give it a condition, or remove it"));
+                }
+                *conditions = own;
             }
         }
         self.units.extend(written.0.unit.clone());

@@ -8,6 +8,7 @@ use ipnet::IpNet;
 
 use super::RoutePattern;
 use super::expression::Expression;
+use super::expression_set::ExpressionSet;
 use super::pattern::read_method;
 use crate::limiter::{Invalid, keywords};
 
@@ -58,7 +59,7 @@ pub(crate) struct FieldTest {
     /// In order, and none inside another, once it is in a [`Conditions`].
     pub ranges: Vec<IpNet>,
     pub patterns: Vec<RoutePattern>,
-    pub expressions: Vec<Expression>,
+    pub expressions: ExpressionSet,
 }
 
 impl FieldTest {
@@ -69,18 +70,24 @@ impl FieldTest {
 
     /// Says whether the value is a regular expression.
     pub fn add(&mut self, value: &str) -> Result<bool, Invalid> {
-        let expressions = self.expressions.len();
+        let expressions = self.expressions.members().len();
         match self.field {
             RequestField::Path => self.patterns.push(value.parse()?),
             _ if let Some(expression) = Expression::read(value) => {
                 self.expressions.push(expression?)
+            }
+            _ if value.starts_with("~*") || value.starts_with("~^") => {
+                return Err(Invalid::value(
+                    value,
+                    "needs a space after ~ or ~* to be a regular expression, like ~* bot",
+                ));
             }
             RequestField::Ip => self.ranges.push(range(value)?),
             RequestField::Method => drop(self.exact.insert(read_method(value)?)),
             _ => drop(self.exact.insert(value.into())),
         }
         self.written.push(value.into());
-        Ok(self.expressions.len() > expressions
+        Ok(self.expressions.members().len() > expressions
             || self.patterns.last().is_some_and(RoutePattern::is_expression))
     }
 
@@ -92,7 +99,7 @@ impl FieldTest {
         };
         self.exact.contains(value)
             || (!self.ranges.is_empty() && canonical_address(value).is_some_and(in_range))
-            || self.expressions.iter().any(|expression| expression.matches(value))
+            || self.expressions.matching(value).next().is_some()
     }
 
     fn holds(&self, facts: &RequestFacts) -> bool {

@@ -7,7 +7,8 @@ use crate::limiter::Invalid;
 
 /// How many requests are tried for one limit.
 const MOST_TRIES: usize = 200;
-const METHODS: [&str; 3] = ["GET", "POST", "OPTIONS"];
+/// The last stands for all that no policy names.
+const METHODS: [&str; 5] = ["GET", "POST", "PUT", "DELETE", "OTHER"];
 
 /// A request's facts, owned.
 #[derive(Clone, Debug, Default)]
@@ -60,9 +61,11 @@ impl ExampleRequest {
             .iter()
             .cloned()
             .chain(ranges)
-            .chain(test.expressions.iter().map(|it| it.example(1)));
-        let value = values
-            .nth(variant % (test.exact.len() + test.ranges.len() + test.expressions.len()).max(1));
+            .chain(test.expressions.members().iter().map(|it| it.example(1)));
+        let value = values.nth(
+            variant
+                % (test.exact.len() + test.ranges.len() + test.expressions.members().len()).max(1),
+        );
         value.into_iter().fold(self, |request, value| request.with(test.field, value))
     }
 }
@@ -102,10 +105,17 @@ impl Policy {
             .find(|request| self.chain(self.resolve(request.facts())).any(|met| met == limit))
     }
 
-    /// A sentence for each of the first routes that no request reaches. Each is tried with paths
+    /// A sentence for each of the first routes that no request reaches, or no likely one. Each is tried with paths
     /// and methods as different as it allows.
     pub fn warnings(&self) -> Vec<String> {
         let warning = |(number, route): (usize, &RouteEntry)| {
+            if let Some(advice) = route.pattern.likely_slip() {
+                return Some(format!(
+                    "The route {}.",
+                    Invalid::value(&route.name, &format!("is matched as plain text. {advice}"))
+                        .message
+                ));
+            }
             let mut taken = ExampleRequest::default()
                 .along(&route.pattern)
                 .map(|request| self.resolve(request.facts()))

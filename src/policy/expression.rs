@@ -36,10 +36,16 @@ impl Expression {
             let advice = match &error {
                 regex::Error::Syntax(told) => {
                     let cause = told.lines().last().unwrap_or_default().trim_prefix("error: ");
-                    match cause.contains("not supported") {
-                        true => format!("{cause}. To leave something out, use unless, exempt or a route that is off"),
-                        false => format!("{cause}. Put \\ before a mark that stands for itself"),
-                    }
+                    let remedy = match cause {
+                        _ if cause.contains("not supported") => {
+                            "To leave something out, use unless, exempt or a route that is off"
+                        }
+                        _ if cause.contains("Unicode") => {
+                            "It matches bytes, so write (é|e) in place of [ée]"
+                        }
+                        _ => "Put \\ before a mark that stands for itself",
+                    };
+                    format!("{cause}. {remedy}")
                 }
                 _ => "it is too large. Repeat less, or split it in two".into(),
             };

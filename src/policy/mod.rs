@@ -8,6 +8,7 @@ mod condition;
 mod enforcer;
 mod examples;
 mod expression;
+mod expression_set;
 mod key;
 mod keyed;
 mod layers;

@@ -40,6 +40,12 @@ pub(crate) fn check_path(path: &str) -> Result<(), Invalid> {
 
 /// A method in upper case.
 pub(crate) fn read_method(text: &str) -> Result<String, Invalid> {
+    if ["ANY", "ALL"].iter().any(|word| word.eq_ignore_ascii_case(text)) {
+        return Err(Invalid::value(
+            text,
+            "is not a method; leave the method out to cover them all",
+        ));
+    }
     match !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_alphabetic() || byte == b'-') {
         true => Ok(text.to_ascii_uppercase()),
         false => Err(Invalid::value(
@@ -143,6 +149,18 @@ impl RoutePattern {
         }
     }
 
+    /// Advice on a path that is valid, but was most likely meant as something else.
+    pub(super) fn likely_slip(&self) -> Option<&'static str> {
+        let PathPattern::Prefix { segments, .. } = &self.path else { return None };
+        segments.iter().flatten().find_map(|segment| match segment.rsplit_once(' ') {
+Some((_, "GET" | "POST" | "PUT" | "PATCH" | "DELETE")) => Some("Put its method first"),
+_ if segment.ends_with('$') || (segment.contains('{') && segment.contains('}')) => {
+Some("For a part of a segment, or the end of the path, write a regular expression, like ~ ^/files/[^/]+\\.json$")
+}
+_ => None,
+})
+    }
+
     /// Where several routes match, the greatest wins, and the first among equals.
     pub(crate) fn precedence(&self) -> impl Ord + use<> {
         match &self.path {
@@ -170,8 +188,8 @@ impl RoutePattern {
             }
             PathPattern::Expression(expression) => {
                 let (middle, ending) =
-                    (expression.example(variant / 4), ["", "/x9"][variant / 2 % 2]);
-                format!("{}{middle}{ending}", ["", "/file"][variant % 2])
+                    (expression.example(variant / 6), ["", "/x9"][variant / 3 % 2]);
+                format!("{}{middle}{ending}", ["", "/file", "/"][variant % 3])
             }
         };
         let escaped =

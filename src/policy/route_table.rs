@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::RoutePattern;
+use super::expression_set::ExpressionSet;
 use super::pattern::PathPattern;
 
 /// One of a policy's routes.
@@ -32,8 +33,8 @@ pub(super) struct RouteTable {
     pub order: Vec<usize>,
     /// By route, its place in `order`.
     places: Vec<usize>,
-    /// How many of the first in `order` are regular expressions.
-    expressions: usize,
+    /// Those of the first routes in `order`.
+    expressions: ExpressionSet,
     /// The first is the root.
     nodes: Vec<Node>,
 }
@@ -43,12 +44,15 @@ impl RouteTable {
         let mut order = Vec::from_iter(0..entries.len());
         order.sort_by_cached_key(|&route| Reverse(entries[route].pattern.precedence()));
         let (mut places, mut expressions, mut nodes) =
-            (vec![0; entries.len()], 0, vec![Node::default()]);
+            (vec![0; entries.len()], ExpressionSet::default(), vec![Node::default()]);
         for (place, &route) in order.iter().enumerate() {
             places[route] = place;
-            let PathPattern::Prefix { segments, .. } = &entries[route].pattern.path else {
-                expressions += 1;
-                continue;
+            let segments = match &entries[route].pattern.path {
+                PathPattern::Prefix { segments, .. } => segments,
+                PathPattern::Expression(expression) => {
+                    expressions.push(expression.clone());
+                    continue;
+                }
             };
             let mut node = 0;
             for segment in segments {
@@ -91,7 +95,7 @@ impl RouteTable {
         let mut prefixes = Vec::new();
         self.gather(0, path.trim_prefix('/').split('/'), &mut prefixes);
         prefixes.sort_unstable_by_key(|&route| self.places[route]);
-        let candidates = self.order[..self.expressions].iter().copied().chain(prefixes);
-        candidates.filter(move |&route| self.entries[route].pattern.covers(path))
+        prefixes.retain(|&route| self.entries[route].pattern.covers(path));
+        self.expressions.matching(path).map(|place| self.order[place]).chain(prefixes)
     }
 }

@@ -7,7 +7,7 @@ use super::interner::number;
 use super::log::{Column, NOBODY, Numbering};
 use super::{FieldRole, Log};
 use crate::limiter::Invalid;
-use crate::policy::{Identity, Key, Policy, RequestField, normal_path};
+use crate::policy::{Identity, Key, Policy, RequestField, canonical_address, normal_path};
 
 /// The field that each key reads. A log with no client field is all one client's.
 const FIELDS: [(Key, FieldRole); 5] = [
@@ -51,7 +51,8 @@ impl Log {
         let is_read = |role: FieldRole| {
             role == FieldRole::Method
                 || self.summary.has(role)
-                || (role == FieldRole::Ip && self.has(FieldRole::Client))
+                || (role == FieldRole::Ip
+                    && self.clients.iter().any(|name| canonical_address(name).is_some()))
         };
         let lacking = RequestField::ALL
             .into_iter()
@@ -64,6 +65,15 @@ impl Log {
                 "remove the condition",
             ))
         })
+    }
+
+    /// The policy's warnings, and one where the log gives its methods nothing to tell apart.
+    pub(super) fn warnings(&self, policy: &Policy) -> Vec<String> {
+        let mut warnings = policy.warnings();
+        if policy.asks(RequestField::Method) && self.names(RequestField::Method).len() == 0 {
+            warnings.push("The policy names methods, but each request of this log counts as a GET. If a field holds the method, choose it.".into());
+        }
+        warnings
     }
 
     /// The column that holds a field, unless that is the path, or an address that is the client.

@@ -119,7 +119,7 @@ impl Replay {
                 .map(top_path)
                 .collect(),
             routes: self.routes().into_iter().map(|(_, counts)| counts).collect(),
-            warnings: self.policy.warnings(),
+            warnings: self.log.warnings(&self.policy),
             limits: self.limits(),
         }
     }

@@ -313,6 +313,22 @@ test("a whole policy is edited beside its answer, and outlasts a mistake and a r
   await expect(sentence(page)).toContainText("None of 32 requests");
 });
 
+test("a policy that the browser can't store outlasts a visit to the quick limit", async ({ page }) => {
+  await open(page, "", file("a.log", QUIET + RUSH));
+  await button(page, "Whole policy").click();
+  await page.evaluate(() => {
+    Storage.prototype.setItem = () => {
+      throw new DOMException("full", "QuotaExceededError");
+    };
+  });
+  await policyEditor(page).fill("rate_limiter: { routes: { POST /login: { rate: 99 } } }");
+  await button(page, "Quick limit").click();
+  await button(page, "Whole policy").click();
+  await expect(policyEditor(page)).toHaveValue(/rate: 99/);
+  await expect(page.getByText("This browser keeps no drafts")).toBeVisible();
+  await expect(page.getByText("each request of this log counts as a GET")).toBeVisible();
+});
+
 test("a cost in a unit is the sum of the fields that are chosen", async ({ page }) => {
   await open(page, "", file("llm.csv", "time,in,out\n0.1,400,200\n0.2,400,200\n"));
   await button(page, "Whole policy").click();

@@ -127,7 +127,7 @@ impl Variables {
             .exact
             .iter()
             .map(|value| exactly(value))
-            .chain(test.expressions.iter().map(of_expression));
+            .chain(test.expressions.members().iter().map(of_expression));
         let mut options = Vec::from_iter(self.any_match(source, values.collect()));
         if !test.ranges.is_empty() {
             let ranges: String =

@@ -111,7 +111,7 @@ fn ScenarioWorkspace() -> impl IntoView {
             <section class="card lab-source" class:dropping=upload.hovering aria-label="The scenario">
                 <Settings document />
                 <Editor document />
-                {move || limits_in_words(&session.scenario().policy)}
+                {move || { let policy = &session.scenario().policy; limits_in_words(policy, policy.warnings()) }}
                 <p class="hint" hidden=move || stopped() || !session.scenario().clients_are_default>
                     "With no clients in the file, stand-ins test each limit."
                 </p>

@@ -17,7 +17,7 @@ use crate::ui::table::{Rows, table};
 const MOST_ROWS: usize = 40;
 
 /// Each limit, said back in words.
-pub fn limits_in_words(policy: &Policy) -> AnyView {
+pub fn limits_in_words(policy: &Policy, warnings: Vec<String>) -> AnyView {
     let limits = policy.limits();
     let named = |(number, limit): (usize, &crate::policy::Limit)| {
         (cut(&limit.name, LONGEST_NAME), policy.limit_in_words(number))
@@ -41,7 +41,7 @@ pub fn limits_in_words(policy: &Policy) -> AnyView {
         |(name, words): (String, String)| view! { <div><dt>{name}</dt><dd>{words}</dd></div> };
     view! {
         <div class="lab-words" role="group" aria-label="The limits in words" tabindex="0">
-            {policy.warnings().into_iter().map(warning).collect_view()}
+            {warnings.into_iter().map(warning).collect_view()}
             <dl class="lab-limits">{entries.chain(rest).map(entry).collect_view()}</dl>
         </div>
     }

@@ -10,7 +10,8 @@ use crate::ui::lab::{YamlArea, drafts, limits_in_words, link};
 #[component]
 pub fn PolicyEditor(results: ReplayResults) -> impl IntoView {
     let state = results.state;
-    let (typed, kept) = (RwSignal::new(state.policy_text.get_untracked()), RwSignal::new(true));
+    let typed = RwSignal::new(state.policy_text.get_untracked());
+    let warnings = Memo::new(move |_| results.with(|answer| answer.report.warnings.clone()));
     let wrong = Memo::new(move |_| {
         read_policy(&state.policy_text.read()).err().map(|error| error.place.line)
     });
@@ -22,7 +23,7 @@ pub fn PolicyEditor(results: ReplayResults) -> impl IntoView {
     let typing = Debounce::default();
     let write = move |event: web_sys::Event| {
         let text = event_target_value(&event);
-        kept.set(drafts::write_from_elsewhere(
+        state.unsaved.set(!drafts::write_from_elsewhere(
             &mut state.draft.write_value(),
             &typed.read_untracked(),
             &text,
@@ -34,9 +35,9 @@ pub fn PolicyEditor(results: ReplayResults) -> impl IntoView {
         <div class="policy">
             <YamlArea label="Policy, in YAML" text=typed.into() wrong=wrong.into() on:input=write on:focusout=move |_| apply() />
             <div class="beside">
-                {move || results.plan.get().map(|plan| limits_in_words(&plan.policy))}
+                {move || results.plan.get().map(|plan| limits_in_words(&plan.policy, warnings.get()))}
                 <p class="hint">
-                    {live(move || if kept.get() { "The Lab has the same text. " } else { "This browser keeps no drafts, so copy the text before you leave. " }.into())}
+                    {live(move || if !state.unsaved.get() { "The Lab has the same text. " } else { "This browser keeps no drafts, so copy the text before you leave. " }.into())}
                     <a href=link::plain().hash()>"Edit it in the Lab"</a>
                 </p>
             </div>

@@ -50,6 +50,8 @@ pub struct ReplayState {
     /// The text of that policy, and the draft that editing it here last wrote.
     pub policy_text: RwSignal<String>,
     pub draft: StoredValue<Option<(u32, String)>>,
+    /// Whether the browser refused that draft, so that this is the only copy.
+    pub unsaved: RwSignal<bool>,
     pub pinned: RwSignal<Option<Rc<ChosenPolicy>>, LocalStorage>,
     pub goals: RwSignal<Goals>,
     /// The last answers. With them the page has its whole length at once, so Back finds its place.
@@ -63,7 +65,9 @@ impl ReplayState {
         let quick = || {
             untrack(|| self.quick.read().scenario().or_else(|_| QuickLimit::default().scenario()))
         };
-        self.policy_text.set(drafts::current().or_else(|| quick().ok()).unwrap_or_default());
+        if !self.unsaved.get_untracked() {
+            self.policy_text.set(drafts::current().or_else(|| quick().ok()).unwrap_or_default());
+        }
     }
 
     pub(super) fn start_worker(self) {
