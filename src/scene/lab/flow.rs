@@ -170,12 +170,14 @@ impl DrawContext<'_> {
         let limit = &policy.limits()[number];
         let each =
             if limit_card.buckets * self.topology.copies() as u64 > 1 { " each" } else { "" };
-        let allowances = |with_units| {
+        let allowances = |(with_units, each)| {
             let members = limit_card.members().filter_map(|member| member.limit);
             let members = members.map(|member| allowance(&policy.limits()[member], with_units));
             Vec::from_iter(members).join(", ") + if limit_card.more.is_empty() { each } else { "" }
         };
-        let allowances = allowances(allowances(true).len() <= cards::letters(card, Tone::Quiet));
+        let fits = |text: &String| text.len() <= cards::letters(card, Tone::Quiet);
+        let fuller = [(true, each), (false, each)].into_iter().map(allowances).find(fits);
+        let allowances = fuller.unwrap_or_else(|| allowances((false, "")));
         // A list's members have a word of their own after their route's name.
         let title = limit
             .name
