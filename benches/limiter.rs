@@ -19,7 +19,7 @@ use governor::nanos::Nanos;
 use governor::state::keyed::KeyedStateStore;
 use ratelab::config::read_limit;
 use ratelab::limiter::number::counted;
-use ratelab::limiter::{ALGORITHMS, Quota, Rule, Time, gcra::Gcra, token_bucket::TokenBucket};
+use ratelab::limiter::{ALGORITHMS, Quota, QuotaRule, Time, gcra::Gcra, token_bucket::TokenBucket};
 use ratelab::policy::{Enforcer, Identity, KeyedLimiter, Limit, Policy, Request};
 use ratelab::sim::random::Random;
 use support::{best_of, row};
@@ -99,7 +99,7 @@ fn governor<K: Hash + Eq + Clone>(load: &Load<K>) -> [(f64, u64); 2] {
     [fastest, time(load, RateLimiter::dashmap_with_clock(quota, Told(&now)))]
 }
 
-fn ours<K: Hash + Eq + Clone, R: Rule>(load: &Load<K>, quota: &Quota) -> (f64, u64) {
+fn ours<K: Hash + Eq + Clone, R: QuotaRule>(load: &Load<K>, quota: &Quota) -> (f64, u64) {
     let mut limiter = KeyedLimiter::<K, R>::new(quota);
     load.time(|key, now| limiter.admit(key, now, 1).passes())
 }

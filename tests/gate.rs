@@ -241,13 +241,20 @@ fn random_use_of_the_controls_keeps_the_lanes_in_step() {
 #[derive(Clone)]
 struct EveryTenth;
 
-impl Rule for EveryTenth {
-    type State = u64;
-    const CHARGES_REJECTED: bool = true;
-
+impl ratelab::limiter::QuotaRule for EveryTenth {
     fn new(_: &Quota) -> Self {
         Self
     }
+
+    fn adopt(&self, _: &mut u64, _: &Self, _: Time) {}
+}
+
+impl Rule for EveryTenth {
+    type State = u64;
+    fn records_refusals(&self) -> bool {
+        true
+    }
+
     fn fresh(&self) -> u64 {
         0
     }
@@ -274,7 +281,6 @@ impl Rule for EveryTenth {
     fn full_after(&self, _: &u64, _: Time) -> Span {
         Span::ZERO
     }
-    fn adopt(&self, _: &mut u64, _: &Self, _: Time) {}
     fn gauge(&self, _: &u64, _: Time) -> Gauge {
         Gauge::Level { tokens: 0.0, capacity: 1 }
     }

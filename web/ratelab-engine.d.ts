@@ -1,10 +1,10 @@
 /** Ratelab's limiters, simulator and log replay. Bad input rejects with an `Error` that names the cause. */
 
-import type { Algorithm, Compared, Fields, Goal, JobRequest, Key, Point, Replay, RouteAdvice, RunTotals, Simulation, Stretch, Summary } from "./ratelab-types.d.ts";
+import type { Algorithm, Compared, ComparedLimiter, Conversion, Fields, Goal, JobRequest, Key, Point, Replay, RouteAdvice, RunTotals, Simulation, Stretch, Summary } from "./ratelab-types.d.ts";
 
 export type * from "./ratelab-types.d.ts";
 
-/** A limit as in a scenario file: `rate` and `burst`, or `limit` and `window`. */
+/** A limit as in a scenario file: `rate` and `burst`, or `limit` and `window`, or a `limiter` and its `options`. */
 export interface Limit {
   algorithm?: Algorithm;
   /** Per second, or like `"100/min"`. */
@@ -14,6 +14,14 @@ export interface Limit {
   /** Seconds, or like `"250ms"`. */
   window?: number | string;
   max_wait?: number | string;
+  window_start?: "clock" | "first-request";
+  count_rejected?: boolean;
+  refill_every?: number | string;
+  block?: number | string;
+  /** A real limiter, such as `"express-rate-limit"`. */
+  limiter?: string;
+  /** In that limiter's own names. */
+  options?: Record<string, string | number | boolean | (string | number)[]>;
   /** What it counts, such as `"tokens"`. With one, `rate` may reach 10⁹ a second. */
   unit?: string;
   enforce?: boolean;
@@ -44,6 +52,9 @@ export function decide(limit: Limit, atMs: ArrayLike<number>, costs?: ArrayLike<
 /** Runs a scenario, given as YAML or JSON, to its end. */
 export function simulate(scenarioText: string, options?: Control): Promise<Simulation>;
 
+/** Turns nginx configuration, ingress-nginx annotations, or a Traefik or Envoy rate limit into a scenario. `part` is a place in the result's `parts`. */
+export function convert(text: string, options?: Control & { part?: number }): Promise<Conversion>;
+
 /** Sends a log through a scenario's policy. */
 export function replay(scenarioText: string, blob: Files, options?: LogOptions): Promise<Replay>;
 
@@ -65,6 +76,8 @@ export interface Log {
   replay(scenarioText: string, options?: Control): Promise<Replay>;
   /** The policy under each of the six algorithms. */
   compare(scenarioText: string, options?: Control<Compared>): Promise<Compared[]>;
+  /** The policy as near as each real limiter comes to it. */
+  compareLimiters(scenarioText: string, options?: Control<ComparedLimiter>): Promise<ComparedLimiter[]>;
   /** The smallest burst that meets the goal at each of some round rates, fastest first. `without` names clients to leave out. */
   recommend(goal: Goal, options?: Control<Point> & { key?: Key; without?: string[] }): Promise<Point[]>;
   /** For each layer and route of the policy: its requests, its rejections, and a token bucket that meets the goal on them. */

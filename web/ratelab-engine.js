@@ -152,6 +152,11 @@ export async function simulate(scenario, options) {
   return call(await connect(), { Simulate: { scenario } }, options);
 }
 
+/** @type {typeof Api.convert} */
+export async function convert(text, options) {
+  return call(await connect(), { Convert: { text, part: options?.part } }, options);
+}
+
 /** @type {typeof Api.replay} */
 export async function replay(scenario, blob, options) {
   return call(await connect(), { ReplayFiles: { scenario, options: fieldsOf(options) } }, options, blob);
@@ -164,6 +169,7 @@ export async function openLog(blob, options) {
     summary: await call(engine, { OpenLog: { options: fieldsOf(options) } }, options, blob),
     replay: (scenario, options) => call(engine, { ReplayLog: { scenario } }, options),
     compare: (scenario, options) => call(engine, { Compare: { scenario } }, options),
+    compareLimiters: (scenario, options) => call(engine, { CompareLimiters: { scenario } }, options),
     clientsCsv: (scenario, options) => call(engine, { ListClients: { scenario } }, options),
     recommend: (goal, options) => call(engine, { Recommend: { goal, key: options?.key, without: options?.without } }, options),
     recommendRoutes: (scenario, goal, options) => call(engine, { RecommendRoutes: { scenario, goal, without: options?.without } }, options),

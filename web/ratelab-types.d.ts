@@ -72,6 +72,11 @@ met_outage: number, };
 export type Compare = { scenario: string, };
 
 /**
+ * Replays a policy as near as each real limiter comes to it.
+ */
+export type CompareLimiters = { scenario: string, };
+
+/**
  * The same policy, enforced by one of the algorithms.
  */
 export type Compared = { algorithm: Algorithm, accepted: number, delayed: number, rejected: number,
@@ -79,6 +84,53 @@ export type Compared = { algorithm: Algorithm, accepted: number, delayed: number
  * Requests that passed only because a limit is a dry run.
  */
 would_reject: number, clients_delayed: number, clients_rejected: number, longest_delay_ms: number, delayed_if_spread: number | null, rejected_if_spread: number | null, clients_rejected_if_spread: number | null, };
+
+/**
+ * The same policy, as near as one of the real limiters comes to it.
+ */
+export type ComparedLimiter = { limiter: string,
+/**
+ * Those of a lone limit, in words. It is empty where there are several.
+ */
+options: string,
+/**
+ * What had to change in the first limit that it could not say. It may be empty.
+ */
+changes: string,
+/**
+ * How it departs from the textbook.
+ */
+departure: string, accepted: number, delayed: number, rejected: number,
+/**
+ * Requests that passed only because a limit is a dry run.
+ */
+would_reject: number, clients_delayed: number, clients_rejected: number, longest_delay_ms: number, delayed_if_spread: number | null, rejected_if_spread: number | null, clients_rejected_if_spread: number | null, };
+
+/**
+ * What [`convert`] gives.
+ */
+export type Conversion = {
+/**
+ * The text of a scenario file.
+ */
+scenario: string,
+/**
+ * A sentence, with its line, for each thing that bears on limits and was not carried over as it is.
+ */
+notes: Array<string>, product: string,
+/**
+ * The server blocks, middlewares, Ingresses or filters that there are to choose between.
+ */
+parts: Array<string>,
+/**
+ * The place among them of the one that was converted.
+ */
+part: number, };
+
+/**
+ * Converts another product's configuration.
+ */
+export type Convert = { text: string, part?: number, };
 
 /**
  * How to read 01/02/2025.
@@ -198,7 +250,7 @@ candidates: Array<Candidate>, };
 /**
  * Any job, as it crosses to the engine.
  */
-export type JobRequest = { "Simulate": Simulate } | { "ReplayFiles": ReplayFiles } | { "OpenLog": OpenLog } | { "ReplayLog": ReplayLog } | { "ListClients": ListClients } | { "Compare": Compare } | { "Recommend": Recommend } | { "RecommendRoutes": RecommendRoutes } | { "FindExcerpt": FindExcerpt };
+export type JobRequest = { "Simulate": Simulate } | { "ReplayFiles": ReplayFiles } | { "OpenLog": OpenLog } | { "ReplayLog": ReplayLog } | { "ListClients": ListClients } | { "Compare": Compare } | { "CompareLimiters": CompareLimiters } | { "Convert": Convert } | { "Recommend": Recommend } | { "RecommendRoutes": RecommendRoutes } | { "FindExcerpt": FindExcerpt };
 
 /**
  * What requests must have in common to share a bucket.

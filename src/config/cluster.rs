@@ -22,7 +22,11 @@ pub fn read(section: YamlField<'_>, policy: &Policy) -> Result<Cluster, Error> {
     let cluster = Cluster {
         nodes,
         balancer: fields.parse("balancer")?.unwrap_or(usual.balancer),
-        store: fields.optional("store", |field| field.read(store))?.unwrap_or(usual.store),
+        store: match fields.optional("store", |field| field.read(store))? {
+            Some(store) => store,
+            None => StoreKind::usual(policy)
+                .map_err(|invalid| fields.error("store", &invalid.message))?,
+        },
         latency: fields.optional("latency", latency)?.unwrap_or(usual.latency),
         clock: fields.parse("clock")?.unwrap_or(usual.clock),
         skew: fields.optional("skew", |field| skews(field, nodes))?.unwrap_or_default(),
@@ -33,7 +37,14 @@ pub fn read(section: YamlField<'_>, policy: &Policy) -> Result<Cluster, Error> {
             .collect::<Result<_, _>>()?,
     };
     cluster.store.check(policy).map_err(|invalid| fields.error("store", &invalid.message))?;
-    Ok(cluster)
+    let unmodelled = [("clock", cluster.clock != usual.clock), ("ttl", cluster.ttl.is_some())];
+    match unmodelled.into_iter().find(|&(_, given)| given && cluster.has_script_of_own(policy)) {
+        Some((name, _)) => {
+            Err(fields
+                .error(name, "applies only where the store holds plain token buckets; remove it"))
+        }
+        None => Ok(cluster),
+    }
 }
 
 fn store(text: &str) -> Result<StoreKind, Invalid> {

@@ -21,13 +21,21 @@ pub fn field_text(text: &str, path: &[&str]) -> Option<String> {
 
 /// Whether the file has a list at `path`.
 pub(crate) fn is_list(text: &str, path: &[&str]) -> bool {
-    let is_list = |root| {
-        Some(matches!(
-            path.iter().try_fold(&root, |node, step| Some(child(node, step)?.value))?.value,
-            Value::List(_)
+    has(text, path, |value| matches!(value, Value::List(_)))
+}
+
+/// Whether the file has a mapping at `path`.
+pub(crate) fn is_mapping(text: &str, path: &[&str]) -> bool {
+    has(text, path, |value| matches!(value, Value::Map(_)))
+}
+
+fn has(text: &str, path: &[&str], is_wanted: fn(&Value) -> bool) -> bool {
+    let found = |root| {
+        Some(is_wanted(
+            &path.iter().try_fold(&root, |node, step| Some(child(node, step)?.value))?.value,
         ))
     };
-    yaml::parse(text).ok().and_then(is_list).unwrap_or(false)
+    yaml::parse(text).ok().and_then(found).unwrap_or(false)
 }
 
 /// Sets the field at `path`, and adds what is missing on the way. A number past the end of a list

@@ -1,4 +1,4 @@
-//! Scenario files in, and configuration for real servers out.
+//! Scenario files and other products' configuration in, and configuration for real servers out.
 
 pub mod export;
 #[doc(hidden)]
@@ -8,19 +8,22 @@ pub mod presets;
 
 mod cluster;
 mod conditions;
+mod convert;
 mod costs;
 mod edit;
 mod error;
 mod fields;
 mod policy;
+mod real;
 mod scenario;
 mod write;
 mod yaml;
 
-pub(crate) use edit::is_list;
+pub use convert::{Conversion, convert, recognise};
 pub use edit::{field_text, remove_field, set_field};
+pub(crate) use edit::{is_list, is_mapping};
 pub use error::{Error, Position};
-pub use write::{conditions_text, costs_text, fault_text, quoted, write_policy};
+pub use write::{conditions_text, costs_text, fault_text, options_text, quoted, write_policy};
 pub use yaml::MAX_SCENARIO_BYTES;
 
 use crate::policy::{Limit, Policy};
@@ -31,17 +34,34 @@ const SECTIONS: [&str; 5] = ["rate_limiter", "clients", "cluster", "duration", "
 
 /// Reads a scenario file. One without clients gets some that exercise each of its limits.
 pub fn read_scenario(text: &str) -> Result<Scenario, Error> {
-    scenario::read(&sections(&yaml::parse(text)?)?)
+    read_sections(text, scenario::read)
 }
 
 /// Reads the policy of a scenario file, and leaves its clients and cluster unread.
 pub fn read_policy(text: &str) -> Result<Policy, Error> {
-    policy::read(&sections(&yaml::parse(text)?)?)
+    read_sections(text, policy::read)
 }
 
 /// Reads one limit, such as `{"rate": "5/s", "burst": 10}`, from JSON or YAML.
 pub fn read_limit(text: &str) -> Result<Limit, Error> {
     policy::read_alone(YamlField::root("a limit", &yaml::parse(text)?))
+}
+
+fn read_sections<T>(
+    text: &str,
+    read: fn(&YamlMapping<'_>) -> Result<T, Error>,
+) -> Result<T, Error> {
+    yaml::parse(text).and_then(|root| read(&sections(&root)?)).map_err(|error| {
+        match recognise(text) {
+            // What is wrong with it as YAML would only mislead.
+            Some(product) => convert(text, None).err().unwrap_or_else(|| {
+                Position::START.error(format!(
+                    "this is {product} configuration, not a scenario; convert it first"
+                ))
+            }),
+            None => error,
+        }
+    })
 }
 
 fn sections(root: &yaml::Node) -> Result<YamlMapping<'_>, Error> {

@@ -8,6 +8,7 @@ use serde_json::Value as Json;
 use super::Error;
 use super::conditions::{self, ExpressionCount};
 use super::fields::{EXAMPLE, YamlField, YamlMapping};
+use super::real;
 use super::yaml::{Node, Value};
 use crate::limiter::number::{MAX_COUNT, grouped};
 use crate::limiter::{ALGORITHMS, Invalid};
@@ -28,7 +29,7 @@ const MAX_ROUTES: u64 = 10_000;
 
 /// The names of a limit's fields. A layer and a member of a list also take `name`.
 pub fn field_names() -> Vec<String> {
-    let others = ["header", "response", "when", "unless"].map(String::from);
+    let others = ["limiter", "options", "header", "response", "when", "unless"].map(String::from);
     LIMIT_FIELDS.iter().map(LimitField::yaml_name).chain(others).collect()
 }
 
@@ -67,7 +68,9 @@ pub fn read(scenario: &YamlMapping<'_>) -> Result<Policy, Error> {
         ));
     }
     let policy = Policy::of_parts(parts);
-    if policy.limits().is_empty() {
+    // An empty section is more likely unfinished than meant, unless it is written as {}.
+    if policy.limits().is_empty() && !(section.is_mapping() && section.entries()?.next().is_none())
+    {
         return Err(section.error(&format!("needs a default, a route or a layer, like {EXAMPLE}")));
     }
     Ok(policy)
@@ -86,6 +89,7 @@ struct Reader {
     default: Option<(Written, Scope)>,
     expressions: ExpressionCount,
     units: BTreeSet<Arc<str>>,
+    zones: real::Zones,
 }
 
 impl Reader {
@@ -202,6 +206,7 @@ impl Reader {
                 *conditions = own;
             }
         }
+        self.zones.add(&written.0, fields)?;
         self.units.extend(written.0.unit.clone());
         if self.units.len() > MAX_UNITS {
             return Err(fields.error("unit", &format!("is above the limit of {MAX_UNITS} units")));
@@ -218,24 +223,35 @@ fn limit(fields: &YamlMapping<'_>, default: Option<&Written>) -> Result<Written,
     for field in &LIMIT_FIELDS {
         own[field.id] = fields.optional(&field.yaml_name(), YamlField::text)?.map(String::from);
     }
+    own.real = real::read(fields, &own, default.and_then(|(_, default)| default.real.as_ref()))?;
     let spec = default.map_or_else(|| own.clone(), |(_, default)| own.inherit(default));
-    let mut limit = spec.limit().map_err(|fault| {
-        fields.error(&fault.setting.unwrap_or("rate").replace('-', "_"), &fault.message)
-    })?;
-    let mut tidy = LimitSpec::default();
+    let mut limit = spec.limit().map_err(|fault| real::placed(fields, &spec, &fault))?;
+    // Every route reads what it inherits again, so that must be short.
+    let mut tidy = spec.clone();
+    tidy.choose_limiter(&limit, None);
+    let textbook = tidy.limit().unwrap_or_else(|_| limit.textbook());
     for (field, _) in own.given() {
-        let text = (field.show)(&limit);
-        if !(field.applies)(limit.algorithm) && text != (field.show)(&LimitSpec::unset()) {
+        let text = (field.show)(&textbook);
+        if limit.real.is_none()
+            && !(field.applies)(limit.algorithm)
+            && text != (field.show)(&LimitSpec::unset())
+        {
             let suits = ALGORITHMS.into_iter().filter(|other| (field.applies)(other));
             let suits = suits.map(|other| other.id).collect::<Vec<_>>().join(" or ");
             let problem =
                 format!("has no effect on {}; remove it, or use {suits}", limit.algorithm.id);
             return Err(fields.error(&field.yaml_name(), &problem));
         }
-        // Every route reads what it inherits again, so that must be short.
         tidy[field.id] = Some(text);
     }
-    limit.reply = default.map_or_default(|(default, _)| default.reply.clone());
+    tidy.real = spec.real;
+    if let Some((default, _)) = default {
+        let status = Some(default.reply.status).filter(|&status| status != default.usual_status());
+        limit.reply = ResponseSettings {
+            status: status.unwrap_or(limit.reply.status),
+            ..default.reply.clone()
+        };
+    }
     read_reply(fields, &mut limit.reply)?;
     Ok((limit, tidy))
 }

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use crate::policy::real::{OptionTexts, RealLimiter};
 use crate::policy::{Conditions, FieldTest, LimitSpec, Policy, ResponseSettings, Scope};
 use crate::sim::cluster::{Fault, FaultKind};
 use crate::sim::{CostRange, Costs};
@@ -11,6 +12,9 @@ type Inherited = (LimitSpec, ResponseSettings, Scope);
 
 /// A scenario file that holds `policy`, and that [`read_policy`](super::read_policy) reads back.
 pub fn write_policy(policy: &Policy) -> String {
+    if policy.limits().is_empty() {
+        return "rate_limiter: {}\n".into();
+    }
     let (mut text, mut parent) = (String::from("rate_limiter:\n"), Inherited::default());
     if !policy.exempt().is_empty() {
         text += &format!("  exempt: {}\n", conditions_text(policy.exempt()));
@@ -67,7 +71,10 @@ fn own_limits(
     };
     match limits.len() {
         0 => " off\n".into(),
-        1 => format!("\n{}", fields(policy, limits.start, parent, indent)),
+        // What a route takes from a real limiter isn't field by field, but a list takes nothing.
+        1 if parent.0.real.is_none() => {
+            format!("\n{}", fields(policy, limits.start, parent, indent))
+        }
         _ => format!("\n{}", limits.zip(1..).map(member).collect::<String>()),
     }
 }
@@ -83,6 +90,10 @@ fn fields(
     let ResponseSettings { header, status, body, .. } = &limit.reply;
     let mut lines = String::new();
     let mut line = |name: &str, value: &str| lines += &format!("{indent}{name}: {value}\n");
+    if let Some(real) = &limit.real {
+        line("limiter", real.limiter.id);
+        line("options", &options_text(real.limiter, &real.values.given));
+    }
     LimitSpec::of(limit, spec).given().for_each(|(field, text)| line(&field.yaml_name(), text));
     for (name, own, inherited) in
         [("when", &own.when, &scope.when), ("unless", &own.unless, &scope.unless)]
@@ -94,15 +105,33 @@ fn fields(
     if let Some(header) = header.as_ref().filter(|_| *header != inherited.header) {
         line("header", &quoted(header));
     }
-    if (status, body) != (&inherited.status, &inherited.body) {
+    let usual = if inherited.status == ResponseSettings::default().status {
+        limit.usual_status()
+    } else {
+        inherited.status
+    };
+    if (status, body) != (&usual, &inherited.body) {
         let body = body.as_deref().unwrap_or("null").replace('\n', "");
         line("response", &format!("{{ status: {status}, body: {body} }}"));
     }
     lines
 }
 
+/// A value for a limit's `options`.
+pub fn options_text(limiter: &RealLimiter, options: &OptionTexts) -> String {
+    let entry = |(name, text): &(&str, String)| match limiter.option(name) {
+        Ok(option) if option.kinds.len() > 1 => {
+            let items =
+                text.trim_matches(['[', ']', ' ']).split(',').map(|item| quoted(item.trim()));
+            format!("{name}: [{}]", Vec::from_iter(items).join(", "))
+        }
+        _ => format!("{name}: {}", quoted(text)),
+    };
+    format!("{{ {} }}", Vec::from_iter(options.0.iter().map(entry)).join(", "))
+}
+
 /// One item by itself, or else a list.
-fn one_or_more(items: Vec<String>) -> String {
+pub(super) fn one_or_more(items: Vec<String>) -> String {
     if let [only] = &items[..] { only.clone() } else { format!("[{}]", items.join(", ")) }
 }
 

@@ -11,6 +11,7 @@ pub use quick_limit::QuickLimit;
 use crate::limiter::Invalid;
 use crate::limiter::number::parse_thousandths;
 use crate::policy::InputKind;
+use crate::policy::real::{LIMITERS, LimiterOption, OptionKind};
 use crate::replay::Goal;
 use crate::sim::traffic::Pattern;
 
@@ -23,6 +24,28 @@ pub fn traffic_menu() -> InputKind {
     let labels =
         ["None", "Steady", "Random", "Bursts", "Ramp", "Page loads", "Window edge", "Mixed"];
     menu(Pattern::ALL, Pattern::id, labels)
+}
+
+/// The id and the title of each real limiter, after `none`.
+pub fn limiter_menu() -> Vec<(String, String)> {
+    let real = LIMITERS.iter().map(|limiter| (limiter.id, limiter.title));
+    [("none", "Textbook")]
+        .into_iter()
+        .chain(real)
+        .map(|(id, title)| (id.into(), title.into()))
+        .collect()
+}
+
+/// How a control takes a real limiter's option.
+pub fn option_input(option: &LimiterOption) -> InputKind {
+    let choice = |words: &[&str]| {
+        InputKind::Choice(words.iter().map(|&word| (word.into(), word.into())).collect())
+    };
+    match option.kinds {
+        [OptionKind::Flag] => choice(&["false", "true"]),
+        [OptionKind::Choice(words)] => choice(words),
+        _ => InputKind::Text,
+    }
 }
 
 /// A goal of one kind, with a share that was typed as a percentage.

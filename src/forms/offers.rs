@@ -30,8 +30,10 @@ pub static OFFERS: [Offer; 5] = [
         label: "Add a cluster",
         applies: |scenario| scenario.cluster.is_none(),
         accept: |text, scenario| {
-            let shared = StoreKind::Lua.check(&scenario.policy).is_ok();
-            let store = if shared { StoreKind::Lua } else { StoreKind::Local };
+            let usual = StoreKind::usual(&scenario.policy).ok();
+            let store = usual
+                .filter(|store| store.check(&scenario.policy).is_ok())
+                .unwrap_or(StoreKind::Local);
             set_field(text, &["cluster"], &format!("{{ nodes: 3, store: {} }}", store.id()))
         },
     },
@@ -52,7 +54,11 @@ pub static OFFERS: [Offer; 5] = [
     Offer {
         part: Part::Cluster,
         label: "Let the nodes race",
-        applies: |scenario| scenario.cluster.as_ref().is_some_and(|it| it.store == StoreKind::Lua),
+        applies: |scenario| {
+            scenario.cluster.as_ref().is_some_and(|it| {
+                it.store == StoreKind::Lua && !it.has_script_of_own(&scenario.policy)
+            })
+        },
         accept: |text, scenario| {
             // Two requests race when they come within one round trip.
             let gaps = scenario.groups.iter().map(|group| group.rate.time_for(1));

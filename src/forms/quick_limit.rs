@@ -2,7 +2,7 @@
 
 use crate::config::write_policy;
 use crate::limiter::{Algorithm, Family, Invalid};
-use crate::policy::{Key, LIMIT_FIELDS, Limit, LimitField, LimitSpec, Policy};
+use crate::policy::{Key, LIMIT_FIELDS, Limit, LimitField, LimitSpec, Policy, RealSpec};
 use crate::replay::FrontierPoint;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -16,9 +16,11 @@ impl Default for QuickLimit {
 
 /// The fields of the form and of its address.
 fn fields() -> impl Iterator<Item = &'static LimitField> {
-    LIMIT_FIELDS
-        .iter()
-        .filter(|field| field.pair.is_some() || ["algorithm", "key"].contains(&field.id))
+    LIMIT_FIELDS.iter().filter(|field| !field.policy_only || field.id == "key")
+}
+
+fn is_main(field: &LimitField) -> bool {
+    field.pair.is_some() || ["algorithm", "key"].contains(&field.id)
 }
 
 impl QuickLimit {
@@ -36,9 +38,20 @@ impl QuickLimit {
 
     /// The limit that an address gives, or `None` if it names no part of one.
     pub fn from_query<'a>(get: impl Fn(&str) -> Option<&'a str>) -> Option<Self> {
+        Self::with_limiter(get, None)
+    }
+
+    /// The same, with the real limiter that the address names.
+    pub fn with_limiter<'a>(
+        get: impl Fn(&str) -> Option<&'a str>,
+        real: Option<RealSpec>,
+    ) -> Option<Self> {
         let mut spec = LimitSpec::default();
         fields().for_each(|field| spec[field.id] = get(field.id).map(String::from));
-        spec.given().next()?;
+        spec.real = real;
+        if spec.given().next().is_none() {
+            spec.real.as_ref()?;
+        }
         if spec.written_as() == Family::Window {
             spec["window"].get_or_insert_default();
         }
@@ -47,7 +60,18 @@ impl QuickLimit {
     }
 
     pub fn query(&self) -> Vec<(String, String)> {
-        self.0.given().map(|(field, text)| (field.id.into(), text.into())).collect()
+        let fields = self.0.given().map(|(field, text)| (field.id.into(), text.into()));
+        self.0.real.iter().flat_map(RealSpec::query).chain(fields).collect()
+    }
+
+    pub fn spec(&self) -> &LimitSpec {
+        &self.0
+    }
+
+    /// Makes a change that starts from a sound limit: this one, or else `last`.
+    pub fn revise(&mut self, last: &Limit, change: &dyn Fn(&mut LimitSpec, &Limit)) {
+        let running = self.limit().unwrap_or_else(|_| last.clone());
+        change(&mut self.0, &running);
     }
 
     fn algorithm(&self) -> &'static Algorithm {
@@ -55,9 +79,23 @@ impl QuickLimit {
         named.unwrap_or(Algorithm::DEFAULT)
     }
 
-    /// The fields that have a control: of the two pairs, the one that its algorithm reads.
+    /// The fields that have a control: of the two pairs, the one that its algorithm reads. A real
+    /// limiter has its options instead.
     pub fn controls(&self) -> Vec<&'static LimitField> {
-        fields().filter(|field| field.pair.is_none_or(|of| of == self.algorithm().family)).collect()
+        self.own_fields().filter(|field| is_main(field)).collect()
+    }
+
+    /// Those that are one step away.
+    pub fn more_controls(&self) -> Vec<&'static LimitField> {
+        self.own_fields().filter(|field| !is_main(field)).collect()
+    }
+
+    fn own_fields(&self) -> impl Iterator<Item = &'static LimitField> {
+        let algorithm = self.algorithm();
+        let suits = move |field: &LimitField| {
+            field.pair.is_none_or(|of| of == algorithm.family) && (field.applies)(algorithm)
+        };
+        fields().filter(move |field| field.policy_only || (self.0.real.is_none() && suits(field)))
     }
 
     /// What was typed into a field, or else what follows from the others.
@@ -77,7 +115,8 @@ impl QuickLimit {
         for field in fields().filter(|field| field.pair.and(edited.pair).is_some()) {
             self.0[field.id] = (field.pair == edited.pair).then(|| before.shown(field));
         }
-        let is_default = edited.pair.is_none() && text == (edited.show)(&LimitSpec::unset());
+        let is_default = edited.pair.is_none()
+            && (text.trim().is_empty() || text == (edited.show)(&LimitSpec::unset()));
         self.0[edited.id] = (!is_default).then_some(text);
     }
 
@@ -90,5 +129,10 @@ impl QuickLimit {
     /// The text of a scenario whose policy is this limit.
     pub fn scenario(&self) -> Result<String, Invalid> {
         Ok(write_policy(&Policy::new(vec![self.limit()?])))
+    }
+
+    /// What had to change, if a real limiter only comes near it.
+    pub fn changes(&self) -> String {
+        self.limit().ok().and_then(|limit| limit.real).map_or_default(|real| real.changes.clone())
     }
 }

@@ -1,12 +1,16 @@
 //! The fields of a scenario that are most often changed, as data for a form.
 
-use super::{menu, traffic_menu};
+use super::{limiter_menu, menu, option_input, traffic_menu};
 use crate::config::{
-    Error, conditions_text, costs_text, field_text, is_list, quoted, remove_field, set_field,
+    Error, conditions_text, costs_text, field_text, is_list, is_mapping, options_text, quoted,
+    remove_field, set_field,
 };
 use crate::limiter::number::parse_whole;
 use crate::limiter::{Family, Span};
-use crate::policy::{Conditions, InputKind, LIMIT_FIELDS, Limit, LimitField, LimitRole, Scope};
+use crate::policy::real::RealLimiter;
+use crate::policy::{
+    Conditions, InputKind, LIMIT_FIELDS, Limit, LimitField, LimitRole, LimitSpec, Scope,
+};
 use crate::sim::cluster::{Balancer, ClockSource, Cluster, MAX_NODES, OnOutage, Skew, StoreKind};
 use crate::sim::{ClientGroup, Retry, Scenario};
 
@@ -25,6 +29,8 @@ pub struct Control {
     /// What is in force, whether it is written or not.
     pub value: String,
     pub input: InputKind,
+    /// The number of the limit whose real limiter, or one of its options, this is.
+    limiter_of: Option<usize>,
 }
 
 /// A control's label, field, value and input.
@@ -89,7 +95,8 @@ impl Part {
         let control = |(label, field, value, input): Row| {
             let path =
                 path.iter().map(|&step| step.into()).chain([field.replace('-', "_")]).collect();
-            Control { label, path, value, input }
+            let limiter_of = matches!(field, "limiter" | "options").then_some(item);
+            Control { label, path, value, input, limiter_of }
         };
         rows.into_iter().map(control).collect()
     }
@@ -99,6 +106,9 @@ impl Control {
     /// `text` with this field at `value`, or without the field if that is empty.
     pub fn set(&self, text: &str, scenario: &Scenario, value: &str) -> Result<String, Error> {
         let path: Vec<_> = self.path.iter().map(String::as_str).collect();
+        if let (Some(limit), [parent @ .., _]) = (self.limiter_of, &path[..]) {
+            return set_limiter(text, parent, scenario, limit, self.label, value.trim());
+        }
         let written = match (value.trim(), &self.input) {
             ("", _) => return remove_field(text, &path),
             (list, InputKind::List) => {
@@ -133,6 +143,46 @@ impl Control {
     }
 }
 
+/// Sets the option `name` of a limit's real limiter, or else picks the limiter, and writes its rule anew.
+fn set_limiter(
+    text: &str,
+    path: &[&str],
+    scenario: &Scenario,
+    limit: usize,
+    name: &str,
+    value: &str,
+) -> Result<String, Error> {
+    let (limit, at) =
+        (&scenario.policy.limits()[limit], |field: &'static str| [path, &[field]].concat());
+    let mut spec = LimitSpec::of(limit, &LimitSpec::default());
+    match limit.real.as_ref().and_then(|real| real.limiter.option(name).ok()) {
+        Some(option) => spec.edit_option(limit, option, (!value.is_empty()).then(|| value.into())),
+        None if field_text(text, &at("limiter")).is_some() && !is_mapping(text, &at("options"))
+            || limit.real.is_none() =>
+        {
+            // Its fields already say what is wanted.
+            return set_field(text, &at("limiter"), value);
+        }
+        None => spec.choose_limiter(limit, RealLimiter::named(value).ok()),
+    }
+    let mut text =
+        set_field(text, &at("limiter"), spec.real.as_ref().map_or("none", |real| real.limiter.id))?;
+    let options = spec
+        .real
+        .as_ref()
+        .and_then(|real| Some(options_text(real.limiter, real.options.as_ref()?)));
+    let fields = LIMIT_FIELDS
+        .iter()
+        .filter(|field| !field.policy_only)
+        .map(|field| (field.yaml_name(), spec[field.id].as_deref().map(quoted)));
+    for (name, value) in fields.chain([("options".into(), options)]) {
+        let path = [path, &[&name]].concat();
+        text = value
+            .map_or_else(|| remove_field(&text, &path), |value| set_field(&text, &path, &value))?;
+    }
+    Ok(text)
+}
+
 const DEFAULT: [&str; 2] = ["rate_limiter", "default"];
 
 /// Whether a limit is set by `limit` and `window`, which can't stand beside `rate` and `burst`.
@@ -146,7 +196,19 @@ fn limit_rows(limit: &Limit, by_limit: bool) -> Vec<Row> {
     let pair = if by_limit { Family::Window } else { Family::Bucket };
     let fields = LIMIT_FIELDS.iter().filter(|field| field.pair.is_none_or(|of| of == pair));
     let row = |field: &LimitField| (field.label, field.id, (field.show)(limit), (field.input)());
-    fields.filter(|field| (field.applies)(limit.algorithm)).map(row).collect()
+    let id = limit.real.as_ref().map_or("none", |real| real.limiter.id);
+    let mut rows = vec![("Limiter", "limiter", id.into(), InputKind::Choice(limiter_menu()))];
+    if let Some(real) = &limit.real {
+        let options = real.limiter.options.iter().filter(|option| real.has_control(option));
+        rows.extend(options.map(|option| {
+            (option.name, "options", real.values.shown(option.name), option_input(option))
+        }));
+    }
+    let has_control = |field: &&LimitField| {
+        (field.applies)(limit.algorithm) && (field.policy_only || limit.real.is_none())
+    };
+    rows.extend(fields.filter(has_control).map(row));
+    rows
 }
 
 const RETRY_LABELS: [&str; Retry::ALL.len()] = [

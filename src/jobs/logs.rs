@@ -8,12 +8,15 @@ use serde::{Deserialize, Serialize};
 use super::{Job, JobContext, JobError, Step, Steps};
 use crate::config::read_policy;
 use crate::limiter::{ALGORITHMS, Invalid, Span, Time};
+use crate::policy::real::LIMITERS;
 use crate::policy::{Key, Policy};
 use crate::replay::{
     AlgorithmTotals, FieldMapping, Frontier, FrontierPoint, Goal, Log, LogError, LogReader, Replay,
     ReplayReport,
 };
-use crate::replay::{LogExcerpt, LogSummary, RouteAdvice, RouteAdvisor};
+use crate::replay::{
+    LimiterTotals, LogExcerpt, LogSummary, ReplayTotals, RouteAdvice, RouteAdvisor,
+};
 
 /// About how much of a whole replay's time goes on reading.
 const READING_SHARE: f64 = 0.8;
@@ -87,20 +90,17 @@ job! {
     /// Replays a policy under each algorithm.
     Compare { scenario: String } -> Vec<AlgorithmTotals>, |context| {
         let (log, policy) = (open_log(context)?, read_policy(&scenario)?);
-        let (mut rows, mut running) = (Vec::new(), None);
-        move |_| {
-            let Some(&algorithm) = ALGORITHMS.get(rows.len()) else { return Ok(Step::Done(rows.clone())) };
-            let start = || Replay::new(log.clone(), policy.with_algorithm(algorithm));
-            let mut replay = running.take().map_or_else(start, Ok)?;
-            let share = replay.step();
-            let progress = (rows.len() as f64 + share) / ALGORITHMS.len() as f64;
-            if share < 1.0 {
-                running = Some(replay);
-                return Ok(Step::Working(progress));
-            }
-            let row = AlgorithmTotals { algorithm: algorithm.id.into(), totals: replay.totals() };
-            Ok(Step::Found(progress, vec![rows.push_mut(row).clone()]))
-        }
+        let policies = ALGORITHMS.map(|algorithm| policy.with_algorithm(algorithm));
+        replay_each(log, policies.into(), |place, _, totals| AlgorithmTotals { algorithm: ALGORITHMS[place].id.into(), totals })
+    }
+}
+
+job! {
+    /// Replays a policy as near as each real limiter comes to it.
+    CompareLimiters { scenario: String } -> Vec<LimiterTotals>, |context| {
+        let (log, policy) = (open_log(context)?, read_policy(&scenario)?);
+        let policies = LIMITERS.iter().map(|limiter| policy.in_limiter(limiter)).collect::<Result<_, _>>()?;
+        replay_each(log, policies, |place, policy, totals| LimiterTotals::new(LIMITERS[place], policy, totals))
     }
 }
 
@@ -147,6 +147,36 @@ job! {
 
 fn open_log(context: &JobContext) -> Result<Rc<Log>, Invalid> {
     context.log.borrow().clone().ok_or_else(|| Invalid::new("The log is closed"))
+}
+
+/// Replays a log under policies that differ only in their rules, and gives a row as each ends.
+fn replay_each<T: Clone>(
+    log: Rc<Log>,
+    policies: Vec<Policy>,
+    row: fn(usize, &Policy, ReplayTotals) -> T,
+) -> impl FnMut(&[u8]) -> Result<Step<Vec<T>>, JobError> {
+    let (mut rows, mut all_totals, mut running) = (Vec::new(), Vec::<ReplayTotals>::new(), None);
+    move |_| {
+        let Some(policy) = policies.get(rows.len()) else { return Ok(Step::Done(rows.clone())) };
+        let progress = |share: f64, done: usize| (done as f64 + share) / policies.len() as f64;
+        let is_alike = |other: &Policy| {
+            other.limits().iter().zip(policy.limits()).all(|(a, b)| a.has_rule_of(b))
+        };
+        let totals = match policies[..rows.len()].iter().position(is_alike) {
+            Some(earlier) => all_totals[earlier],
+            None => {
+                let mut replay =
+                    running.take().map_or_else(|| Replay::new(log.clone(), policy.clone()), Ok)?;
+                if let share @ ..1.0 = replay.step() {
+                    running = Some(replay);
+                    return Ok(Step::Working(progress(share, rows.len())));
+                }
+                replay.totals()
+            }
+        };
+        let found = row(rows.len(), policy, *all_totals.push_mut(totals));
+        Ok(Step::Found(progress(1.0, rows.len()), vec![rows.push_mut(found).clone()]))
+    }
 }
 
 /// A step of a replay that starts when the share `done` of its job is done.

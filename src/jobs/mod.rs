@@ -102,6 +102,8 @@ job_requests!(
     ReplayLog,
     ListClients,
     Compare,
+    CompareLimiters,
+    Convert,
     Recommend,
     RecommendRoutes,
     FindExcerpt
@@ -137,6 +139,22 @@ pub struct JobFailure {
     pub setting: Option<String>,
     /// The fields that the option could name.
     pub candidates: Vec<FieldCandidate>,
+}
+
+/// Converts another product's configuration.
+#[derive(Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
+pub struct Convert {
+    pub text: String,
+    pub part: Option<usize>,
+}
+
+impl Job for Convert {
+    type Output = config::Conversion;
+
+    fn start(self, _: &JobContext) -> Result<Steps<Self::Output>, JobError> {
+        Ok(Box::new(move |_| Ok(Step::Done(config::convert(&self.text, self.part)?))))
+    }
 }
 
 /// Runs a scenario to its end.

@@ -28,6 +28,7 @@ impl TypeVisitor for Declarations {
 #[test]
 fn the_declared_types_are_those_of_the_code() {
     let mut types = Declarations(Config::new().with_large_int("number"), BTreeMap::new());
+    types.visit::<(crate::config::Conversion, crate::replay::LimiterTotals)>();
     types.visit::<(JobRequest, WorkerReply, crate::sim::SimulationReport, crate::replay::ReplayReport)>();
     types.visit::<(
         LogSummary,

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{ALGORITHMS, Invalid, Quota, StateTable, choose};
+use super::{ALGORITHMS, BlockRule, Invalid, Quota, Span, StateTable, choose};
 
 /// Which pair of settings an algorithm reads.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,13 +24,21 @@ pub struct Algorithm {
     pub waits: bool,
     /// The words before its burst or its window, when a limit is said back.
     pub allowance: &'static str,
-    /// Makes an empty table of limiters that enforce the quota.
+    /// Makes an empty table of limiters that enforce the quota, apart from its `block`.
     pub table: fn(&Quota) -> Box<dyn StateTable>,
 }
 
 impl Algorithm {
     /// The token bucket.
     pub const DEFAULT: &'static Self = ALGORITHMS[0];
+
+    /// An empty table of limiters that enforce the whole of a quota.
+    pub fn states(&self, quota: &Quota) -> Box<dyn StateTable> {
+        match ((self.table)(quota), quota.switches.block) {
+            (table, Span::ZERO) => table,
+            (table, length) => BlockRule::lasting(length).over(table),
+        }
+    }
 
     /// The algorithm with this id or title.
     pub fn named(name: &str) -> Result<&'static Self, Invalid> {

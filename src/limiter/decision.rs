@@ -94,6 +94,20 @@ impl Amount {
         }
     }
 
+    pub(crate) fn less(self, whole: u64) -> Self {
+        Self { top: self.top - i128::from(whole) * self.bottom as i128, ..self }
+    }
+
+    pub(crate) fn times(self, factor: u64) -> Self {
+        Self { top: self.top.saturating_mul(factor.into()), ..self }
+    }
+
+    /// How long it takes to reach one, where `tokens` come in each `period`.
+    pub(crate) fn time_to_one(self, tokens: u64, period: Span) -> Span {
+        let short = (self.bottom as i128 - self.top).max(0) as u128;
+        Span(short.saturating_mul(period.0).div_ceil(self.bottom * u128::from(tokens)))
+    }
+
     /// For drawing and reporting only.
     pub fn approximate(self) -> f64 {
         self.top as f64 / self.bottom as f64

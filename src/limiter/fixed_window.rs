@@ -1,6 +1,10 @@
-//! A counter that starts again at each boundary. Windows are aligned to clock zero.
+//! A counter that starts again at each boundary. Windows are aligned to clock zero, unless requests
+//! start them.
 
-use super::{Algorithm, Amount, Family, Gauge, Quota, Rule, Span, Time, Verdict, state_table};
+use super::{
+    Algorithm, Amount, Family, Gauge, Quota, QuotaRule, Rule, Span, Time, Verdict, WindowStart,
+    state_table,
+};
 
 /// The fixed window.
 pub static ALGORITHM: Algorithm = Algorithm {
@@ -18,6 +22,8 @@ pub static ALGORITHM: Algorithm = Algorithm {
 pub struct FixedWindow {
     pub(super) limit: u64,
     pub(super) window: Span,
+    pub(super) start: WindowStart,
+    pub(super) counts_rejected: bool,
 }
 
 /// The count of one window.
@@ -28,14 +34,18 @@ pub struct Counter {
 }
 
 impl FixedWindow {
+    /// When the window starts that a request at `now` would open.
     pub(super) fn start_of(&self, now: Time) -> Time {
-        Time(now.0 - now.0 % self.window.clamped())
+        match self.start {
+            WindowStart::Clock => Time(now.0 - now.0 % self.window.clamped()),
+            WindowStart::FirstRequest => now,
+        }
     }
 
     /// The counter of the window that holds `now`.
     #[inline]
     pub(super) fn current(&self, counter: &Counter, now: Time) -> Counter {
-        if now.since(counter.start) < self.window {
+        if now.since(counter.start) < self.window && counter.count > 0 {
             *counter
         } else {
             Counter { start: self.start_of(now), count: 0 }
@@ -49,12 +59,27 @@ impl FixedWindow {
     }
 }
 
+impl QuotaRule for FixedWindow {
+    fn new(quota: &Quota) -> Self {
+        let Quota { limit, window, switches, .. } = *quota;
+        Self {
+            limit,
+            window,
+            start: switches.window_start,
+            counts_rejected: switches.count_rejected,
+        }
+    }
+
+    fn adopt(&self, counter: &mut Counter, old: &Self, now: Time) {
+        *counter = old.current(counter, now);
+        if self.start == WindowStart::Clock {
+            counter.start = self.start_of(now);
+        }
+    }
+}
+
 impl Rule for FixedWindow {
     type State = Counter;
-
-    fn new(quota: &Quota) -> Self {
-        Self { limit: quota.limit, window: quota.window }
-    }
 
     fn fresh(&self) -> Counter {
         Counter { start: Time::ZERO, count: 0 }
@@ -75,6 +100,17 @@ impl Rule for FixedWindow {
         counter.count += cost;
     }
 
+    fn records_refusals(&self) -> bool {
+        self.counts_rejected
+    }
+
+    #[inline]
+    fn refuse(&self, counter: &mut Counter, now: Time, cost: u64) {
+        if self.counts_rejected {
+            self.charge(counter, now, cost);
+        }
+    }
+
     fn available(&self, counter: &Counter, now: Time) -> Amount {
         Amount::left(self.limit, self.current(counter, now).count)
     }
@@ -88,10 +124,6 @@ impl Rule for FixedWindow {
     fn full_after(&self, counter: &Counter, now: Time) -> Span {
         let current = self.current(counter, now);
         if current.count == 0 { Span::ZERO } else { self.rest(&current, now) }
-    }
-
-    fn adopt(&self, counter: &mut Counter, old: &Self, now: Time) {
-        *counter = Counter { start: self.start_of(now), count: old.current(counter, now).count };
     }
 
     fn gauge(&self, counter: &Counter, now: Time) -> Gauge {

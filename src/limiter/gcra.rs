@@ -3,7 +3,8 @@
 use std::hint::select_unpredictable;
 
 use super::{
-    Algorithm, Amount, Family, Gauge, Quota, Rate, Rule, Span, Time, Verdict, state_table,
+    Algorithm, Amount, Family, Gauge, Quota, QuotaRule, Rate, Rule, Span, Time, Verdict,
+    state_table,
 };
 
 /// GCRA.
@@ -49,12 +50,19 @@ impl Gcra {
     }
 }
 
-impl Rule for Gcra {
-    type State = Deadline;
-
+impl QuotaRule for Gcra {
     fn new(quota: &Quota) -> Self {
         Self::with_burst(quota.rate, quota.capacity())
     }
+
+    fn adopt(&self, deadline: &mut Deadline, old: &Self, now: Time) {
+        let tokens = self.rate.convert(old.tolerance - old.ahead(deadline, now), old.rate);
+        *deadline = self.deadline((self.tolerance - tokens).max(0), now);
+    }
+}
+
+impl Rule for Gcra {
+    type State = Deadline;
 
     fn fresh(&self) -> Deadline {
         Deadline(0)
@@ -98,11 +106,6 @@ impl Rule for Gcra {
 
     fn full_after(&self, deadline: &Deadline, now: Time) -> Span {
         self.rate.time_for_drops(self.ahead(deadline, now))
-    }
-
-    fn adopt(&self, deadline: &mut Deadline, old: &Self, now: Time) {
-        let tokens = self.rate.convert(old.tolerance - old.ahead(deadline, now), old.rate);
-        *deadline = self.deadline((self.tolerance - tokens).max(0), now);
     }
 
     fn gauge(&self, deadline: &Deadline, now: Time) -> Gauge {

@@ -1,7 +1,9 @@
 //! A queue that drains at a steady rate, as nginx's `limit_req` without `nodelay`.
 
 use super::gcra::{Deadline, Gcra};
-use super::{Algorithm, Amount, Family, Gauge, Quota, Rule, Span, Time, Verdict, state_table};
+use super::{
+    Algorithm, Amount, Family, Gauge, Quota, QuotaRule, Rule, Span, Time, Verdict, state_table,
+};
 
 /// The leaky bucket.
 pub static ALGORITHM: Algorithm = Algorithm {
@@ -19,12 +21,19 @@ pub static ALGORITHM: Algorithm = Algorithm {
 #[derive(Clone, Debug)]
 pub struct LeakyBucket(Gcra);
 
-impl Rule for LeakyBucket {
-    type State = Deadline;
-
+impl QuotaRule for LeakyBucket {
     fn new(quota: &Quota) -> Self {
         Self(Gcra::with_burst(quota.rate, quota.burst + 1))
     }
+
+    fn adopt(&self, drained: &mut Deadline, old: &Self, now: Time) {
+        let backlog = self.0.rate.convert(old.0.ahead(drained, now), old.0.rate);
+        *drained = self.0.deadline(backlog, now);
+    }
+}
+
+impl Rule for LeakyBucket {
+    type State = Deadline;
 
     fn fresh(&self) -> Deadline {
         self.0.fresh()
@@ -64,11 +73,6 @@ impl Rule for LeakyBucket {
 
     fn full_after(&self, drained: &Deadline, now: Time) -> Span {
         self.0.full_after(drained, now)
-    }
-
-    fn adopt(&self, drained: &mut Deadline, old: &Self, now: Time) {
-        let backlog = self.0.rate.convert(old.0.ahead(drained, now), old.0.rate);
-        *drained = self.0.deadline(backlog, now);
     }
 
     fn gauge(&self, drained: &Deadline, now: Time) -> Gauge {

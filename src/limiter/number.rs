@@ -107,6 +107,13 @@ pub(crate) fn parse_thousandths(text: &str, least: u64, most: u64) -> Result<u64
     parse_scaled(text, 1000, least, most, "is not a number with at most three decimals")
 }
 
+/// Reads `true` or `false`, or another of YAML's words for them.
+pub(crate) fn parse_flag(text: &str) -> Result<bool, Invalid> {
+    let words = ["true", "yes", "on", "false", "no", "off"];
+    let index = words.iter().position(|word| word.eq_ignore_ascii_case(text));
+    index.map(|index| index < 3).ok_or_else(|| Invalid::value(text, "is not true or false"))
+}
+
 fn parse_scaled(
     text: &str,
     scale: u128,
@@ -184,7 +191,7 @@ pub fn counted(count: u64, noun: &str) -> String {
 
 /// `a × b` in full. WebAssembly has no wide multiplication, so there it is avoided where it can be.
 #[inline(always)]
-pub(super) fn product(a: u64, b: u128) -> i128 {
+pub(crate) fn product(a: u64, b: u128) -> i128 {
     // Inlined, the wide product would be worked out every time, to save a branch.
     #[cfg_attr(target_arch = "wasm32", cold, inline(never))]
     #[cfg_attr(not(target_arch = "wasm32"), inline(always))]

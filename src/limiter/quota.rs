@@ -1,7 +1,7 @@
 //! A limit as it was written, and as every algorithm reads it.
 
 use super::number::{MAX_COUNT, counted, grouped};
-use super::{Algorithm, Family, Invalid, Rate, Span};
+use super::{Algorithm, Family, Invalid, Rate, Span, Switches};
 
 /// A limit as a user wrote it: by `rate` and `burst`, or by `limit` and `window`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -24,6 +24,7 @@ pub struct Quota {
     pub(crate) window: Span,
     /// How long a token bucket may hold a request. Zero means that it never queues.
     pub(crate) max_wait: Span,
+    pub(crate) switches: Switches,
 }
 
 impl Settings {
@@ -91,13 +92,27 @@ impl Settings {
             limit: limit.max(1),
             window,
             max_wait: self.max_wait.unwrap_or_default(),
+            switches: Switches::OFF,
         })
     }
 }
 
 impl Quota {
     pub(crate) fn bucket(rate: Rate, burst: u64) -> Self {
-        Self { rate, burst, limit: burst, window: rate.time_for(burst), max_wait: Span::ZERO }
+        Self {
+            rate,
+            burst,
+            limit: burst,
+            window: rate.time_for(burst),
+            max_wait: Span::ZERO,
+            switches: Switches::OFF,
+        }
+    }
+
+    /// The same limit, with these departures from the textbook.
+    #[must_use]
+    pub fn with(self, switches: Switches) -> Self {
+        Self { switches, ..self }
     }
 
     /// The `rate` and `burst` that buckets enforce.
@@ -108,6 +123,14 @@ impl Quota {
     /// The `limit` and `window` that windows enforce.
     pub fn as_window(&self) -> (u64, Span) {
         (self.limit, self.window)
+    }
+
+    /// The rate that `algorithm` allows in the long run.
+    pub(crate) fn long_run(&self, algorithm: &Algorithm) -> Rate {
+        match algorithm.family {
+            Family::Bucket => self.rate,
+            Family::Window => Rate::within(self.limit, self.window, true).unwrap_or(self.rate),
+        }
     }
 
     /// The size of a bucket that must hold at least one token.
@@ -130,9 +153,12 @@ impl Quota {
                 algorithm.allowance
             );
         }
+        let (step, gap) = match self.switches.refill_every {
+            gap if gap > Span::ZERO && algorithm.waits => (rate.tokens_in(gap).to_string(), gap),
+            _ => ("one".into(), rate.time_for(1)),
+        };
         format!(
-            "{rate}: one every {}, {}{space}{unit} in {window}, plus {} {}",
-            rate.time_for(1),
+            "{rate}: {step} every {gap}, {}{space}{unit} in {window}, plus {} {}",
             rate.tokens_in(window),
             algorithm.allowance,
             grouped(self.burst.max(algorithm.least_burst)),

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use super::number::{Decimal, decimal, greatest_common_divisor, product, squeeze};
+use super::number::{Decimal, MAX_COUNT, decimal, greatest_common_divisor, product, squeeze};
 use super::{Amount, Invalid, Span};
 
 /// So many tokens in so many nanoseconds, above zero and at most 1,000,000 a second, or 10⁹ for a
@@ -138,6 +138,13 @@ impl Rate {
     /// The count it was written with, rounded up: 100 for `100/min`.
     pub fn own_count(self) -> u64 {
         (self.drops_in(self.period()) as u128).div_ceil(self.nanos.into()) as u64
+    }
+
+    /// The count and the period that it was written with, if that count is whole and no more than a limit may be.
+    pub(crate) fn whole_count(self) -> Option<(u64, Span)> {
+        let count = self.own_count();
+        (count <= MAX_COUNT && self.drops(count) == self.drops_in(self.period()))
+            .then(|| (count, self.period()))
     }
 
     /// The period it was written with: a minute for `100/min`.

@@ -2,7 +2,10 @@
 
 use super::fixed_window::{Counter, FixedWindow};
 use super::number::product;
-use super::{Algorithm, Amount, Family, Gauge, Quota, Rule, Span, Time, Verdict, state_table};
+use super::{
+    Algorithm, Amount, Family, Gauge, Quota, QuotaRule, Rule, Span, Time, Verdict, WindowStart,
+    state_table,
+};
 
 /// The sliding window counter.
 pub static ALGORITHM: Algorithm = Algorithm {
@@ -17,7 +20,11 @@ pub static ALGORITHM: Algorithm = Algorithm {
 
 /// The rule of [`ALGORITHM`].
 #[derive(Clone, Debug)]
-pub struct SlidingCounter(FixedWindow);
+pub struct SlidingCounter {
+    windows: FixedWindow,
+    /// What rounding the previous window's share down can gain, in the units of `room`.
+    slack: u128,
+}
 
 /// The counts of a window and of the one before it.
 #[derive(Clone, Copy, Debug)]
@@ -27,13 +34,17 @@ pub struct Counters {
 }
 
 impl SlidingCounter {
+    /// One that rounds the previous window's share down.
+    pub(crate) fn rounding_down(quota: &Quota) -> Self {
+        Self { slack: quota.window.0 - 1, ..Self::new(quota) }
+    }
     /// The counters of the window that holds `now`, and of the one just before it.
     #[inline]
     fn current(&self, counters: &Counters, now: Time) -> Counters {
-        let current = self.0.current(&counters.current, now);
+        let current = self.windows.current(&counters.current, now);
         let previous = match current.start.since(counters.current.start) {
             Span::ZERO => counters.previous,
-            moved if moved == self.0.window => counters.current.count,
+            moved if moved == self.windows.window => counters.current.count,
             _ => 0,
         };
         Counters { previous, current }
@@ -43,29 +54,40 @@ impl SlidingCounter {
     #[inline]
     fn room(&self, counters: &Counters, now: Time) -> i128 {
         let Counters { previous, current } = self.current(counters, now);
-        product(self.0.limit.saturating_sub(current.count), self.0.window.0)
-            - product(previous, self.0.rest(&current, now).0)
+        product(self.windows.limit.saturating_sub(current.count), self.windows.window.0)
+            - product(previous, self.windows.rest(&current, now).0)
+            + self.slack as i128
+    }
+}
+
+impl QuotaRule for SlidingCounter {
+    fn new(quota: &Quota) -> Self {
+        Self {
+            windows: FixedWindow { start: WindowStart::Clock, ..FixedWindow::new(quota) },
+            slack: 0,
+        }
+    }
+
+    fn adopt(&self, counters: &mut Counters, old: &Self, now: Time) {
+        *counters = old.current(counters, now);
+        counters.current.start = self.windows.start_of(now);
     }
 }
 
 impl Rule for SlidingCounter {
     type State = Counters;
 
-    fn new(quota: &Quota) -> Self {
-        Self(FixedWindow::new(quota))
-    }
-
     fn fresh(&self) -> Counters {
-        Counters { previous: 0, current: self.0.fresh() }
+        Counters { previous: 0, current: self.windows.fresh() }
     }
 
     fn capacity(&self) -> u64 {
-        self.0.limit
+        self.windows.limit
     }
 
     #[inline]
     fn check(&self, counters: &Counters, now: Time, cost: u64) -> Verdict {
-        Verdict::pass_if(product(cost, self.0.window.0) <= self.room(counters, now))
+        Verdict::pass_if(product(cost, self.windows.window.0) <= self.room(counters, now))
     }
 
     #[inline]
@@ -74,42 +96,49 @@ impl Rule for SlidingCounter {
         counters.current.count += cost;
     }
 
+    fn records_refusals(&self) -> bool {
+        self.windows.counts_rejected
+    }
+
+    #[inline]
+    fn refuse(&self, counters: &mut Counters, now: Time, cost: u64) {
+        if self.windows.counts_rejected {
+            self.charge(counters, now, cost);
+        }
+    }
+
     fn available(&self, counters: &Counters, now: Time) -> Amount {
-        Amount::fraction(self.room(counters, now).max(0), self.0.window.0)
+        let room = Amount::fraction(self.room(counters, now).max(0), self.windows.window.0);
+        if self.slack == 0 { room } else { Amount::left(room.whole(), 0) }
     }
 
     fn retry_after(&self, counters: &Counters, now: Time, cost: u64) -> Option<Span> {
-        let allowed = self.0.limit.checked_sub(cost)?;
+        let allowed = self.windows.limit.checked_sub(cost)?;
         if self.check(counters, now, cost).passes() {
             return Some(Span::ZERO);
         }
         let Counters { previous, current } = self.current(counters, now);
-        let (window, rest) = (self.0.window.0, self.0.rest(&current, now).0);
+        let (window, rest) = (self.windows.window.0, self.windows.rest(&current, now).0);
         // A count must fade to what is allowed: the previous one if the current one leaves room,
         // else the current one, during the next window.
         let (fading, allowed, gone_after) = match allowed.checked_sub(current.count) {
             Some(allowed) => (previous, allowed, rest),
             None => (current.count, allowed, rest + window),
         };
-        Some(Span(gone_after - u128::from(allowed) * window / u128::from(fading)))
+        Some(Span(gone_after - (u128::from(allowed) * window + self.slack) / u128::from(fading)))
     }
 
     fn full_after(&self, counters: &Counters, now: Time) -> Span {
-        self.retry_after(counters, now, self.0.limit).unwrap_or_default()
-    }
-
-    fn adopt(&self, counters: &mut Counters, old: &Self, now: Time) {
-        *counters = old.current(counters, now);
-        counters.current.start = self.0.start_of(now);
+        self.retry_after(counters, now, self.windows.limit).unwrap_or_default()
     }
 
     fn gauge(&self, counters: &Counters, now: Time) -> Gauge {
         let Counters { previous, current } = self.current(counters, now);
-        let elapsed = now.since(current.start).seconds() / self.0.window.seconds();
+        let elapsed = now.since(current.start).seconds() / self.windows.window.seconds();
         Gauge::Windows {
             previous: Some(previous),
             current: current.count,
-            limit: self.0.limit,
+            limit: self.windows.limit,
             elapsed,
         }
     }

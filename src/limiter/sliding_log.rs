@@ -1,7 +1,8 @@
 //! A timestamp for every request that passed. One that is exactly a window old is gone.
 
 use super::{
-    Algorithm, Amount, Family, Gauge, Quota, Rule, Span, Time, TimestampLog, Verdict, state_table,
+    Algorithm, Amount, Family, Gauge, Quota, QuotaRule, Rule, Span, Time, TimestampLog, Verdict,
+    state_table,
 };
 
 /// The sliding window log.
@@ -15,14 +16,12 @@ pub static ALGORITHM: Algorithm = Algorithm {
     table: state_table::<SlidingLog>,
 };
 
-/// The most timestamps that a gauge shows.
-const DRAWN: usize = 32;
-
 /// The rule of [`ALGORITHM`].
 #[derive(Clone, Debug)]
 pub struct SlidingLog {
     limit: u64,
     window: Span,
+    counts_rejected: bool,
 }
 
 impl SlidingLog {
@@ -33,12 +32,22 @@ impl SlidingLog {
     }
 }
 
+impl QuotaRule for SlidingLog {
+    fn new(quota: &Quota) -> Self {
+        Self {
+            limit: quota.limit,
+            window: quota.window,
+            counts_rejected: quota.switches.count_rejected,
+        }
+    }
+
+    fn adopt(&self, log: &mut TimestampLog, old: &Self, now: Time) {
+        log.forget(now, old.window);
+    }
+}
+
 impl Rule for SlidingLog {
     type State = TimestampLog;
-
-    fn new(quota: &Quota) -> Self {
-        Self { limit: quota.limit, window: quota.window }
-    }
 
     fn fresh(&self) -> TimestampLog {
         TimestampLog::default()
@@ -59,6 +68,19 @@ impl Rule for SlidingLog {
         log.push(now, cost);
     }
 
+    fn records_refusals(&self) -> bool {
+        self.counts_rejected
+    }
+
+    #[inline]
+    fn refuse(&self, log: &mut TimestampLog, now: Time, cost: u64) {
+        if self.counts_rejected {
+            self.charge(log, now, cost);
+            // Older entries can decide nothing, and a flood would keep one for each request.
+            log.keep_latest(self.limit);
+        }
+    }
+
     fn available(&self, log: &TimestampLog, now: Time) -> Amount {
         Amount::left(self.limit, log.within(now, self.window))
     }
@@ -71,16 +93,8 @@ impl Rule for SlidingLog {
         self.wait_until(log, now, 0)
     }
 
-    fn adopt(&self, log: &mut TimestampLog, old: &Self, now: Time) {
-        log.forget(now, old.window);
-    }
-
     fn gauge(&self, log: &TimestampLog, now: Time) -> Gauge {
-        let stride = log.stamps().div_ceil(DRAWN);
-        let mut ages = Vec::new();
-        while let Some(at) = log.time(ages.len() * stride) {
-            ages.push(now.since(at).seconds() / self.window.seconds());
-        }
+        let ages = log.sample(&|at| now.since(at).seconds() / self.window.seconds());
         Gauge::Timestamps { ages, used: log.within(now, self.window), limit: self.limit }
     }
 

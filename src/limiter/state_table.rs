@@ -1,8 +1,6 @@
 //! Limiters whose algorithm is chosen at run time.
 
-use std::fmt;
-
-use super::{Algorithm, Amount, Decision, Gauge, Outcome, Quota, Rule, Span, Time, Verdict};
+use super::{Amount, Gauge, Outcome, Quota, QuotaRule, Rule, Span, Time, Verdict};
 
 /// Any number of limiters under one rule, each in a numbered slot.
 ///
@@ -13,22 +11,30 @@ pub trait StateTable: Send + Sync {
     fn resize(&mut self, slots: usize);
     /// Drops one slot and moves the last into its place.
     fn swap_remove(&mut self, slot: usize);
-    /// Enforces another quota from `now` on, keeping what each slot has used.
+    /// Makes one slot fresh.
+    fn reset(&mut self, slot: usize);
+    /// Enforces another quota from `now` on, keeping what each slot has used. Its switches must be
+    /// the same. A real limiter's own rule stays as it is.
     fn retune(&mut self, quota: &Quota, now: Time);
     fn boxed_clone(&self) -> Box<dyn StateTable>;
 
     fn capacity(&self) -> u64;
     fn delays(&self) -> bool;
-    fn charges_rejected(&self) -> bool;
+    fn records_refusals(&self) -> bool;
+
     fn check(&self, slot: usize, now: Time, cost: u64) -> Verdict;
     fn charge(&mut self, slot: usize, now: Time, cost: u64);
+    fn refuse(&mut self, slot: usize, now: Time, cost: u64);
     fn admit(&mut self, slot: usize, now: Time, cost: u64) -> Verdict;
     /// Admits each in turn, and gives the longest delay. In one tight loop, the processor waits
     /// for several states at once.
-    fn admit_all(&mut self, requests: &mut [SlotRequest]) -> Span;
+    fn admit_all(&mut self, requests: &mut [SlotRequest]) -> Span {
+        admit_each(requests, |slot, now, cost| self.admit(slot, now, cost))
+    }
     fn available(&self, slot: usize, now: Time) -> Amount;
     fn retry_after(&self, slot: usize, now: Time, cost: u64) -> Option<Span>;
     fn full_after(&self, slot: usize, now: Time) -> Span;
+    fn is_fresh(&self, slot: usize, now: Time) -> bool;
     fn gauge(&self, slot: usize, now: Time) -> Gauge;
     fn bytes(&self, slot: usize) -> usize;
 }
@@ -44,6 +50,22 @@ pub struct SlotRequest {
     pub outcome: Outcome,
 }
 
+#[inline(always)]
+fn admit_each(
+    requests: &mut [SlotRequest],
+    mut admit: impl FnMut(usize, Time, u64) -> Verdict,
+) -> Span {
+    let mut longest = Span::ZERO;
+    for request in requests {
+        let verdict = admit(request.slot as usize, request.now, request.cost.into());
+        request.outcome = verdict.outcome();
+        if let Verdict::Delayed(delay) = verdict {
+            longest = longest.max(delay);
+        }
+    }
+    longest
+}
+
 impl Clone for Box<dyn StateTable> {
     fn clone(&self) -> Self {
         self.boxed_clone()
@@ -54,11 +76,21 @@ impl Clone for Box<dyn StateTable> {
 struct RuleTable<R: Rule> {
     rule: R,
     states: Vec<R::State>,
+    retune: fn(&mut Self, &Quota, Time),
 }
 
-/// An empty table for the rule `R`, as an [`Algorithm`] makes one.
-pub fn state_table<R: Rule>(quota: &Quota) -> Box<dyn StateTable> {
-    Box::new(RuleTable { rule: R::new(quota), states: Vec::new() })
+/// An empty table for the rule `R`, as an [`Algorithm`](super::Algorithm) makes one.
+pub fn state_table<R: QuotaRule>(quota: &Quota) -> Box<dyn StateTable> {
+    let retune = |table: &mut RuleTable<R>, quota: &Quota, now| {
+        let old = std::mem::replace(&mut table.rule, R::new(quota));
+        table.states.iter_mut().for_each(|state| table.rule.adopt(state, &old, now));
+    };
+    Box::new(RuleTable { rule: R::new(quota), states: Vec::new(), retune })
+}
+
+/// An empty table for a rule that no quota sets.
+pub(crate) fn table_of(rule: impl Rule) -> Box<dyn StateTable> {
+    Box::new(RuleTable { rule, states: Vec::new(), retune: |_, _, _| {} })
 }
 
 impl<R: Rule> StateTable for RuleTable<R> {
@@ -70,11 +102,12 @@ impl<R: Rule> StateTable for RuleTable<R> {
         self.states.swap_remove(slot);
     }
 
+    fn reset(&mut self, slot: usize) {
+        self.states[slot] = self.rule.fresh();
+    }
+
     fn retune(&mut self, quota: &Quota, now: Time) {
-        let old = std::mem::replace(&mut self.rule, R::new(quota));
-        for state in &mut self.states {
-            self.rule.adopt(state, &old, now);
-        }
+        (self.retune)(self, quota, now);
     }
 
     fn boxed_clone(&self) -> Box<dyn StateTable> {
@@ -89,8 +122,8 @@ impl<R: Rule> StateTable for RuleTable<R> {
         self.rule.delays()
     }
 
-    fn charges_rejected(&self) -> bool {
-        R::CHARGES_REJECTED
+    fn records_refusals(&self) -> bool {
+        self.rule.records_refusals()
     }
 
     fn check(&self, slot: usize, now: Time, cost: u64) -> Verdict {
@@ -98,30 +131,34 @@ impl<R: Rule> StateTable for RuleTable<R> {
     }
 
     fn charge(&mut self, slot: usize, now: Time, cost: u64) {
+        self.rule.start(now);
         self.rule.charge(&mut self.states[slot], now, cost);
     }
 
+    fn refuse(&mut self, slot: usize, now: Time, cost: u64) {
+        self.rule.start(now);
+        self.rule.refuse(&mut self.states[slot], now, cost);
+    }
+
     fn admit(&mut self, slot: usize, now: Time, cost: u64) -> Verdict {
+        self.rule.start(now);
         self.rule.admit(&mut self.states[slot], now, cost)
     }
 
     fn admit_all(&mut self, requests: &mut [SlotRequest]) -> Span {
-        let (rule, states, mut longest) = (self.rule.clone(), &mut self.states[..], Span::ZERO);
+        requests.first().inspect(|first| self.rule.start(first.now));
+        let (rule, states) = (self.rule.clone(), &mut self.states[..]);
         if !std::mem::needs_drop::<R::State>() {
             // Reading them first brings them into the cache together, and WebAssembly has no prefetch.
             requests.iter().for_each(|request| {
                 _ = std::hint::black_box(states[request.slot as usize].clone())
             });
         }
-        for request in requests {
-            let verdict =
-                rule.admit(&mut states[request.slot as usize], request.now, request.cost.into());
-            request.outcome = verdict.outcome();
-            if let Verdict::Delayed(delay) = verdict {
-                longest = longest.max(delay);
-            }
-        }
-        longest
+        admit_each(
+            requests,
+            #[inline(always)]
+            |slot, now, cost| rule.admit(&mut states[slot], now, cost),
+        )
     }
 
     fn available(&self, slot: usize, now: Time) -> Amount {
@@ -136,93 +173,15 @@ impl<R: Rule> StateTable for RuleTable<R> {
         self.rule.full_after(&self.states[slot], now)
     }
 
+    fn is_fresh(&self, slot: usize, now: Time) -> bool {
+        self.rule.is_fresh(&self.states[slot], now)
+    }
+
     fn gauge(&self, slot: usize, now: Time) -> Gauge {
         self.rule.gauge(&self.states[slot], now)
     }
 
     fn bytes(&self, slot: usize) -> usize {
         R::bytes(&self.states[slot])
-    }
-}
-
-/// One limiter for one client, with any algorithm. `now` must not go backwards.
-#[derive(Clone)]
-pub struct Limiter(Box<dyn StateTable>);
-
-impl Limiter {
-    /// A limiter that has seen no request.
-    pub fn new(algorithm: &Algorithm, quota: &Quota) -> Self {
-        let mut table = (algorithm.table)(quota);
-        table.resize(1);
-        Self(table)
-    }
-
-    /// Charges the request if it passes, and gives the reasons.
-    pub fn decide(&mut self, now: Time, cost: u64) -> Decision {
-        let had = self.available(now);
-        let verdict = self.admit(now, cost);
-        Decision {
-            outcome: verdict.outcome(),
-            delay: verdict.delay(),
-            had,
-            remaining: self.available(now).whole(),
-            retry_after: if verdict.passes() { None } else { self.retry_after(now, cost) },
-            full_after: self.full_after(now),
-        }
-    }
-
-    /// [`decide`](Self::decide) without the reasons, which is faster.
-    #[inline]
-    pub fn admit(&mut self, now: Time, cost: u64) -> Verdict {
-        self.0.admit(0, now, cost)
-    }
-
-    /// Enforces another quota from `now` on, keeping what was used.
-    pub fn retune(&mut self, quota: &Quota, now: Time) {
-        self.0.retune(quota, now);
-    }
-
-    /// The `burst` or `limit` that it enforces.
-    pub fn capacity(&self) -> u64 {
-        self.0.capacity()
-    }
-
-    /// The tokens or places that are there at `now`.
-    pub fn available(&self, now: Time) -> Amount {
-        self.0.available(0, now)
-    }
-
-    /// The least wait after which this cost passes: zero if it does now, `None` if it never can.
-    pub fn retry_after(&self, now: Time, cost: u64) -> Option<Span> {
-        self.0.retry_after(0, now, cost)
-    }
-
-    /// The least wait after which its whole allowance is back.
-    pub fn full_after(&self, now: Time) -> Span {
-        self.0.full_after(0, now)
-    }
-
-    /// Whether it can ever delay a request.
-    pub fn delays(&self) -> bool {
-        self.0.delays()
-    }
-
-    pub(crate) fn charges_rejected(&self) -> bool {
-        self.0.charges_rejected()
-    }
-
-    pub(crate) fn bytes(&self) -> usize {
-        self.0.bytes(0)
-    }
-
-    /// Its state, for drawing.
-    pub fn gauge(&self, now: Time) -> Gauge {
-        self.0.gauge(0, now)
-    }
-}
-
-impl fmt::Debug for Limiter {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Limiter").field("capacity", &self.capacity()).finish_non_exhaustive()
     }
 }

@@ -88,7 +88,7 @@ impl Span {
     /// One second.
     pub const SECOND: Self = Self(1_000_000_000);
     /// The longest that a user may write: 100 years.
-    const LONGEST: Self = Self::from_seconds(36_525 * 86_400);
+    pub(crate) const LONGEST: Self = Self::from_seconds(36_525 * 86_400);
 
     /// So many milliseconds.
     pub const fn from_millis(millis: u64) -> Self {

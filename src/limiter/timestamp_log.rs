@@ -38,6 +38,16 @@ impl TimestampLog {
         }
     }
 
+    /// Drops the oldest of what it holds, down to `most`.
+    pub(crate) fn keep_latest(&mut self, most: u64) {
+        if self.held() > most {
+            self.forgotten = self.total.wrapping_sub(most);
+            let total = self.total;
+            while self.entries.pop_front_if(|entry| total.wrapping_sub(entry.1) >= most).is_some() {
+            }
+        }
+    }
+
     /// The sum of all that is held.
     #[inline]
     pub(crate) fn held(&self) -> u64 {
@@ -78,8 +88,18 @@ impl TimestampLog {
         self.entries.len()
     }
 
+    /// What `age` makes of a few of its times, evenly spread, for drawing.
+    pub(crate) fn sample(&self, age: &dyn Fn(Time) -> f64) -> Vec<f64> {
+        const DRAWN: usize = 32;
+        let (stride, mut ages) = (self.stamps().div_ceil(DRAWN), Vec::new());
+        while let Some(at) = self.time(ages.len() * stride) {
+            ages.push(age(at));
+        }
+        ages
+    }
+
     /// The time of a stored timestamp, counted from the oldest.
-    pub(crate) fn time(&self, index: usize) -> Option<Time> {
+    fn time(&self, index: usize) -> Option<Time> {
         self.entries.get(index).map(|&(at, _)| at)
     }
 }

@@ -3,7 +3,7 @@
 use std::hint::select_unpredictable;
 
 use super::{
-    Algorithm, Amount, Family, Gauge, Quota, Rate, Rule, Span, Time, Verdict, state_table,
+    Algorithm, Amount, Family, Quota, QuotaRule, Rate, Rule, Span, Time, Verdict, state_table,
 };
 
 /// The token bucket.
@@ -24,8 +24,11 @@ pub struct TokenBucket {
     burst: u64,
     /// The drops in a full bucket.
     full: i128,
-    /// The drops that it lends to requests that may wait.
-    credit: i128,
+    max_wait: Span,
+    /// The nanoseconds between refills, or zero if it refills continuously.
+    step: u64,
+    /// Whether it neither lends nor refills in steps.
+    is_plain: bool,
 }
 
 /// The stored record. Read at a time before `updated`, it gains nothing, and a charge stamps it
@@ -40,19 +43,54 @@ pub struct BucketRecord {
 }
 
 impl TokenBucket {
+    /// The last moment up to `now` at which tokens came. Steps count from a key's first request,
+    /// and only before that is its stored level a full bucket's.
     #[inline]
-    fn level(&self, record: &BucketRecord, now: Time) -> i128 {
-        self.full.min(record.drops + self.rate.drops_in(now.since(record.updated)))
+    fn refilled(&self, record: &BucketRecord, now: Time) -> Time {
+        if self.step == 0 || { record.drops } == self.full {
+            return now;
+        }
+        Time(now.0 - now.since(record.updated).clamped() % self.step)
+    }
+
+    #[inline]
+    fn level_at(&self, record: &BucketRecord, refilled: Time) -> i128 {
+        self.full.min(record.drops + self.rate.drops_in(refilled.since(record.updated)))
+    }
+
+    /// The drops that it holds.
+    #[inline]
+    pub(crate) fn level(&self, record: &BucketRecord, now: Time) -> i128 {
+        self.level_at(record, self.refilled(record, now))
+    }
+
+    /// The time until so many more drops have come.
+    #[inline]
+    fn time_for(&self, record: &BucketRecord, now: Time, drops: i128) -> Span {
+        let Span(nanos) = self.rate.time_for_drops(drops);
+        if self.step == 0 || nanos == 0 {
+            return Span(nanos);
+        }
+        Span(nanos.next_multiple_of(self.step.into()) - now.since(self.refilled(record, now)).0)
+    }
+}
+
+impl QuotaRule for TokenBucket {
+    fn new(quota: &Quota) -> Self {
+        let (rate, burst) = (quota.rate, quota.capacity());
+        let (max_wait, step) = (quota.max_wait, quota.switches.refill_every.clamped());
+        let is_plain = max_wait == Span::ZERO && step == 0;
+        Self { rate, burst, full: rate.drops(burst), max_wait, step, is_plain }
+    }
+
+    fn adopt(&self, record: &mut BucketRecord, old: &Self, now: Time) {
+        let drops = self.rate.convert(old.level(record, now), old.rate);
+        *record = BucketRecord { drops: drops.min(self.full), updated: old.refilled(record, now) };
     }
 }
 
 impl Rule for TokenBucket {
     type State = BucketRecord;
-
-    fn new(quota: &Quota) -> Self {
-        let (rate, burst) = (quota.rate, quota.capacity());
-        Self { rate, burst, full: rate.drops(burst), credit: rate.drops_in(quota.max_wait) }
-    }
 
     fn fresh(&self) -> BucketRecord {
         BucketRecord { drops: self.full, updated: Time::ZERO }
@@ -63,7 +101,7 @@ impl Rule for TokenBucket {
     }
 
     fn delays(&self) -> bool {
-        self.credit > 0
+        self.max_wait > Span::ZERO
     }
 
     #[inline]
@@ -71,8 +109,12 @@ impl Rule for TokenBucket {
         let short = self.rate.drops(cost) - self.level(record, now);
         if short <= 0 {
             Verdict::Accepted
-        } else if short <= self.credit && cost <= self.burst {
-            Verdict::Delayed(self.rate.time_for_drops(short))
+        } else if self.delays()
+            && cost <= self.burst
+            && let wait = self.time_for(record, now, short)
+            && wait <= self.max_wait
+        {
+            Verdict::Delayed(wait)
         } else {
             Verdict::Rejected
         }
@@ -80,17 +122,30 @@ impl Rule for TokenBucket {
 
     #[inline]
     fn charge(&self, record: &mut BucketRecord, now: Time, cost: u64) {
+        let updated = self.refilled(record, now);
         *record =
-            BucketRecord { drops: self.level(record, now) - self.rate.drops(cost), updated: now };
+            BucketRecord { drops: self.level_at(record, updated) - self.rate.drops(cost), updated };
+    }
+
+    fn records_refusals(&self) -> bool {
+        self.step > 0
+    }
+
+    /// A first request starts the steps even if it is refused. The extra drop marks that, and spills.
+    #[inline]
+    fn refuse(&self, record: &mut BucketRecord, now: Time, _: u64) {
+        if self.step > 0 && { record.drops } == self.full {
+            *record = BucketRecord { drops: self.full + 1, updated: now };
+        }
     }
 
     /// Under overload a processor can't foresee the verdict, so this doesn't branch on it.
     #[inline(always)]
     fn admit(&self, record: &mut BucketRecord, now: Time, cost: u64) -> Verdict {
-        if self.delays() {
-            return self.check_and_charge(record, now, cost);
+        if !self.is_plain {
+            return self.check_and_record(record, now, cost);
         }
-        let left = self.level(record, now) - self.rate.drops(cost);
+        let left = self.level_at(record, now) - self.rate.drops(cost);
         record.drops = select_unpredictable(left >= 0, left, record.drops);
         record.updated.0 = select_unpredictable(left >= 0, now.0, record.updated.0);
         Verdict::pass_if(left >= 0)
@@ -101,20 +156,16 @@ impl Rule for TokenBucket {
     }
 
     fn retry_after(&self, record: &BucketRecord, now: Time, cost: u64) -> Option<Span> {
-        let short = self.rate.drops(cost) - self.level(record, now) - self.credit;
-        (cost <= self.burst).then(|| self.rate.time_for_drops(short))
+        let wait = self.time_for(record, now, self.rate.drops(cost) - self.level(record, now));
+        (cost <= self.burst).then_some(Span(wait.0.saturating_sub(self.max_wait.0)))
     }
 
     fn full_after(&self, record: &BucketRecord, now: Time) -> Span {
-        self.rate.time_for_drops(self.full - self.level(record, now))
+        self.time_for(record, now, self.full - self.level(record, now))
     }
 
-    fn adopt(&self, record: &mut BucketRecord, old: &Self, now: Time) {
-        let drops = self.rate.convert(old.level(record, now), old.rate);
-        *record = BucketRecord { drops: drops.min(self.full), updated: now };
-    }
-
-    fn gauge(&self, record: &BucketRecord, now: Time) -> Gauge {
-        Gauge::Level { tokens: self.available(record, now).approximate(), capacity: self.burst }
+    /// A full bucket still has the times of its steps.
+    fn is_fresh(&self, record: &BucketRecord, now: Time) -> bool {
+        self.full == if self.step == 0 { self.level_at(record, now) } else { record.drops }
     }
 }

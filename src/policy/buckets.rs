@@ -6,7 +6,7 @@ use foldhash::fast::FixedState;
 use hashbrown::HashMap;
 
 use super::{Key, Limit};
-use crate::limiter::{Span, StateTable, Time, Verdict};
+use crate::limiter::{StateTable, Time, Verdict};
 
 /// The slot that is never charged. It stands for every bucket that isn't kept.
 const FRESH: usize = 0;
@@ -53,17 +53,22 @@ pub(super) struct Buckets {
     sweep_at: usize,
     /// Where the last check found its bucket, so that the charge needn't look again.
     checked: usize,
+    records_refusals: bool,
+    /// The places of other limits' buckets that are charged with these, being of one zone.
+    pub mirrors: Vec<usize>,
 }
 
 impl Buckets {
     /// With `dense`, it has so many buckets from the start, and every key must be below that.
     pub fn new(limit: &Limit, unit: Option<usize>, dense: Option<usize>) -> Self {
-        let mut table = (limit.algorithm.table)(&limit.quota);
+        let mut table = limit.states();
         table.resize(dense.unwrap_or(1));
         let (slots, owners) = (HashMap::default(), vec![SlotOwner::default()]);
         Self {
             key: limit.key,
             unit,
+            records_refusals: table.records_refusals(),
+            mirrors: Vec::new(),
             table,
             dense: dense.is_some(),
             slots,
@@ -91,13 +96,27 @@ impl Buckets {
     /// Charges the bucket of `key`, which must be the one that was last checked.
     #[inline(always)]
     pub fn charge(&mut self, key: u64, now: Time, cost: u64) {
+        self.keep_checked(key, now);
+        self.table.charge(self.checked, now, cost);
+    }
+
+    /// Tells the bucket that was last checked of a refusal.
+    #[inline(always)]
+    pub fn refuse(&mut self, key: u64, now: Time, cost: u64) {
+        if self.records_refusals {
+            self.keep_checked(key, now);
+            self.table.refuse(self.checked, now, cost);
+        }
+    }
+
+    #[inline(always)]
+    fn keep_checked(&mut self, key: u64, now: Time) {
         if !self.dense {
             if self.checked == FRESH {
                 self.checked = self.open(key, now);
             }
             self.owners[self.checked].charged = now;
         }
-        self.table.charge(self.checked, now, cost);
     }
 
     #[inline(always)]
@@ -120,6 +139,8 @@ impl Buckets {
         let verdict = self.check(key, now, cost);
         if verdict.passes() {
             self.charge(key, now, cost);
+        } else {
+            self.refuse(key, now, cost);
         }
         verdict
     }
@@ -142,7 +163,7 @@ impl Buckets {
     /// Drops the buckets that are as good as fresh, which changes no decision.
     pub fn sweep(&mut self, now: Time) {
         for slot in (FRESH + 1..self.owners.len()).rev() {
-            if self.table.full_after(slot, now) == Span::ZERO {
+            if self.table.is_fresh(slot, now) {
                 self.table.swap_remove(slot);
                 self.slots.remove(&self.owners.swap_remove(slot).key);
                 if let Some(moved) = self.owners.get(slot) {
@@ -159,6 +180,10 @@ impl Buckets {
         let slots =
             (0..self.owners.len()).map(|slot| self.table.bytes(slot) as u64 + BUCKET_OVERHEAD);
         size_of::<Self>() as u64 + slots.sum::<u64>()
+    }
+
+    pub fn count(&self) -> u64 {
+        self.slots.len() as u64
     }
 
     pub fn usage(&self) -> Usage {

@@ -43,8 +43,9 @@ impl UnitRequest<'_> {
 #[derive(Clone)]
 pub struct Enforcer {
     policy: Rc<Policy>,
-    /// By limit.
     buckets: Vec<Buckets>,
+    /// By limit, the place of its buckets. Limits of one zone with the same options have one place.
+    places: Vec<usize>,
 }
 
 impl Enforcer {
@@ -61,10 +62,28 @@ impl Enforcer {
 
     /// Where `count` knows how many buckets a key has, they are all kept.
     fn with_buckets(policy: Rc<Policy>, count: impl Fn(Key) -> Option<usize>) -> Self {
-        let of = |(number, limit): (usize, &super::Limit)| {
-            Buckets::new(limit, policy.unit_of(number), count(limit.key))
-        };
-        Self { buckets: policy.limits().iter().enumerate().map(of).collect(), policy }
+        let (mut buckets, mut places) = (Vec::<Buckets>::new(), Vec::new());
+        // By the first limit of a zone, its limits that have buckets of their own.
+        let mut zones = vec![Vec::<usize>::new(); policy.limits().len()];
+        for (number, limit) in policy.limits().iter().enumerate() {
+            let zone = &mut zones[policy.zone_of(number)];
+            if let Some(&same) =
+                zone.iter().find(|&&other| policy.limits()[other].has_rule_of(limit))
+            {
+                places.push(places[same]);
+                continue;
+            }
+            let mut own = Buckets::new(limit, policy.unit_of(number), count(limit.key));
+            let place = *places.push_mut(buckets.len());
+            // Under another rule than the zone's, a charge may depend on the burst.
+            if limit.real.as_ref().is_some_and(|real| real.zone.is_some()) {
+                own.mirrors = zone.iter().map(|&other| places[other]).collect();
+            }
+            own.mirrors.iter().for_each(|&other| buckets[other].mirrors.push(place));
+            zone.push(number);
+            buckets.push(own);
+        }
+        Self { buckets, places, policy }
     }
 
     /// The policy that it enforces.
@@ -81,12 +100,15 @@ impl Enforcer {
         cost: impl Fn(Option<usize>) -> u64,
         bucket: impl Fn(Key) -> u64,
     ) -> (&Policy, impl LimitStates) {
-        (&self.policy, LocalStates { buckets: &mut self.buckets, now, cost, bucket })
+        (
+            &self.policy,
+            LocalStates { buckets: &mut self.buckets, places: &self.places, now, cost, bucket },
+        )
     }
 
     /// The states of a limit whose buckets are all kept, each in the slot of its number.
     pub(crate) fn table(&mut self, limit: usize) -> &mut dyn StateTable {
-        &mut *self.buckets[limit].table
+        &mut *self.buckets[self.places[limit]].table
     }
 
     #[inline(always)]
@@ -133,13 +155,13 @@ impl Enforcer {
 
     /// The state of the bucket that `who` has under a limit.
     pub fn gauge(&self, limit: usize, who: &Identity, now: Time) -> Gauge {
-        let buckets = &self.buckets[limit];
+        let buckets = &self.buckets[self.places[limit]];
         buckets.table.gauge(buckets.find(buckets.key.bucket(who)), now)
     }
 
     /// What the last charge left in that bucket, and when, if the bucket is kept.
     pub fn stored(&self, limit: usize, who: &Identity) -> Option<(Amount, Time)> {
-        let buckets = &self.buckets[limit];
+        let buckets = &self.buckets[self.places[limit]];
         let slot = buckets.find(buckets.key.bucket(who));
         let charged = buckets.last_charged(slot)?;
         Some((buckets.table.available(slot, charged), charged))
@@ -155,14 +177,25 @@ impl Enforcer {
         self.buckets.iter().map(Buckets::bytes).sum()
     }
 
-    /// What each limit keeps.
+    /// How many buckets it keeps.
+    pub(crate) fn buckets(&self) -> u64 {
+        self.buckets.iter().map(Buckets::count).sum()
+    }
+
+    /// What each limit keeps. A zone's buckets count under its first limit.
     pub fn usage(&self) -> impl Iterator<Item = Usage> {
-        self.buckets.iter().map(Buckets::usage)
+        let has_own = |limit: &usize| self.policy.zone_of(*limit) == *limit;
+        (0..self.places.len()).map(move |limit| {
+            Some(limit)
+                .filter(has_own)
+                .map_or_default(|limit| self.buckets[self.places[limit]].usage())
+        })
     }
 }
 
 struct LocalStates<'a, C, F> {
     buckets: &'a mut [Buckets],
+    places: &'a [usize],
     now: Time,
     cost: C,
     bucket: F,
@@ -172,18 +205,33 @@ impl<C: Fn(Option<usize>) -> u64, F: Fn(Key) -> u64> LocalStates<'_, C, F> {
     /// The request's key, time and cost under a limit, and that limit's buckets.
     #[inline(always)]
     fn find(&mut self, limit: usize) -> (u64, Time, u64, &mut Buckets) {
-        let buckets = &mut self.buckets[limit];
+        let buckets = &mut self.buckets[self.places[limit]];
         ((self.bucket)(buckets.key), self.now, (self.cost)(buckets.unit), buckets)
     }
 
+    fn of(&self, limit: usize) -> &Buckets {
+        &self.buckets[self.places[limit]]
+    }
+
     fn slot(&self, limit: usize) -> usize {
-        self.buckets[limit].find((self.bucket)(self.buckets[limit].key))
+        self.of(limit).find((self.bucket)(self.of(limit).key))
+    }
+
+    /// Charges the rest of a limit's zone, whatever their own bursts would say.
+    #[cold]
+    fn mirror(&mut self, limit: usize) {
+        let (key, now, cost, buckets) = self.find(limit);
+        for other in 0..buckets.mirrors.len() {
+            let place = self.of(limit).mirrors[other];
+            self.buckets[place].check(key, now, cost);
+            self.buckets[place].charge(key, now, cost);
+        }
     }
 }
 
 impl<C: Fn(Option<usize>) -> u64, F: Fn(Key) -> u64> LimitStates for LocalStates<'_, C, F> {
     fn cost(&self, limit: usize) -> u64 {
-        (self.cost)(self.buckets[limit].unit)
+        (self.cost)(self.of(limit).unit)
     }
     #[inline(always)]
     fn check(&mut self, limit: usize) -> Verdict {
@@ -195,27 +243,44 @@ impl<C: Fn(Option<usize>) -> u64, F: Fn(Key) -> u64> LimitStates for LocalStates
     fn charge(&mut self, limit: usize) {
         let (key, now, cost, buckets) = self.find(limit);
         buckets.charge(key, now, cost);
+        if !buckets.mirrors.is_empty() {
+            self.mirror(limit);
+        }
+    }
+
+    #[inline(always)]
+    fn refuse(&mut self, limit: usize) {
+        let (key, now, cost, buckets) = self.find(limit);
+        buckets.refuse(key, now, cost);
+    }
+
+    fn now(&self) -> Time {
+        self.now
     }
 
     #[inline(always)]
     fn admit(&mut self, limit: usize) -> Verdict {
         let (key, now, cost, buckets) = self.find(limit);
-        buckets.admit(key, now, cost)
+        let verdict = buckets.admit(key, now, cost);
+        if !buckets.mirrors.is_empty() && verdict.passes() {
+            self.mirror(limit);
+        }
+        verdict
     }
 
     fn capacity(&self, limit: usize) -> u64 {
-        self.buckets[limit].table.capacity()
+        self.of(limit).table.capacity()
     }
 
     fn available(&self, limit: usize) -> Amount {
-        self.buckets[limit].table.available(self.slot(limit), self.now)
+        self.of(limit).table.available(self.slot(limit), self.now)
     }
 
     fn retry_after(&self, limit: usize, cost: u64) -> Option<Span> {
-        self.buckets[limit].table.retry_after(self.slot(limit), self.now, cost)
+        self.of(limit).table.retry_after(self.slot(limit), self.now, cost)
     }
 
     fn full_after(&self, limit: usize) -> Span {
-        self.buckets[limit].table.full_after(self.slot(limit), self.now)
+        self.of(limit).table.full_after(self.slot(limit), self.now)
     }
 }

@@ -106,7 +106,7 @@ impl Policy {
     }
 
     /// A sentence for each of the first routes that no request reaches, or no likely one. Each is tried with paths
-    /// and methods as different as it allows.
+    /// and methods as different as it allows. Then one for each limit that a real limiter only comes near.
     pub fn warnings(&self) -> Vec<String> {
         let warning = |(number, route): (usize, &RouteEntry)| {
             if let Some(advice) = route.pattern.likely_slip() {
@@ -134,6 +134,17 @@ impl Policy {
                 Invalid::value(&route.name, "").message.trim_end().to_owned() + ": " + &cause
             ))
         };
-        self.routes().iter().enumerate().filter_map(warning).take(10).collect()
+        let changed = self.limits().iter().filter_map(|limit| {
+            let real = limit.real.as_ref().filter(|real| !real.changes.is_empty())?;
+            let name = Invalid::value(&limit.name, "has the nearest options of");
+            Some(format!("{name} {}: {}.", real.limiter.title, real.changes))
+        });
+        self.routes()
+            .iter()
+            .enumerate()
+            .filter_map(warning)
+            .take(10)
+            .chain(changed.take(10))
+            .collect()
     }
 }

@@ -53,6 +53,16 @@ impl Expression {
         }))
     }
 
+    /// Whether a value is marked as one.
+    pub fn is_marked(text: &str) -> bool {
+        text.starts_with("~ ") || text.starts_with("~* ")
+    }
+
+    /// As [`read`](Self::read) takes it.
+    pub fn marked(&self) -> String {
+        format!("~{} {}", if self.ignores_case { "*" } else { "" }, self.source())
+    }
+
     pub fn source(&self) -> &str {
         self.regex.as_str()
     }

@@ -37,6 +37,16 @@ impl Key {
         ][self as usize]
     }
 
+    /// The request header that stands for it in what is exported.
+    pub(crate) fn header(self) -> Option<&'static str> {
+        match self {
+            Self::ApiKey => Some("X-API-Key"),
+            Self::User | Self::UserEndpoint => Some("X-User-Id"),
+            Self::Tenant => Some("X-Tenant-Id"),
+            _ => None,
+        }
+    }
+
     /// The keys of one field each that this key is made of.
     pub(crate) fn parts(self) -> &'static [Self] {
         match self {

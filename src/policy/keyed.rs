@@ -6,7 +6,7 @@ use std::hash::{BuildHasher, Hash};
 use foldhash::fast::RandomState;
 use hashbrown::HashMap;
 
-use crate::limiter::{Amount, Quota, Rule, Span, Time, Verdict};
+use crate::limiter::{Amount, Quota, QuotaRule, Rule, Span, Time, Verdict};
 
 /// The least room that a sweep leaves for new keys.
 const FEW: usize = 1024;
@@ -34,16 +34,18 @@ pub struct KeyedLimiter<K, R: Rule, S = RandomState> {
     states: HashMap<K, R::State, S>,
 }
 
-impl<K: Hash + Eq, R: Rule> KeyedLimiter<K, R> {
-    /// A limiter that has seen no key.
+impl<K: Hash + Eq, R: QuotaRule> KeyedLimiter<K, R> {
+    /// A limiter that has seen no key. It panics if the quota has a `block`, which needs an
+    /// [`Enforcer`](super::Enforcer).
     pub fn new(quota: &Quota) -> Self {
         Self::with_hasher(quota, RandomState::default())
     }
 }
 
-impl<K: Hash + Eq, R: Rule, S: BuildHasher> KeyedLimiter<K, R, S> {
+impl<K: Hash + Eq, R: QuotaRule, S: BuildHasher> KeyedLimiter<K, R, S> {
     /// The same, with a hasher of the caller's.
     pub fn with_hasher(quota: &Quota, hasher: S) -> Self {
+        assert_eq!(quota.switches.block, Span::ZERO, "a KeyedLimiter can't block");
         Self { rule: R::new(quota), states: HashMap::with_hasher(hasher) }
     }
 
@@ -87,7 +89,7 @@ impl<K: Hash + Eq, R: Rule, S: BuildHasher> KeyedLimiter<K, R, S> {
 
     /// Drops the keys that are as good as fresh, as otherwise happens whenever the table is full.
     pub fn sweep(&mut self, now: Time) {
-        self.states.retain(|_, state| self.rule.full_after(state, now) > Span::ZERO);
+        self.states.retain(|_, state| !self.rule.is_fresh(state, now));
         // Room for half as many again makes sweeping cost each new key a constant.
         let room = (self.states.len() / 2).max(FEW);
         self.states.shrink_to(4 * (self.states.len() + room));

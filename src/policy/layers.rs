@@ -1,7 +1,7 @@
 //! How the limits that one request meets decide together, wherever their state is kept.
 
 use super::{HeaderForm, LimitStatus, Policy, Response, Route};
-use crate::limiter::{Amount, Span, Verdict};
+use crate::limiter::{Amount, Span, Time, Verdict};
 
 /// The buckets that one request meets at one moment, each found by its limit's number. The
 /// methods are those of [`Rule`](crate::limiter::Rule).
@@ -11,6 +11,9 @@ pub trait LimitStates {
     fn check(&mut self, limit: usize) -> Verdict;
     /// Only called after [`check`](Self::check) let the request pass.
     fn charge(&mut self, limit: usize);
+    /// Only called after [`check`](Self::check) refused it.
+    fn refuse(&mut self, _limit: usize) {}
+    fn now(&self) -> Time;
     fn capacity(&self, limit: usize) -> u64;
     fn available(&self, limit: usize) -> Amount;
     fn retry_after(&self, limit: usize, cost: u64) -> Option<Span>;
@@ -22,6 +25,8 @@ pub trait LimitStates {
         let verdict = self.check(limit);
         if verdict.passes() {
             self.charge(limit);
+        } else {
+            self.refuse(limit);
         }
         verdict
     }
@@ -49,6 +54,8 @@ pub struct LimitResponse {
     pub status: LimitStatus,
     /// The time until more than what remains can be spent; zero if the allowance is whole.
     pub more_after: Span,
+    /// When it was decided, by the clock that decided it.
+    pub at: Time,
 }
 
 fn response(
@@ -57,20 +64,23 @@ fn response(
     retry_after: Option<Span>,
     states: &impl LimitStates,
 ) -> LimitResponse {
-    let (capacity, remaining) = (states.capacity(limit), states.available(limit).whole());
+    let (capacity, left) = (states.capacity(limit), states.available(limit));
+    let remaining = left.whole();
     let status = LimitStatus {
         refused,
         capacity,
         remaining,
+        left,
         full_after: states.full_after(limit),
         retry_after,
     };
     let more_after = retry_after.or_else(|| states.retry_after(limit, remaining + 1));
-    LimitResponse { limit, status, more_after: more_after.unwrap_or_default() }
+    LimitResponse { limit, status, more_after: more_after.unwrap_or_default(), at: states.now() }
 }
 
 impl Policy {
-    /// All or nothing: every limit is charged, or none is if an enforced one refuses.
+    /// All or nothing: every limit is charged, or none is if an enforced one refuses. Only that
+    /// one hears of the refusal.
     #[inline(always)]
     pub(crate) fn decide(&self, route: &Route, states: &mut impl LimitStates) -> PolicyDecision {
         if let (0, 1, Some(limit)) = (self.layers().len(), route.limits().len(), route.limit())
@@ -101,6 +111,7 @@ impl Policy {
         let earlier = |step: usize| if step < layers { step } else { own.start + step - layers };
         for limit in (0..count).filter(|&step| !route.skips(step)).map(earlier) {
             if enforced(limit) && !passes(limit, states.check(limit)) {
+                states.refuse(limit);
                 return decision;
             }
         }
@@ -163,14 +174,8 @@ impl Policy {
 
     /// The whole HTTP response that carries `answer`.
     pub fn response(&self, answer: Option<&LimitResponse>, form: HeaderForm) -> Response {
-        let Some(LimitResponse { limit, status, more_after }) = answer else {
-            return Response::bare(200);
-        };
-        let limit = &self.limits()[*limit];
-        let headers = match form {
-            HeaderForm::XRateLimit => status.headers(limit.reply.header.as_deref()),
-            HeaderForm::Ietf => status.ietf_headers(&limit.name, limit.whole_quota(), *more_after),
-        };
-        limit.reply.response(status, headers)
+        answer.map_or(Response::bare(200), |answer| {
+            self.limits()[answer.limit].response(&answer.status, answer.at, form, answer.more_after)
+        })
     }
 }

@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
-use super::{Key, LIMIT_FIELDS, ResponseSettings};
+use super::real::RealLimit;
+use super::{HeaderForm, Key, LIMIT_FIELDS, LimitStatus, Response, ResponseSettings};
 use crate::limiter::number::greatest_common_divisor;
-use crate::limiter::{Algorithm, Family, Limiter, Quota, Rate, Span, Time, keywords};
+use crate::limiter::{Algorithm, Limiter, Quota, Rate, Span, StateTable, Switches, Time, keywords};
 
 keywords! {
     /// Which requests a limit applies to: all, those that take its route, or those that match no
@@ -26,6 +27,8 @@ pub struct Limit {
     /// False for a dry run.
     pub enforce: bool,
     pub reply: ResponseSettings,
+    /// The real limiter that enforces it. The algorithm and the quota are then the nearest to its rule.
+    pub real: Option<Arc<RealLimit>>,
 }
 
 impl Limit {
@@ -40,12 +43,97 @@ impl Limit {
             unit: None,
             enforce: true,
             reply: ResponseSettings::default(),
+            real: None,
         }
     }
 
     /// One fresh bucket of it.
     pub fn limiter(&self) -> Limiter {
-        Limiter::new(self.algorithm, &self.quota)
+        Limiter::of(self.states())
+    }
+
+    /// An empty table of its buckets.
+    pub(crate) fn states(&self) -> Box<dyn StateTable> {
+        self.real
+            .as_ref()
+            .and_then(|real| real.rule.clone())
+            .unwrap_or_else(|| self.algorithm.states(&self.quota))
+    }
+
+    /// Whether both are sure to decide alike.
+    pub(crate) fn has_rule_of(&self, other: &Self) -> bool {
+        let own_rule = |limit: &Self| limit.real.clone().filter(|real| real.rule.is_some());
+        (self.algorithm, self.quota, own_rule(self))
+            == (other.algorithm, other.quota, own_rule(other))
+    }
+
+    /// The status of its refusals, unless its `response` gives one.
+    pub(crate) fn usual_status(&self) -> u16 {
+        self.real.as_ref().map_or(ResponseSettings::default().status, |real| real.limiter.status)
+    }
+
+    /// The same numbers without what a real limiter adds to them. Another limit stays as it is.
+    #[must_use]
+    pub fn textbook(&self) -> Self {
+        if self.real.is_none() {
+            return self.clone();
+        }
+        let status = if self.reply.status == self.usual_status() {
+            ResponseSettings::default().status
+        } else {
+            self.reply.status
+        };
+        let quota = Quota { max_wait: Span::ZERO, ..self.quota.with(Switches::OFF) };
+        Self {
+            quota,
+            real: None,
+            reply: ResponseSettings { status, ..self.reply.clone() },
+            ..self.clone()
+        }
+    }
+
+    /// Its real limiter's name, or else its algorithm's.
+    pub fn title(&self) -> &'static str {
+        self.real.as_ref().map_or(self.algorithm.title, |real| real.limiter.title)
+    }
+
+    /// The response to a request at `now`, since the Unix epoch. The IETF's form needs `more_after`.
+    pub fn response(
+        &self,
+        status: &LimitStatus,
+        now: Time,
+        form: HeaderForm,
+        more_after: Span,
+    ) -> Response {
+        match (form, &self.real) {
+            (HeaderForm::Ietf, _) => self
+                .reply
+                .response(status, status.ietf_headers(&self.name, self.whole_quota(), more_after)),
+            (HeaderForm::XRateLimit, None) => {
+                self.reply.response(status, status.headers(self.reply.header.as_deref()))
+            }
+            (HeaderForm::XRateLimit, Some(real)) => {
+                self.reply.as_sent(status, real.headers(status, now))
+            }
+        }
+    }
+
+    /// Whether its responses say how much remains.
+    pub(crate) fn tells_remaining(&self) -> bool {
+        self.real.as_ref().is_none_or(|real| {
+            real.limiter.headers.iter().any(|header| header.0.ends_with("Remaining"))
+        })
+    }
+
+    /// The seconds that a refusal's `Retry-After` gives, or `None` if it says that no wait will do.
+    /// Where a real limiter sends none, a client waits for `otherwise`.
+    pub(crate) fn told_to_wait(&self, status: &LimitStatus, otherwise: u64) -> Option<u64> {
+        match (&self.real, self.reply.retry_after) {
+            (Some(real), None) => {
+                real.header("Retry-After", status).map_or(Some(otherwise), |told| told.parse().ok())
+            }
+            _ => self.reply.retry_after_seconds(status.retry_after),
+        }
     }
 
     /// Its `burst` or `limit`.
@@ -60,11 +148,7 @@ impl Limit {
 
     /// The rate that it allows in the long run.
     pub fn rate(&self) -> Rate {
-        let Quota { rate, limit, window, .. } = self.quota;
-        match self.algorithm.family {
-            Family::Bucket => rate,
-            Family::Window => Rate::new(limit, window).unwrap_or(rate),
-        }
+        self.quota.long_run(self.algorithm)
     }
 
     /// Its rate as whole requests in whole seconds: the fewest that hold its capacity.

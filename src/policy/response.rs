@@ -1,11 +1,11 @@
 //! The HTTP response that a client sees.
 //!
-//! The gate and the element link [`Response::plain`], so this file keeps to integers and strings.
+//! The gate links this, so this file keeps to integers and strings.
 
 use std::fmt;
 use std::sync::Arc;
 
-use crate::limiter::{Decision, Outcome, Span};
+use crate::limiter::{Amount, Decision, Outcome, Span};
 
 const LIMIT: &str = "X-RateLimit-Limit";
 const REMAINING: &str = "X-RateLimit-Remaining";
@@ -36,6 +36,8 @@ pub struct LimitStatus {
     pub refused: bool,
     pub capacity: u64,
     pub remaining: u64,
+    /// The same, unrounded.
+    pub left: Amount,
     pub full_after: Span,
     /// The true wait of a refused request, unless it can never pass.
     pub retry_after: Option<Span>,
@@ -65,6 +67,19 @@ pub struct Response {
 }
 
 impl LimitStatus {
+    /// After a decision on this cost, by a limiter of this capacity.
+    pub fn of(decision: &Decision, cost: u64, capacity: u64) -> Self {
+        let Decision { outcome, had, remaining, full_after, retry_after, .. } = *decision;
+        let refused = outcome == Outcome::Rejected;
+        Self {
+            refused,
+            capacity,
+            remaining,
+            left: had.less(if refused { 0 } else { cost }),
+            full_after,
+            retry_after,
+        }
+    }
     pub(super) fn headers(&self, remaining_name: Option<&str>) -> Headers {
         vec![
             header(LIMIT, self.capacity),
@@ -100,7 +115,22 @@ impl ResponseSettings {
 
     pub(crate) fn response(&self, status: &LimitStatus, headers: Headers) -> Response {
         let wait = self.retry_after_seconds(status.retry_after);
-        let mut response = Response::usual(status.refused, wait, headers);
+        self.applied(status, Response::usual(status.refused, wait, headers))
+    }
+
+    /// With a real limiter's headers, and no others but those that these settings ask for.
+    pub(crate) fn as_sent(&self, status: &LimitStatus, mut headers: Headers) -> Response {
+        for (name, _) in headers.iter_mut().filter(|(name, _)| name == REMAINING) {
+            *name = self.header.as_deref().unwrap_or(REMAINING).into();
+        }
+        if let Some(wait) = self.retry_after.filter(|_| status.refused) {
+            headers.retain(|(name, _)| name != RETRY_AFTER);
+            headers.push(header(RETRY_AFTER, wait));
+        }
+        self.applied(status, Response { headers, ..Response::bare(200) })
+    }
+
+    fn applied(&self, status: &LimitStatus, mut response: Response) -> Response {
         if status.refused {
             response.status = self.status;
             if let Some(body) = &self.body {
@@ -118,14 +148,8 @@ impl ResponseSettings {
 impl Response {
     /// The response of one limit with the usual headers and body.
     pub fn plain(decision: &Decision, capacity: u64) -> Self {
-        let Decision { outcome, remaining, full_after, retry_after, .. } = *decision;
-        let refused = outcome == Outcome::Rejected;
-        let status = LimitStatus { refused, capacity, remaining, full_after, retry_after };
-        Self::usual(
-            refused,
-            ResponseSettings::default().retry_after_seconds(retry_after),
-            status.headers(None),
-        )
+        let status = LimitStatus::of(decision, 0, capacity);
+        ResponseSettings::default().response(&status, status.headers(None))
     }
 
     /// A response that no limit had a say in.

@@ -1,15 +1,17 @@
 //! A policy's limits, and which of them a request meets.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
 
 use super::condition::{FieldTest, in_words};
+use super::real::RealLimiter;
 use super::route_table::RouteTable;
 use super::{
     Conditions, Key, Limit, LimitRole, RequestFacts, RequestField, RouteEntry, RoutePattern, Scope,
     normal_path,
 };
-use crate::limiter::Algorithm;
+use crate::limiter::{Algorithm, Invalid};
 
 /// Limits are numbered as in [`limits`](Self::limits): the layers in order, then the routes', then
 /// the default.
@@ -23,6 +25,8 @@ pub struct Policy {
     default: Range<usize>,
     exempt: Conditions,
     units: Vec<Arc<str>>,
+    /// By limit, the first one whose buckets it shares. It is empty if none shares any.
+    zones: Vec<usize>,
 }
 
 /// What a policy is made from.
@@ -120,7 +124,25 @@ impl Policy {
                 units.push(unit.clone());
             }
         }
-        Self { limits, scopes, layers, routes, default, exempt, units }
+        let (mut first, mut zones) = (BTreeMap::new(), Vec::new());
+        for (number, limit) in limits.iter().enumerate() {
+            let zone = limit.real.as_ref().and_then(|real| real.zone.clone());
+            zones.push(zone.map_or(number, |zone| *first.entry(zone).or_insert(number)));
+        }
+        if zones.iter().enumerate().all(|(number, &first)| number == first) {
+            zones.clear();
+        }
+        Self { limits, scopes, layers, routes, default, exempt, units, zones }
+    }
+
+    /// The first of the limits that share their state with this one, as those of an nginx zone do.
+    pub fn zone_of(&self, limit: usize) -> usize {
+        self.zones.get(limit).copied().unwrap_or(limit)
+    }
+
+    /// Whether any two limits share their state.
+    pub(crate) fn shares_state(&self) -> bool {
+        !self.zones.is_empty()
     }
 
     /// Every limit, in the order of their numbers.
@@ -173,7 +195,10 @@ impl Policy {
 
     /// A limit in words, with its conditions.
     pub fn limit_in_words(&self, limit: usize) -> String {
-        self.limits[limit].in_words() + &self.scopes[limit].clause()
+        let real = self.limits[limit].real.as_ref().map(|real| real.values.given.in_words());
+        let options =
+            real.filter(|options| !options.is_empty()).map_or_default(|options| options + ". ");
+        options + &self.limits[limit].in_words() + &self.scopes[limit].clause()
     }
 
     /// Whether a request's path can change which route it takes.
@@ -334,10 +359,16 @@ impl Policy {
         policy
     }
 
+    /// Each limit as near as a real limiter comes to it.
+    pub fn in_limiter(&self, limiter: &'static RealLimiter) -> Result<Self, Invalid> {
+        let limits = self.limits.iter().map(|limit| limit.in_limiter(limiter));
+        Ok(Self { limits: limits.collect::<Result<_, _>>()?, ..self.clone() })
+    }
+
     /// The same quotas, all enforced by `algorithm`. Routes keep their numbers.
     #[must_use]
     pub fn with_algorithm(&self, algorithm: &'static Algorithm) -> Self {
-        self.map(|limit| limit.algorithm = algorithm)
+        self.map(|limit| *limit = Limit { algorithm, ..limit.textbook() })
     }
 }
 

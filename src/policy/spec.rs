@@ -4,9 +4,12 @@
 use std::ops::{Index, IndexMut};
 use std::sync::Arc;
 
-use super::{Key, Limit};
-use crate::limiter::number::{MAX_COUNT, parse_whole};
-use crate::limiter::{ALGORITHMS, Algorithm, Family, Invalid, Quota, Rate, Settings, Span};
+use super::{Key, Limit, RealSpec};
+use crate::limiter::number::{MAX_COUNT, parse_flag, parse_whole};
+use crate::limiter::{
+    ALGORITHMS, Algorithm, Family, Invalid, Quota, Rate, Settings, Span, WindowStart, fixed_window,
+    token_bucket,
+};
 
 /// One field of a limit.
 pub struct LimitField {
@@ -63,7 +66,7 @@ const PLAIN: LimitField = LimitField {
 };
 
 /// Every field of a limit that is a single value, in the order in which they are written.
-pub static LIMIT_FIELDS: [LimitField; 9] = [
+pub static LIMIT_FIELDS: [LimitField; 13] = [
     LimitField {
         id: "algorithm",
         label: "Algorithm",
@@ -124,6 +127,56 @@ pub static LIMIT_FIELDS: [LimitField; 9] = [
         ..PLAIN
     },
     LimitField {
+        id: "window-start",
+        label: "A window starts",
+        input: || {
+            InputKind::choice(&[("clock", "On the clock"), ("first-request", "At a first request")])
+        },
+        applies: |algorithm| *algorithm == fixed_window::ALGORITHM,
+        show: |limit| limit.quota.switches.window_start.id().into(),
+        read: |text, limit, _| text.parse().map(|start| limit.quota.switches.window_start = start),
+        clause: |limit| match limit.quota.switches.window_start {
+            WindowStart::Clock => String::new(),
+            WindowStart::FirstRequest => ", which a first request starts".into(),
+        },
+        ..PLAIN
+    },
+    LimitField {
+        id: "count-rejected",
+        label: "Rejected requests",
+        input: || InputKind::choice(&[("false", "Are free"), ("true", "Count too")]),
+        applies: |algorithm| algorithm.family == Family::Window,
+        show: |limit| limit.quota.switches.count_rejected.to_string(),
+        read: |text, limit, _| {
+            parse_flag(text).map(|flag| limit.quota.switches.count_rejected = flag)
+        },
+        clause: |limit| {
+            if limit.quota.switches.count_rejected { ", counting rejected ones" } else { "" }.into()
+        },
+        ..PLAIN
+    },
+    LimitField {
+        id: "refill-every",
+        label: "Refill every",
+        placeholder: "continuously",
+        applies: |algorithm| *algorithm == token_bucket::ALGORITHM,
+        show: |limit| limit.quota.switches.refill_every.text(),
+        read: |text, limit, _| text.parse().map(|step| limit.quota.switches.refill_every = step),
+        ..PLAIN
+    },
+    LimitField {
+        id: "block",
+        label: "Block for",
+        placeholder: "no block",
+        show: |limit| limit.quota.switches.block.text(),
+        read: |text, limit, _| text.parse().map(|block| limit.quota.switches.block = block),
+        clause: |limit| match limit.quota.switches.block {
+            Span::ZERO => String::new(),
+            block => format!(", blocking for {block} after a refusal"),
+        },
+        ..PLAIN
+    },
+    LimitField {
         id: "unit",
         label: "Unit",
         placeholder: PLAIN_UNIT,
@@ -148,7 +201,7 @@ pub static LIMIT_FIELDS: [LimitField; 9] = [
         input: || InputKind::choice(&[("true", "Enforce"), ("false", "Dry run")]),
         policy_only: true,
         show: |limit| limit.enforce.to_string(),
-        read: |text, limit, _| flag(text).map(|enforce| limit.enforce = enforce),
+        read: |text, limit, _| parse_flag(text).map(|enforce| limit.enforce = enforce),
         clause: |limit| if limit.enforce { "" } else { " (a dry run: it refuses nothing)" }.into(),
         ..PLAIN
     },
@@ -170,12 +223,6 @@ pub(crate) fn read_unit(text: &str) -> Result<Option<Arc<str>>, Invalid> {
     Ok(Some(text.to_ascii_lowercase()).filter(|unit| unit != PLAIN_UNIT).map(Into::into))
 }
 
-fn flag(text: &str) -> Result<bool, Invalid> {
-    let words = ["true", "yes", "on", "false", "no", "off"];
-    let index = words.iter().position(|word| word.eq_ignore_ascii_case(text));
-    index.map(|index| index < 3).ok_or_else(|| Invalid::value(text, "is not true or false"))
-}
-
 impl LimitField {
     /// The field with this id.
     pub fn named(id: &str) -> Option<&'static Self> {
@@ -190,24 +237,43 @@ impl LimitField {
 
 /// The text of each field of a limit that was given, indexed by the field's id.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct LimitSpec([Option<String>; LIMIT_FIELDS.len()]);
+pub struct LimitSpec {
+    texts: [Option<String>; LIMIT_FIELDS.len()],
+    pub real: Option<RealSpec>,
+}
 
 impl LimitSpec {
     /// The fields that were given, in order.
     pub fn given(&self) -> impl Iterator<Item = (&'static LimitField, &str)> {
-        LIMIT_FIELDS.iter().zip(&self.0).filter_map(|(field, text)| Some((field, text.as_deref()?)))
+        LIMIT_FIELDS
+            .iter()
+            .zip(&self.texts)
+            .filter_map(|(field, text)| Some((field, text.as_deref()?)))
     }
 
-    /// The limit, or the first fault, which names its field.
+    /// The limit, or the first fault, which names its field or its real limiter's option.
     pub fn limit(&self) -> Result<Limit, Invalid> {
+        self.real.as_ref().map_or_else(|| self.textbook(), |real| (real.read)(real, self))
+    }
+
+    /// The limit without its real limiter.
+    pub(super) fn textbook(&self) -> Result<Limit, Invalid> {
+        let (mut limit, settings) = self.fields()?;
+        limit.quota = settings
+            .quota_within(limit.algorithm, limit.unit.is_some())?
+            .with(limit.quota.switches);
+        Ok(limit)
+    }
+
+    /// Each field's value: those that make a quota in the settings, and the others in the limit.
+    pub(super) fn fields(&self) -> Result<(Limit, Settings), Invalid> {
         let (mut limit, mut settings) = (Self::unset(), Settings::default());
         // The bound on the rate follows from it.
         limit.unit = self["unit"].as_deref().and_then(|unit| read_unit(unit).ok()?);
         for (field, text) in self.given() {
             (field.read)(text, &mut limit, &mut settings).map_err(|fault| fault.of(field.id))?;
         }
-        limit.quota = settings.quota_within(limit.algorithm, limit.unit.is_some())?;
-        Ok(limit)
+        Ok((limit, settings))
     }
 
     /// A limit in which every field that has a default is at it.
@@ -222,6 +288,14 @@ impl LimitSpec {
         for field in LIMIT_FIELDS.iter().filter(|field| (field.applies)(limit.algorithm)) {
             let text = (field.show)(limit);
             spec[field.id] = (text != (field.show)(&inherited)).then_some(text);
+        }
+        if let Some(real) = &limit.real {
+            LIMIT_FIELDS
+                .iter()
+                .filter(|field| !field.policy_only)
+                .for_each(|field| spec[field.id] = None);
+            spec.real = Some(RealSpec::new(real.limiter, Some(real.values.given.clone())));
+            return spec;
         }
         let forms = |limit: &Limit| (limit.quota.as_bucket(), limit.quota.as_window());
         for family in [limit.algorithm.family, Family::Window, Family::Bucket] {
@@ -252,8 +326,10 @@ impl LimitSpec {
     pub(crate) fn inherit(&self, parent: &Self) -> Self {
         let by_rate = self["rate"].is_some() || self["burst"].is_some();
         let mut spec = self.clone();
+        let has_options = self.real.as_ref().is_some_and(|real| real.options.is_some());
         for (field, text) in parent.given() {
-            let set_aside = (field.id == "limit" && by_rate)
+            let set_aside = (has_options && !field.policy_only)
+                || (field.id == "limit" && by_rate)
                 || (field.pair == Some(Family::Bucket) && self["limit"].is_some());
             if !set_aside {
                 spec[field.id].get_or_insert_with(|| text.into());
@@ -272,12 +348,12 @@ impl Index<&str> for LimitSpec {
     type Output = Option<String>;
 
     fn index(&self, id: &str) -> &Option<String> {
-        &self.0[position(id)]
+        &self.texts[position(id)]
     }
 }
 
 impl IndexMut<&str> for LimitSpec {
     fn index_mut(&mut self, id: &str) -> &mut Option<String> {
-        &mut self.0[position(id)]
+        &mut self.texts[position(id)]
     }
 }

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::Replay;
 use super::log::{LogEntry, SECOND};
 use super::run::decide;
-use crate::limiter::{Family, Invalid, Limiter, Span, Time};
+use crate::limiter::{Family, Invalid, Limiter, Span, Switches, Time};
 use crate::policy::{Enforcer, Limit, PolicyDecision, Route};
 
 /// The most requests that can be played on each side of the moment.
@@ -53,18 +53,19 @@ struct BucketHistory {
 impl BucketHistory {
     fn new(limit: &Limit) -> Self {
         let two_windows = Span(2 * limit.quota.window.0);
-        let memory = (limit.algorithm.family == Family::Window).then_some(two_windows);
+        let is_plain = limit.real.is_none() && limit.quota.switches == Switches::OFF;
+        let memory = (limit.algorithm.family == Family::Window && is_plain).then_some(two_windows);
         Self { limiter: limit.limiter(), memory, needed: VecDeque::new() }
     }
 
     fn add(&mut self, time: Time, cost: u64) {
-        if self.limiter.full_after(time) == Span::ZERO {
+        if self.limiter.is_fresh(time) {
             self.needed.clear();
         }
         let is_forgotten =
             |(old, _): &mut (Time, u64)| self.memory.is_some_and(|span| time.since(*old) > span);
         while self.needed.pop_front_if(is_forgotten).is_some() {}
-        if self.limiter.admit(time, cost).passes() || self.limiter.charges_rejected() {
+        if self.limiter.admit(time, cost).passes() || self.limiter.records_refusals() {
             self.needed.push_back((time, cost));
         }
     }
@@ -107,7 +108,10 @@ impl Replay {
         let (bucket, unit) = (log.sparse_bucket(key, focus), self.policy.unit_of(limit));
         for (index, route, decision) in self.decisions() {
             let shares_bucket = log.sparse_bucket(key, index) == bucket
-                && self.policy.chain(route).any(|met| met == limit);
+                && self
+                    .policy
+                    .chain(route)
+                    .any(|met| self.policy.zone_of(met) == self.policy.zone_of(limit));
             // What another limit refused took nothing from this one.
             if !shares_bucket || (!decision.verdict.passes() && decision.by != Some(limit)) {
                 continue;

@@ -10,7 +10,7 @@ use super::log::SECOND;
 use super::spread::SpreadTimes;
 use crate::limiter::number::MAX_COUNT;
 use crate::limiter::token_bucket::TokenBucket;
-use crate::limiter::{Invalid, Quota, Rate, Rule, Span, Time};
+use crate::limiter::{Invalid, Quota, QuotaRule, Rate, Rule, Span, Time};
 use crate::policy::Key;
 
 const FEWEST_POINTS: usize = 5;

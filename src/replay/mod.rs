@@ -31,7 +31,8 @@ pub use read::{
     DateOrder, FieldCandidate, FieldMapping, FieldRole, LogError, LogReader, MAX_LINE, StampedAt,
 };
 pub use report::{
-    AlgorithmTotals, GroupCounts, OutcomeSeries, ReplayReport, ReplayTotals, Timeline, TopClient,
+    AlgorithmTotals, GroupCounts, LimiterTotals, OutcomeSeries, ReplayReport, ReplayTotals,
+    Timeline, TopClient,
 };
 pub use run::Replay;
 pub(crate) use summary::utc;

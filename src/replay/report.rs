@@ -3,6 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::LogSummary;
+use crate::policy::Policy;
+use crate::policy::real::RealLimiter;
 
 /// The result of a [`Replay`](super::Replay).
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -57,6 +59,43 @@ pub struct AlgorithmTotals {
     pub algorithm: String,
     #[serde(flatten)]
     pub totals: ReplayTotals,
+}
+
+/// The same policy, as near as one of the real limiters comes to it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(rename = "ComparedLimiter"))]
+pub struct LimiterTotals {
+    pub limiter: String,
+    /// Those of a lone limit, in words. It is empty where there are several.
+    pub options: String,
+    /// What had to change in the first limit that it could not say. It may be empty.
+    pub changes: String,
+    /// How it departs from the textbook.
+    pub departure: String,
+    #[serde(flatten)]
+    pub totals: ReplayTotals,
+}
+
+impl LimiterTotals {
+    /// `policy` has been set to `limiter`.
+    pub fn new(limiter: &RealLimiter, policy: &Policy, totals: ReplayTotals) -> Self {
+        let all = Vec::from_iter(policy.limits().iter().filter_map(|limit| limit.real.as_ref()));
+        Self {
+            limiter: limiter.id.into(),
+            options: if let [only] = all[..] {
+                only.values.given.in_words()
+            } else {
+                String::new()
+            },
+            changes: all
+                .iter()
+                .map(|real| real.changes.clone())
+                .find(|changes| !changes.is_empty())
+                .unwrap_or_default(),
+            departure: all.first().map_or("", |real| real.departure).into(),
+            totals,
+        }
+    }
 }
 
 /// Some of the requests, and what became of them.

@@ -95,6 +95,7 @@ impl Replay {
         let numbers_slots = count > FEW_LIMITS && log.fits_a_bucket_each();
         let method = if (fits || numbers_slots)
             && !policy.has_dry_run()
+            && !policy.shares_state()
             && chains.clone().all(|chain| chain.count() <= 1)
         {
             let slots = numbers_slots.then(|| vec![HashMap::default(); count]);

@@ -107,7 +107,7 @@ impl Replay {
                     format!(
                         "{}: {}. {}",
                         limit.name,
-                        limit.algorithm.title,
+                        limit.title(),
                         self.policy.limit_in_words(number)
                     )
                 })

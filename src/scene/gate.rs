@@ -105,7 +105,12 @@ impl Road {
                 .told
                 .map_or("can never fit".into(), |wait| format!("retry in {}", words::brief(wait)));
             let point = at(self.gate.x + 2.0 * self.radius, self.gate.y + self.drop * 0.72);
-            picture.label(point, Anchor::Start, Tone::Rejected, &format!("429 · {told}"));
+            picture.label(
+                point,
+                Anchor::Start,
+                Tone::Rejected,
+                &format!("{} · {told}", lane.status()),
+            );
         }
     }
 

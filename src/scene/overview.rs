@@ -3,7 +3,7 @@
 use super::chart::{Chart, round_up, trace};
 use super::{Anchor, Area, Colour, Layer, Picture, Point, Tone, at, words};
 use crate::limiter::number::grouped;
-use crate::limiter::{Counts, Gauge, Outcome, Span, Time};
+use crate::limiter::{Counts, Gauge, Outcome, Span, Time, WindowStart, fixed_window};
 use crate::playback::gate::{Explanation, Overview, PANELS};
 
 /// The size for which it is made.
@@ -220,8 +220,10 @@ fn level(layer: &mut Layer, layout: &OverviewLayout, overview: &Overview, place:
     }
     chart.fill(layer, &line, Colour::Token, 0.14);
     layer.line(&line, 1.5, Colour::Token);
-    if matches!(overview.state.lanes[place + 1].limiter.gauge(overview.end), Gauge::Windows { .. })
-    {
+    let own = &overview.state.lanes[place + 1];
+    let follows_clock = own.quota.switches.window_start == WindowStart::Clock
+        || *own.algorithm != fixed_window::ALGORITHM;
+    if follows_clock && matches!(own.limiter.gauge(Time::NEVER), Gauge::Windows { .. }) {
         for x in boundaries(layout, overview, 20.0).into_iter().skip(1).map(|time| layout.x(time)) {
             layer
                 .line(&[at(x, top - 4.0), at(x, lane.bottom - 3.0)], 1.0, Colour::Text)

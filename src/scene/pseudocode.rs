@@ -3,7 +3,7 @@
 use super::chart::rounded;
 use super::words::brief;
 use crate::limiter::number::grouped;
-use crate::limiter::{Gauge, Outcome, Span};
+use crate::limiter::{Family, Gauge, Outcome, Span, Switches, WindowStart};
 use crate::playback::gate::{Explanation, PANELS, Panel};
 
 /// A line's text, and the outcome that it gives, if it gives one.
@@ -53,6 +53,38 @@ const PROGRAMS: [&[Statement]; PANELS.len()] = [
     ],
 ];
 
+const BLOCKED: &[Statement] =
+    &[("if the key is blocked:", None), ("    count nothing, and", None), ("    reject", REJECT.1)];
+
+/// For a real limiter that no algorithm describes.
+const OWN_RULE: &[Statement] = &[
+    ("room = what its own rule has left", None),
+    ("if cost ≤ room: take it, accept", ACCEPT),
+    ("else if it may wait: wait", DELAY),
+    REJECT,
+];
+
+/// A statement as the limit's switches change it.
+fn switched(
+    text: &'static str,
+    Explanation { algorithm, quota, .. }: &Explanation,
+) -> &'static str {
+    let Switches { window_start, count_rejected, refill_every, block } = quota.switches;
+    match text {
+        _ if text == REJECT.0 && block > Span::ZERO => "else: block the key, reject",
+        _ if text == REJECT.0 && count_rejected && algorithm.family == Family::Window => {
+            "else: count it all the same, reject"
+        }
+        _ if text == PROGRAMS[0][0].0 && refill_every > Span::ZERO => {
+            "tokens = min(capacity, tokens + each whole step’s)"
+        }
+        _ if text == PROGRAMS[2][0].0 && window_start == WindowStart::FirstRequest => {
+            "count = 0 if no window is open; one opens now"
+        }
+        _ => text,
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct CodeLine {
     pub text: &'static str,
@@ -72,20 +104,30 @@ pub fn lines(explanation: &Explanation) -> Vec<CodeLine> {
         (Outcome::Rejected, None) => "it can never fit".into(),
     };
     let queues = !algorithm.waits || quota.max_wait > Span::ZERO;
-    let program = PROGRAMS[Panel::place(algorithm)].iter().filter(|line| queues || line.1 != DELAY);
+    let program = match explanation.before {
+        Gauge::Blocked { .. } => BLOCKED,
+        _ if has_own_rule(explanation) => OWN_RULE,
+        _ => PROGRAMS[Panel::place(algorithm)],
+    };
+    let queues = queues && (!has_own_rule(explanation) || algorithm.family == Family::Bucket);
+    let program = program.iter().filter(|line| queues || line.1 != DELAY);
     let mut worked = [state, test].into_iter();
     let line = |&(text, outcome): &Statement| {
         let decided = outcome.filter(|&outcome| outcome == decision.outcome);
         let values = worked.next().or(decided.map(|_| result.clone())).unwrap_or_default();
-        CodeLine { text, values, decided }
+        CodeLine { text: switched(text, explanation), values, decided }
     };
     program.map(line).collect()
 }
 
+/// A queue is a queue whatever drains it.
+fn has_own_rule(Explanation { real, before, .. }: &Explanation) -> bool {
+    real.as_ref().is_some_and(|real| real.rule.is_some()) && !matches!(before, Gauge::Queue { .. })
+}
+
 /// The values in a program's first two lines.
-fn values(
-    Explanation { arrival, quota, capacity, before, decision, .. }: &Explanation,
-) -> [String; 2] {
+fn values(explanation: &Explanation) -> [String; 2] {
+    let Explanation { arrival, quota, capacity, before, decision, .. } = explanation;
     // Rounded up, so that what was just too much never reads as just enough.
     let up = |value: f64| rounded((value * 100.0 - 1e-9).ceil() / 100.0, 2);
     let (cost, limit, had) = (grouped(arrival.cost), grouped(*capacity), decision.had);
@@ -94,11 +136,13 @@ fn values(
     let counted = |sum: String, count: String| {
         [format!("{sum}{count}"), format!("{count} + {cost} {fits} {limit}")]
     };
+    let level = || {
+        [had.to_string(), format!("{cost} {} {had}", sign(decision.outcome == Outcome::Accepted))]
+    };
     match *before {
-        Gauge::Level { .. } => [
-            had.to_string(),
-            format!("{cost} {} {had}", sign(decision.outcome == Outcome::Accepted)),
-        ],
+        Gauge::Blocked { rest, .. } => [format!("for {} more", brief(rest)), String::new()],
+        Gauge::Level { .. } => level(),
+        _ if has_own_rule(explanation) => level(),
         Gauge::Queue { backlog, .. } => {
             [up(backlog), format!("{} + {cost} {fits} {limit} + 1", up(backlog))]
         }

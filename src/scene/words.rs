@@ -19,7 +19,7 @@ pub fn headline(lane: &Lane) -> String {
 
 pub fn lane_summary(lane: &Lane, sentence: &str) -> String {
     let [accepted, delayed, rejected] = lane.counts.0.map(grouped);
-    let title = lane.algorithm.title;
+    let title = lane.real.as_ref().map_or(lane.algorithm.title, |real| real.limiter.title);
     format!("{title}: {accepted} accepted, {delayed} delayed, {rejected} rejected. Now {sentence}.")
 }
 
@@ -38,6 +38,9 @@ pub fn reason(explanation: &Explanation) -> String {
         (Outcome::Rejected, None) => format!("it can never fit in {}", grouped(*capacity)),
     };
     let had = match (before, decision.outcome) {
+        (Gauge::Blocked { .. }, _) => {
+            return format!("an earlier refusal had blocked the key; {then}");
+        }
         (Gauge::Queue { .. }, Outcome::Accepted) => {
             return "the queue was empty, so it went at once".into();
         }
@@ -48,7 +51,13 @@ pub fn reason(explanation: &Explanation) -> String {
         _ if algorithm.family == Family::Window => format!("had room for {}", decision.had),
         _ => format!("had {}", decision.had),
     };
-    format!("needed {}, {had}; {then}", grouped(arrival.cost))
+    let blocks =
+        decision.outcome == Outcome::Rejected && explanation.quota.switches.block > Span::ZERO;
+    format!(
+        "needed {}, {had}{}; {then}",
+        grouped(arrival.cost),
+        if blocks { ", so the key is blocked" } else { "" }
+    )
 }
 
 /// The heading of a lane's peak, which sums cost.

@@ -109,6 +109,7 @@ impl DecisionDetail {
     ) -> Self {
         let answer = enforcer.explain(now, request, decision);
         let stored = answer.and_then(|answer| enforcer.stored(answer.limit, &request.request.who));
+        let answer = answer.map(|answer| LimitResponse { at: now + START_DATE, ..answer });
         Self { answer, stored: stored.map(|(tokens, at)| (tokens, at + START_DATE)), ..Self::NONE }
     }
 
@@ -116,7 +117,7 @@ impl DecisionDetail {
     pub(super) fn retry_after(&self, policy: &Policy) -> Option<u64> {
         match &self.answer {
             Some(LimitResponse { limit, status, .. }) => {
-                policy.limits()[*limit].reply.retry_after_seconds(status.retry_after)
+                policy.limits()[*limit].told_to_wait(status, FAILURE_WAIT)
             }
             None => Some(FAILURE_WAIT),
         }

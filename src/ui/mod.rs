@@ -10,6 +10,7 @@ mod frames;
 mod gate;
 mod guide;
 mod lab;
+mod limiter_fields;
 pub mod pages;
 mod painter;
 mod player;

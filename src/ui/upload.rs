@@ -9,6 +9,12 @@ use web_sys::{DragEvent, FileList, HtmlInputElement};
 
 use super::browser::{keep, listen};
 
+pub fn is_named_like_a_log(name: &str) -> bool {
+    [".log", ".gz", ".csv", ".tsv", ".jsonl", ".ndjson", ".har"]
+        .iter()
+        .any(|ending| name.to_ascii_lowercase().ends_with(ending))
+}
+
 #[derive(Clone, Copy, Default)]
 pub struct Upload {
     input: NodeRef<Input>,

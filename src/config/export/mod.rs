@@ -4,11 +4,13 @@ mod nginx;
 mod nginx_locations;
 mod nginx_variables;
 mod redis;
+mod snippets;
 
 pub use nginx::{Addresses, nginx};
 pub use redis::redis_lua;
+pub use snippets::snippets;
 
-use crate::limiter::{Family, Rate, Span, Time};
+use crate::limiter::{Family, Rate, Span, Switches, Time};
 use crate::policy::{Limit, LimitRole, Policy};
 
 const LINE_WIDTH: usize = 96;
@@ -42,6 +44,18 @@ impl Bucket {
             max_wait: if waits { limit.quota.max_wait } else { Span::ZERO },
             queues: limiter.delays() && !waits,
         };
+        if let Some(real) = &limit.real {
+            caveats.push(format!(
+                "{} is exported without what is particular to {}.",
+                label(limit),
+                real.limiter.title
+            ));
+        } else if limit.quota.switches != Switches::OFF {
+            caveats.push(format!(
+                "{} is exported without its window_start, count_rejected, refill_every or block.",
+                label(limit)
+            ));
+        }
         if limit.algorithm.family == Family::Window {
             caveats.push(format!(
                 "{} is a {}, and is exported as a token bucket of {} with a burst of {}. That can \

@@ -1,13 +1,14 @@
 //! A policy as nginx `limit_req` configuration.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::net::{Ipv4Addr, SocketAddr};
 
 use super::nginx_locations::{Location, locations};
 use super::nginx_variables::{HEADERS, LONGEST_PARAMETER, Variables, header_variable, quoted};
 use super::{Bucket, Export, checksum, described, identifier, label, preamble, wrapped};
-use crate::limiter::Span;
 use crate::limiter::number::{decimal, grouped};
+use crate::limiter::{Amount, Span};
+use crate::policy::real::{nginx, whole_rate};
 use crate::policy::{Key, Limit, LimitStatus, Policy, RequestField, ResponseSettings};
 /// Unfit for `limit_req_status`: with these nginx skips the error page, or sends it for faults of
 /// its own too, such as a service that is down.
@@ -37,6 +38,7 @@ pub fn nginx(policy: &Policy, addresses: Addresses) -> Export {
         uses: Vec::new(),
         pages: Vec::new(),
         variables: Variables::default(),
+        zones: BTreeMap::new(),
     };
     let routes = writer.route_checks(&locations);
     let zones: String =
@@ -83,6 +85,8 @@ struct Writer<'a> {
     /// By limit: the directive that applies it, unless it is left out.
     uses: Vec<Option<String>>,
     variables: Variables,
+    /// By a zone's first limit, the variables that guard its key, and their values.
+    zones: BTreeMap<usize, Vec<(String, String)>>,
     pages: Vec<Page>,
 }
 
@@ -139,7 +143,6 @@ impl Writer<'_> {
             self.uses.push(None);
             return String::new();
         }
-        let bucket = Bucket::of(limit, &mut self.caveats);
         let conditions = [(self.policy.exempt(), "0"), (&scope.when, "1"), (&scope.unless, "0")];
         let conditions = conditions.into_iter().filter(|(conditions, _)| !conditions.is_empty());
         let needs = Vec::from_iter(
@@ -149,35 +152,32 @@ impl Writer<'_> {
         );
         // nginx refuses to reload a zone under another key.
         let by = limit.key.id().replace('+', "_") + if needs.is_empty() { "" } else { "_if" };
-        let name = format!("ratelab_{}_by_{by}", identifier(limit));
-
-        let credit = bucket.rate.tokens_in(bucket.max_wait).whole();
-        if bucket.rate.drops_in(bucket.max_wait) != bucket.rate.drops(credit) {
+        let first = self.policy.zone_of(number);
+        let is_shared = *self.zones.entry(first).or_insert_with(|| needs.clone()) == needs;
+        if !is_shared {
             self.caveats.push(format!(
-                "{} may wait {}, but nginx queues whole requests: here {credit}, which take {}.",
-                label(limit),
-                bucket.max_wait,
-                bucket.rate.time_for(credit),
+                "{} gets a zone of its own, as its conditions differ from the rest of its zone's.",
+                label(limit)
             ));
         }
-        let burst = bucket.size + credit - 1;
-        if bucket.rate.drops_in(Span::from_millis(1)) > bucket.rate.drops(burst + 1) {
-            self.caveats.push(format!(
-                "{} is {}, but nginx refills once a millisecond, so with this burst it passes at \
-                 most {} a second. Raise the burst.",
-                label(limit),
-                bucket.rate,
-                grouped((burst + 1) * 1000),
-            ));
+        let name = format!(
+            "ratelab_{}_by_{by}",
+            identifier(&self.policy.limits()[if is_shared { first } else { number }])
+        );
+        let Some(real) = limit.in_limiter(&nginx::LIMITER).ok().and_then(|limit| limit.real) else {
+            self.caveats.push(format!("{} is left out: nginx has no rate near it.", label(limit)));
+            self.uses.push(None);
+            return String::new();
+        };
+        if limit.real.as_ref() != Some(&real) {
+            self.note_differences(limit);
         }
-        let undelayed = if bucket.queues { 0 } else { bucket.size - 1 };
-        self.uses.push(Some(match (burst, undelayed) {
-            (0, _) => format!("limit_req zone={name};"),
-            (_, 0) => format!("limit_req zone={name} burst={burst};"),
-            _ if undelayed == burst => format!("limit_req zone={name} burst={burst} nodelay;"),
-            _ => format!("limit_req zone={name} burst={burst} delay={undelayed};"),
-        }));
-
+        self.uses.push(
+            real.code(limit.key).lines().last().map(|line| line.replacen("requests", &name, 1)),
+        );
+        if is_shared && first != number {
+            return String::new();
+        }
         let mut key: String = match limit.key {
             Key::Client | Key::Ip => "$binary_remote_addr".into(),
             Key::Endpoint => "$uri".into(),
@@ -194,15 +194,33 @@ impl Writer<'_> {
         format!(
             "\n{}limit_req_zone {key} zone={name}:{size} rate={};\n",
             wrapped("#", "#", &described(self.policy, number)),
-            self.rate(limit),
+            real.values.shown("rate"),
         )
     }
 
-    fn rate(&mut self, limit: &Limit) -> String {
-        let rate = limit.rate();
-        let (count, seconds) = whole_rate(limit);
-        if seconds == 1 {
-            return format!("{count}r/s");
+    /// Says where nginx's nearest options differ from a limit.
+    fn note_differences(&mut self, limit: &Limit) {
+        let bucket = Bucket::of(limit, &mut self.caveats);
+        let (rate, credit) = (bucket.rate, bucket.rate.tokens_in(bucket.max_wait).whole());
+        if rate.drops_in(bucket.max_wait) != rate.drops(credit) {
+            self.caveats.push(format!(
+                "{} may wait {}, but nginx queues whole requests: here {credit}, which take {}.",
+                label(limit),
+                bucket.max_wait,
+                rate.time_for(credit),
+            ));
+        }
+        if rate.drops_in(Span::from_millis(1)) > rate.drops(bucket.size + credit) {
+            self.caveats.push(format!(
+                "{} is {rate}, but nginx refills once a millisecond, so with this burst it passes at \
+                 most {} a second. Raise the burst.",
+                label(limit),
+                grouped((bucket.size + credit) * 1000),
+            ));
+        }
+        let (count, period) = whole_rate(&limit.wanted());
+        if period == Span::SECOND {
+            return;
         }
         let (exported, minute) = (rate.drops(count), rate.drops_in(Span::from_seconds(60)));
         let interval = token_time(limit);
@@ -220,7 +238,6 @@ impl Writer<'_> {
                 label(limit),
             ));
         }
-        format!("{count}r/m")
     }
 
     /// nginx doesn't limit an empty key, so a request without the header counts by its address.
@@ -324,6 +341,7 @@ impl Writer<'_> {
             refused: true,
             capacity: 0,
             remaining: 0,
+            left: Amount::left(0, 0),
             full_after: wait,
             retry_after: Some(wait),
         };
@@ -344,20 +362,10 @@ impl Writer<'_> {
     }
 }
 
-/// The nearest rate that nginx can take: whole requests, in 1 or in 60 seconds.
-fn whole_rate(limit: &Limit) -> (u64, u64) {
-    let (rate, token) = (limit.rate(), limit.rate().drops(1));
-    let [second, minute] = [1, 60].map(|seconds| rate.drops_in(Span::from_seconds(seconds)));
-    match second % token {
-        0 => ((second / token) as u64, 1),
-        _ => (((minute + token / 2) / token).max(1) as u64, 60),
-    }
-}
-
 /// How long a token takes in nginx, which cuts its rate to thousandths of a request a second.
 fn token_time(limit: &Limit) -> Span {
-    let (count, seconds) = whole_rate(limit);
-    Span::from_millis(1_000_000u64.div_ceil(count * 1000 / seconds))
+    let (count, period) = whole_rate(&limit.wanted());
+    Span::from_millis(1_000_000u64.div_ceil(count * 1000 / period.whole_seconds() as u64))
 }
 
 /// JSON as one parameter. Of a body that is too long, only enough is read to show that.

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use crate::limiter::{Algorithm, Family, Quota, Span, Time};
+use crate::limiter::{Algorithm, Family, Limiter, Quota, Span, Switches, Time, WindowStart};
 
 /// Tokens, places and slots up to this many are drawn one by one.
 pub const COUNTABLE: u64 = 42;
@@ -13,7 +13,8 @@ pub struct PassHistory {
     pub times: VecDeque<Time>,
     keeps_times: bool,
     window: Span,
-    /// When the aligned window of the last pass ends, and the units in it and in the one before.
+    switches: Switches,
+    /// When the window of the last pass ends, and the units in it and in the one before.
     end: Time,
     counts: [u64; 2],
 }
@@ -26,6 +27,7 @@ impl PassHistory {
             times: VecDeque::new(),
             keeps_times: false,
             window: quota.window,
+            switches: quota.switches,
             end,
             counts: [0; 2],
         };
@@ -47,9 +49,13 @@ impl PassHistory {
     }
 
     #[inline(always)]
-    pub(super) fn note(&mut self, at: Time, cost: u64) {
+    pub(super) fn note(&mut self, at: Time, cost: u64, charged: &Limiter) {
         if at.0 >= self.end.0 {
-            (self.counts, self.end) = ([0, self.previous(at)], self.end_after(at));
+            let end = match self.switches.window_start {
+                WindowStart::Clock => self.end_after(at),
+                WindowStart::FirstRequest => at + charged.full_after(at),
+            };
+            (self.counts, self.end) = ([0, self.previous(at)], end);
         }
         self.counts[0] += cost;
         for _ in 0..if self.keeps_times { cost } else { 0 } {
@@ -60,7 +66,16 @@ impl PassHistory {
         }
     }
 
-    /// The units that passed in the aligned window before the one that holds `now`.
+    pub(super) fn note_refusal(&mut self, at: Time, cost: u64, limiter: &Limiter) {
+        if self.switches.block > Span::ZERO {
+            (self.counts, self.end) = ([0; 2], if self.end == Time::NEVER { self.end } else { at });
+            self.times.clear();
+        } else if self.switches.count_rejected && cost <= COUNTABLE {
+            self.note(at, cost, limiter);
+        }
+    }
+
+    /// The units that were counted in the window before the one that holds `now`.
     pub fn previous(&self, now: Time) -> u64 {
         match now < self.end {
             true => self.counts[1],

@@ -1,17 +1,21 @@
 //! One limiter, and the record of what it did.
 
 use std::collections::VecDeque;
+use std::sync::Arc;
 
 use super::DotSampler;
 use super::history::PassHistory;
 use crate::limiter::{
     Algorithm, Counts, Limiter, Outcome, Quota, Span, Time, TimestampLog, Verdict,
 };
+use crate::policy::Limit;
+use crate::policy::real::RealLimit;
 
 #[derive(Clone)]
 pub struct Lane {
     pub algorithm: &'static Algorithm,
     pub quota: Quota,
+    pub real: Option<Arc<RealLimit>>,
     pub limiter: Limiter,
     pub counts: Counts,
     /// Requests that have gone on to the service; a delayed one counts when its wait is over.
@@ -60,11 +64,13 @@ struct DelayedRequest {
 }
 
 impl Lane {
-    pub(super) fn new(algorithm: &'static Algorithm, quota: &Quota, meter: Meter) -> Self {
+    pub(super) fn new(limit: &Limit, meter: Meter) -> Self {
+        let Limit { algorithm, quota, real, .. } = limit;
         Self {
             algorithm,
             quota: *quota,
-            limiter: Limiter::new(algorithm, quota),
+            real: real.clone(),
+            limiter: limit.limiter(),
             counts: Counts::default(),
             served: 0,
             peak: 0,
@@ -80,15 +86,21 @@ impl Lane {
         }
     }
 
-    /// The counts go on. Another algorithm starts fresh.
-    pub(super) fn change(&mut self, algorithm: &'static Algorithm, quota: &Quota, now: Time) {
+    /// The counts go on. Another algorithm starts fresh, as do other switches or options.
+    pub(super) fn change(&mut self, limit: &Limit, now: Time) {
+        let Limit { algorithm, quota, real, .. } = limit;
         self.release(now);
         self.cached = RejectionCache::default();
-        if algorithm == self.algorithm {
-            self.limiter.retune(quota, now);
+        if *algorithm == self.algorithm
+            && quota.switches == self.quota.switches
+            && *real == self.real
+        {
+            if real.is_none() {
+                self.limiter.retune(quota, now);
+            }
             self.history.retune(quota, now);
         } else {
-            (self.algorithm, self.limiter) = (algorithm, Limiter::new(algorithm, quota));
+            (self.algorithm, self.real, self.limiter) = (algorithm, real.clone(), limit.limiter());
             self.history = PassHistory::new(algorithm, quota);
         }
         // What passed under another limit says nothing about this one.
@@ -101,7 +113,9 @@ impl Lane {
     /// Charges a request that came before the run is shown.
     pub(super) fn precharge(&mut self, at: Time, cost: u64) {
         if self.limiter.admit(at, cost).passes() {
-            self.history.note(at, cost);
+            self.history.note(at, cost, &self.limiter);
+        } else {
+            self.history.note_refusal(at, cost, &self.limiter);
         }
     }
 
@@ -123,15 +137,18 @@ impl Lane {
         match verdict {
             Verdict::Accepted => {
                 self.release(at);
-                self.history.note(at, cost);
+                self.history.note(at, cost, &self.limiter);
                 self.serve(Outcome::Accepted, index, at, cost);
             }
             Verdict::Delayed(delay) => {
                 self.release(at);
                 self.hold(DelayedRequest { index, until: at + delay, cost });
             }
+            Verdict::Rejected if self.limiter.records_refusals() => {
+                self.history.note_refusal(at, cost, &self.limiter)
+            }
             // A retry time costs several verdicts to find.
-            Verdict::Rejected if self.cached.streak == 4 && !self.limiter.charges_rejected() => {
+            Verdict::Rejected if self.cached.streak == 4 => {
                 let until =
                     self.limiter.retry_after(at, cost).map_or(Time::NEVER, |wait| at + wait);
                 self.cached = RejectionCache { until, cost, streak: 0 };
@@ -185,6 +202,11 @@ impl Lane {
     /// The indexes of the requests that wait, next to go first.
     pub fn waiting(&self) -> impl ExactSizeIterator<Item = u64> {
         self.waiting.iter().map(|request| request.index)
+    }
+
+    /// The status of a refusal.
+    pub fn status(&self) -> u16 {
+        self.real.as_ref().map_or(429, |real| real.limiter.status)
     }
 
     /// Whole units left, of the limiter's capacity.

@@ -84,7 +84,9 @@ impl Overview {
             self.lanes.iter_mut().zip(&reasons)
         {
             let had = decision.had.approximate();
-            let taken = if decision.outcome == Outcome::Rejected { 0 } else { arrival.cost };
+            // A refusal takes nothing, unless it is counted or blocks the key.
+            let lost = decision.had.whole().saturating_sub(decision.remaining);
+            let taken = if decision.outcome == Outcome::Rejected { lost } else { arrival.cost };
             own.levels
                 .extend([had, had - taken as f64].map(|left| (arrival.at, share(left, *capacity))));
         }

@@ -3,6 +3,7 @@
 use crate::limiter::number::grouped;
 use crate::limiter::{Algorithm, Quota, Span, fixed_window, gcra, leaky_bucket};
 use crate::limiter::{sliding_counter, sliding_log, token_bucket};
+use crate::policy::Limit;
 
 pub struct Panel {
     pub algorithm: &'static Algorithm,
@@ -53,6 +54,10 @@ pub static PANELS: [Panel; 6] = [
 ];
 
 impl Panel {
+    /// What its lane enforces: the same numbers, by the textbook if a real limiter has the gate.
+    pub(super) fn limit(&self, limit: &Limit) -> Limit {
+        Limit { algorithm: self.algorithm, ..limit.textbook() }
+    }
     /// The place of an algorithm's panel in [`PANELS`].
     pub fn place(algorithm: &Algorithm) -> usize {
         PANELS.iter().position(|panel| panel.algorithm == algorithm).unwrap_or(0)

@@ -36,7 +36,8 @@ impl GateSetup {
             spec[id].as_deref().map(parse).transpose().map_err(|fault| fault.of(id))
         }
         let mut written = spec.limit.clone();
-        if written["rate"].is_none() && written["limit"].is_none() {
+        let has_options = written.real.as_ref().is_some_and(|real| real.options.is_some());
+        if written["rate"].is_none() && written["limit"].is_none() && !has_options {
             written["rate"] = Some("5".into());
             written["burst"].get_or_insert_with(|| "10".into());
         }
@@ -46,7 +47,7 @@ impl GateSetup {
         if quota.burst == 0 {
             written["burst"] = Some("1".into());
         }
-        for panel in &PANELS {
+        for panel in PANELS.iter().filter(|_| limit.real.is_none()) {
             written["algorithm"] = Some(panel.algorithm.id.into());
             written.limit()?;
         }

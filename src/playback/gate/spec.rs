@@ -52,8 +52,9 @@ impl GateSpec {
                 Err(fault) => fault,
             };
             let again = faults.iter().any(|earlier| earlier.setting == fault.setting);
-            match fault.setting.filter(|&id| sound[id].is_some()) {
+            match fault.setting.filter(|id| sound.given().any(|(given, _)| given == *id)) {
                 Some(id) => sound[id] = before[id].clone().filter(|_| !again),
+                None if sound.limit.real.is_some() && !again => sound.limit = before.limit.clone(),
                 // The fault is in a default that follows from other fields.
                 None => sound = Self::default(),
             }

@@ -1,9 +1,14 @@
 //! The whole state of the gate's run at one instant, and how it advances.
 
+use std::sync::Arc;
+
 use super::lane::Meter;
 use super::source::ArrivalSource;
 use super::{Arrival, GateSetup, Lane, PANELS};
 use crate::limiter::{Algorithm, Decision, Gauge, Quota, Span, Time};
+use crate::policy::real::RealLimit;
+use crate::policy::{LimitStatus, Response, ResponseSettings};
+use crate::sim::observer::START_DATE;
 
 /// What the user did, to take effect at a stated time.
 #[derive(Clone, Debug, PartialEq)]
@@ -23,10 +28,25 @@ pub struct Explanation {
     pub arrival: Arrival,
     pub algorithm: &'static Algorithm,
     pub quota: Quota,
+    pub real: Option<Arc<RealLimit>>,
     pub capacity: u64,
     /// The limiter as the request found it.
     pub before: Gauge,
     pub decision: Decision,
+}
+
+impl Explanation {
+    /// The name of what decided it.
+    pub fn title(&self) -> &'static str {
+        self.real.as_ref().map_or(self.algorithm.title, |real| real.limiter.title)
+    }
+
+    pub fn response(&self) -> Response {
+        let Some(real) = &self.real else { return Response::plain(&self.decision, self.capacity) };
+        let status = LimitStatus::of(&self.decision, self.arrival.cost, self.capacity);
+        let reply = ResponseSettings { status: real.limiter.status, ..ResponseSettings::default() };
+        reply.as_sent(&status, real.headers(&status, self.arrival.at + START_DATE))
+    }
 }
 
 #[derive(Clone)]
@@ -50,10 +70,9 @@ impl GateState {
     }
 
     pub(super) fn starting(setup: GateSetup, now: Time) -> Self {
-        let quota = &setup.limit.quota;
-        let mut lanes = vec![Lane::new(setup.limit.algorithm, quota, Meter::Throughput)];
+        let mut lanes = vec![Lane::new(&setup.limit, Meter::Throughput)];
         for panel in &PANELS {
-            lanes.push(Lane::new(panel.algorithm, quota, Meter::Window));
+            lanes.push(Lane::new(&panel.limit(&setup.limit), Meter::Window));
         }
         let mut source = ArrivalSource::new(&setup, Time::ZERO);
         while let Arrival { at, cost } = source.peek(&setup)
@@ -150,10 +169,9 @@ impl GateState {
                 if !setup.same_traffic(&self.setup) {
                     self.source = ArrivalSource::new(setup, self.now);
                 }
-                for (number, lane) in self.lanes.iter_mut().enumerate() {
-                    let algorithm =
-                        if number == 0 { setup.limit.algorithm } else { lane.algorithm };
-                    lane.change(algorithm, &setup.limit.quota, self.now);
+                self.lanes[0].change(&setup.limit, self.now);
+                for (lane, panel) in self.lanes[1..].iter_mut().zip(&PANELS) {
+                    lane.change(&panel.limit(&setup.limit), self.now);
                 }
                 self.setup = GateSetup::clone(setup);
             }
@@ -162,13 +180,14 @@ impl GateState {
 
     /// How one lane will decide the next request, with the reasons.
     pub(super) fn explain_next(&self, lane: usize) -> Explanation {
-        let (arrival, Lane { algorithm, quota, limiter, .. }) =
+        let (arrival, Lane { algorithm, quota, real, limiter, .. }) =
             (self.next_request(), &self.lanes[lane]);
         Explanation {
             index: self.sent,
             arrival,
             algorithm,
             quota: *quota,
+            real: real.clone(),
             capacity: limiter.capacity(),
             before: limiter.gauge(arrival.at),
             decision: limiter.clone().decide(arrival.at, arrival.cost),

@@ -59,13 +59,23 @@ pub(super) fn draw(
     }
     walls(picture, rim);
 
-    let rate = lane.quota.rate;
-    if tokens < capacity as f64 && rate.hertz() > 15.0 {
+    let (rate, step, to_fill) =
+        (lane.quota.rate, lane.quota.switches.refill_every, lane.limiter.full_after(now));
+    let (hertz, grown, refill) = match step {
+        Span::ZERO => {
+            (rate.hertz(), tokens - tokens.floor(), format!("+1 every {}", rate.time_for(1)))
+        }
+        _ => {
+            let grown =
+                Span(to_fill.0.next_multiple_of(step.0) - to_fill.0).seconds() / step.seconds();
+            (1.0 / step.seconds(), grown, format!("+{} every {step}", rate.tokens_in(step)))
+        }
+    };
+    if tokens < capacity as f64 && hertz > 15.0 {
         picture.moving.line(&[tap, at(tap.x, landing.y)], 3.0, Colour::Token).opacity(0.6);
     } else {
-        drip(picture, tap, landing, height * 0.11, tokens - tokens.floor(), rate.hertz());
+        drip(picture, tap, landing, height * 0.11, grown, hertz);
     }
-    let refill = format!("+1 every {}", rate.time_for(1));
     picture.label(
         at(tap.x + height * 0.11 + 10.0, tap.y + 2.0),
         Anchor::Start,
@@ -77,7 +87,7 @@ pub(super) fn draw(
         ..0.0 => format!("owes {}", rounded((-tokens).ceil(), 0)),
         _ => part_of(tokens as u64, capacity) + " tokens",
     };
-    let outlook = match lane.limiter.full_after(now) {
+    let outlook = match to_fill {
         Span::ZERO => "full".into(),
         wait => format!("full in {}", brief(wait)),
     };

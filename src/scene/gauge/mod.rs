@@ -1,5 +1,6 @@
 //! Each kind of limiter state, drawn as its mechanism. Each drawing returns its one sentence.
 
+mod blocked;
 mod bucket;
 mod deadline;
 mod queue;
@@ -22,6 +23,7 @@ pub fn draw(picture: &mut Picture, area: Area, gauge: &Gauge, lane: &Lane, now: 
         Gauge::Level { tokens, capacity } => {
             return bucket::draw(picture, area, tokens, capacity, lane, now);
         }
+        Gauge::Blocked { rest, share } => blocked::draw(picture, plot, rest, share),
         Gauge::Queue { backlog, places } => queue::draw(picture, plot, backlog, places, lane),
         Gauge::Windows { previous: None, current, elapsed, .. } => {
             windows::fixed(picture, plot, current, elapsed, lane, now)

@@ -1,8 +1,8 @@
-//! Counts in aligned windows: the fixed window, and the sliding counter's weighted two.
+//! Counts in adjoining windows: the fixed window, and the sliding counter's weighted two.
 
 use super::{base_line, heading, part_of, slot};
 use crate::limiter::number::grouped;
-use crate::limiter::{Span, Time};
+use crate::limiter::{Span, Time, WindowStart};
 use crate::playback::gate::{COUNTABLE, Lane};
 use crate::scene::chart::rounded;
 use crate::scene::words::brief;
@@ -52,7 +52,14 @@ pub(super) fn fixed(
             }
         }
     }
-    let rest = Span(window.0 - u128::from(now.0 % window.clamped()));
+    let rest = match lane.quota.switches.window_start {
+        _ if count > 0 => lane.limiter.full_after(now),
+        WindowStart::Clock => Span(window.0 - u128::from(now.0 % window.clamped())),
+        WindowStart::FirstRequest if elapsed > 0.0 => return part_of(count, limit) + " used",
+        WindowStart::FirstRequest => {
+            return part_of(count, limit) + " used · a request starts the window";
+        }
+    };
     format!("{} used · resets in {}", part_of(count, limit), brief(rest))
 }
 

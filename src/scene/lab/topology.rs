@@ -148,6 +148,7 @@ impl FillLevel {
             }
             Gauge::Timestamps { used, limit, .. } => left(limit, used as f64),
             Gauge::Deadline { ahead, tolerance } => left(tolerance, ahead),
+            Gauge::Blocked { .. } => (0.0, 1, Colour::Rejected),
         };
         Self { amount: amount.max(0.0), capacity: capacity.max(1), colour }
     }

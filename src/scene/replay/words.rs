@@ -204,7 +204,11 @@ pub fn policy_in_brief(policy: &Policy) -> String {
             Family::Bucket => format!("{} burst {burst}", rate.text().replace('/', " per ")),
             Family::Window => format!("{count} in {}", window.text()),
         };
-        let name = if policy.limits().len() > 1 { &limit.name } else { limit.algorithm.id };
+        let name = if policy.limits().len() > 1 {
+            &limit.name
+        } else {
+            limit.real.as_ref().map_or(limit.algorithm.id, |real| real.limiter.id)
+        };
         format!("{name} {size} {} ", if limit.key == Key::Client { "" } else { limit.key.id() })
     };
     policy.limits().iter().take(8).map(limit).collect()
@@ -301,13 +305,22 @@ pub fn limited(group: &GroupCounts) -> String {
     enforced + &dry_run(group.would_reject)
 }
 
+/// What had to change for a real limiter, and how it departs from the textbook.
+pub fn limiter_note(row: &crate::replay::LimiterTotals) -> String {
+    if row.changes.is_empty() {
+        row.departure.clone()
+    } else {
+        format!("Here {}. {}", row.changes, row.departure)
+    }
+}
+
 /// A lone limit said back, or else how many there are.
 pub fn policy(policy: &Policy) -> String {
     match policy.limits() {
         [only] if only.role == LimitRole::Route => {
-            format!("{}: {}. {}", only.name, only.algorithm.title, policy.limit_in_words(0))
+            format!("{}: {}. {}", only.name, only.title(), policy.limit_in_words(0))
         }
-        [only] => format!("{}. {}", only.algorithm.title, policy.limit_in_words(0)),
+        [only] => format!("{}. {}", only.title(), policy.limit_in_words(0)),
         limits => {
             let names: Vec<&str> = limits.iter().take(6).map(|limit| limit.name.as_str()).collect();
             let more = if limits.len() > names.len() { ", …" } else { "" };

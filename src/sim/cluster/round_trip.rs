@@ -4,7 +4,7 @@ use super::state::ClusterState;
 use super::store::{RecordCopy, Snapshot};
 use super::{ClockSource, OnOutage, StoreKind};
 use crate::limiter::{Amount, Span, Time, Verdict};
-use crate::policy::{LimitResponse, PolicyDecision};
+use crate::policy::{Enforcer, LimitResponse, PolicyDecision};
 use crate::sim::clients::{Attempt, CostedRequest};
 use crate::sim::observer::{DecisionDetail, Message, MessageKind, Observer, StoreFailure};
 use crate::sim::race::{RaceOutcome, StoreAction, StoreOperation};
@@ -111,6 +111,21 @@ impl PendingRequest {
             bucket: held.key.1,
             action,
             tokens,
+        }
+    }
+
+    /// Has an enforcer decide it, by a `clock` that is so far `ahead` of the run's.
+    pub(super) fn decide_by(&mut self, enforcer: &mut Enforcer, clock: Time, ahead: Span) {
+        self.decision = enforcer.admit(clock, &self.costed);
+        self.all_answers
+            .iter_mut()
+            .for_each(|all| *all = enforcer.explain_all(clock, (&self.costed).into()));
+        if self.wants_detail {
+            let DecisionDetail { answer, stored, .. } =
+                DecisionDetail::of(enforcer, clock, &self.costed, &self.decision);
+            self.detail.answer =
+                answer.map(|answer| LimitResponse { at: answer.at - ahead, ..answer });
+            self.detail.stored = stored.map(|(tokens, at)| (tokens, at - ahead));
         }
     }
 
@@ -241,6 +256,11 @@ impl ClusterState {
         }
         if asked == MessageKind::Write {
             return self.serve_write(now, pending, observer);
+        }
+        if let Some(scripted) = &mut self.scripted {
+            pending.decide_by(scripted, now, Span::ZERO);
+            self.audit(now, pending);
+            return MessageKind::Reply;
         }
         // A node reads its clock to call a script, or else when the records reach it.
         let moment = match (self.settings.clock, asked) {

@@ -1,7 +1,7 @@
 //! A cluster as a scenario describes it.
 
-use crate::limiter::{Invalid, Span, Time, keywords, token_bucket};
-use crate::policy::Policy;
+use crate::limiter::{Invalid, Span, Switches, Time, keywords, token_bucket};
+use crate::policy::{Limit, Policy};
 
 pub(crate) const MAX_NODES: usize = 64;
 pub(crate) const MAX_LATENCY: Span = Span::from_seconds(86_400);
@@ -89,14 +89,51 @@ keywords! {
     OnOutage { Open = "open", Closed = "closed", Local = "local", }
 }
 
+impl Cluster {
+    /// Whether its store runs rules other than the plain token bucket's, and so keeps no such records.
+    pub(crate) fn has_script_of_own(&self, policy: &Policy) -> bool {
+        self.store == StoreKind::Lua && !policy.limits().iter().all(is_plain_bucket)
+    }
+}
+
+fn is_plain_bucket(limit: &Limit) -> bool {
+    let Switches { refill_every, block, .. } = limit.quota.switches;
+    *limit.algorithm == token_bucket::ALGORITHM
+        && limit.real.is_none()
+        && refill_every.max(block) == Span::ZERO
+}
+
 impl StoreKind {
+    /// Where a policy's real limiters keep their state by default. Without any, it is a script's store.
+    pub(crate) fn usual(policy: &Policy) -> Result<Self, Invalid> {
+        let limiters =
+            policy.limits().iter().filter_map(|limit| Some(limit.real.as_ref()?.limiter));
+        match [false, true]
+            .map(|shared| limiters.clone().find(|limiter| limiter.is_shared == shared))
+        {
+            [Some(own), Some(shared)] => Err(Invalid::new(format!(
+                "is needed, as {} keeps its state in each process and {} shares it; set store: local or store: lua",
+                own.title, shared.title
+            ))),
+            [Some(_), None] => Ok(Self::Local),
+            [None, _] => Ok(Self::Lua),
+        }
+    }
+
     /// Checks that it can hold the buckets of `policy`.
     pub(crate) fn check(self, policy: &Policy) -> Result<(), Invalid> {
-        match policy.limits().iter().find(|limit| *limit.algorithm != token_bucket::ALGORITHM) {
-            Some(limit) if self != Self::Local => Err(Invalid::new(format!(
-                "is {}, which holds only token buckets, but {}; set store: local, or use token-bucket",
-                self.id(),
+        let is_other =
+            |limit: &&Limit| *limit.algorithm != token_bucket::ALGORITHM && limit.real.is_none();
+        let (mut limits, id) = (policy.limits().iter(), self.id());
+        match (limits.clone().find(is_other), limits.find(|limit| !is_plain_bucket(limit))) {
+            _ if self == Self::Local => Ok(()),
+            (Some(limit), _) => Err(Invalid::new(format!(
+                "is {id}, which holds only token buckets, but {}; set store: local, or use token-bucket",
                 Invalid::value(&limit.name, &format!("is a {}", limit.algorithm.id)),
+            ))),
+            (_, Some(limit)) if self != Self::Lua => Err(Invalid::new(format!(
+                "is {id}, which holds only plain token buckets, but {}; set store: local or store: lua",
+                Invalid::value(&limit.name, "has a real limiter, block or refill_every"),
             ))),
             _ => Ok(()),
         }

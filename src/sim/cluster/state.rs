@@ -11,7 +11,7 @@ use super::{
 use crate::limiter::{Counts, Family, Gauge, Span, Time};
 use crate::policy::{Enforcer, Identity, Limit, Policy, Usage};
 use crate::sim::clients::{Attempt, CostedRequest};
-use crate::sim::observer::{DecisionDetail, START_DATE};
+use crate::sim::observer::START_DATE;
 use crate::sim::random::Random;
 
 /// One node at the run's present time.
@@ -59,6 +59,8 @@ pub struct ClusterState {
     pub(super) policy: Rc<Policy>,
     pub(super) nodes: Vec<ClusterNode>,
     pub(super) store: SharedStore,
+    /// What the store keeps in place of records, where its script is not the plain token bucket.
+    pub(super) scripted: Option<Enforcer>,
     pub(super) incidents: Incidents,
     pub(super) random: Random,
     /// What a node enforces by itself: the policy, or its share of it during an outage.
@@ -86,6 +88,7 @@ impl ClusterState {
         Self {
             nodes: (0..settings.nodes).map(node).collect(),
             store: SharedStore::new(policy, settings.ttl),
+            scripted: settings.has_script_of_own(policy).then(|| Enforcer::new(policy.clone())),
             incidents: Incidents::default(),
             random,
             own_policy,
@@ -155,17 +158,7 @@ impl ClusterState {
         let clock = self.own_clock(node, now);
         let own =
             self.nodes[node].own.get_or_insert_with(|| Enforcer::new(self.own_policy.clone()));
-        pending.decision = own.admit(clock, &pending.costed);
-        pending
-            .all_answers
-            .iter_mut()
-            .for_each(|all| *all = own.explain_all(clock, (&pending.costed).into()));
-        if pending.wants_detail {
-            let DecisionDetail { answer, stored, .. } =
-                DecisionDetail::of(own, clock, &pending.costed, &pending.decision);
-            pending.detail.answer = answer;
-            pending.detail.stored = stored.map(|(tokens, at)| (tokens, at - self.head_start));
-        }
+        pending.decide_by(own, clock, self.head_start);
     }
 
     pub fn apply_fault(&mut self, Fault { at, kind }: Fault) {
@@ -180,6 +173,7 @@ impl ClusterState {
             }
             FaultKind::Expire => {
                 self.store.clear();
+                self.scripted.iter_mut().for_each(|it| *it = Enforcer::new(self.policy.clone()));
                 self.nodes.iter_mut().for_each(|node| node.own = None);
             }
         }
@@ -194,6 +188,10 @@ impl ClusterState {
         self.store.sweep(now, slowest, &mut usage);
         self.ideal.sweep(now);
         self.auditor.sweep(now);
+        if let Some(scripted) = &mut self.scripted {
+            scripted.sweep(now);
+            usage = scripted.usage().collect();
+        }
         for node in 0..self.nodes.len() {
             let clock = self.own_clock(node, now);
             if let Some(own) = &mut self.nodes[node].own {
@@ -207,13 +205,16 @@ impl ClusterState {
     /// The memory that all its buckets hold.
     pub fn bytes(&self) -> u64 {
         let own = self.nodes.iter().filter_map(|node| node.own.as_ref());
-        let enforcers = own.chain([&self.ideal, &self.auditor]);
+        let enforcers = own.chain([&self.ideal, &self.auditor]).chain(&self.scripted);
         enforcers.map(Enforcer::bytes).sum::<u64>() + self.store.bytes()
     }
 
     pub fn gauge(&self, limit: usize, who: &Identity, node: usize, now: Time) -> Gauge {
         let fallen_back = now < self.store.down_until && self.settings.on_outage == OnOutage::Local;
         if self.settings.store != StoreKind::Local && !fallen_back {
+            if let Some(scripted) = &self.scripted {
+                return scripted.gauge(limit, who, now);
+            }
             let key = (limit, self.policy.limits()[limit].key.bucket(who));
             return self.store.hold(key, now).gauge(self.shared_clock(node, now));
         }
@@ -230,7 +231,7 @@ impl ClusterState {
 
     pub fn store(&self, now: Time) -> Option<StoreState> {
         (self.settings.store != StoreKind::Local).then(|| StoreState {
-            keys: self.store.keys() as u64,
+            keys: self.scripted.as_ref().map_or(self.store.keys() as u64, Enforcer::buckets),
             down_until: Some(self.store.down_until).filter(|&until| now < until),
             incidents: self.incidents,
         })
@@ -242,6 +243,9 @@ impl ClusterState {
 }
 
 fn share(limit: &mut Limit, nodes: u64) {
+    // A real limiter's options can't be divided, so its nearest algorithm stands in.
+    limit.real = None;
+    limit.quota.limit = (limit.quota.limit / nodes).max(1);
     limit.quota.rate = limit.quota.rate.scaled(1, nodes);
     limit.quota.burst = (limit.quota.burst / nodes).max(1);
 }

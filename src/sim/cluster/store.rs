@@ -4,7 +4,7 @@ use foldhash::fast::FixedState;
 use hashbrown::HashMap;
 
 use crate::limiter::token_bucket::{BucketRecord, TokenBucket};
-use crate::limiter::{Amount, Gauge, Rule, Span, Time, Verdict};
+use crate::limiter::{Amount, Gauge, QuotaRule, Rule, Span, Time, Verdict};
 use crate::policy::{LimitStates, Policy, Usage};
 use crate::sim::clients::CostedRequest;
 
@@ -173,6 +173,10 @@ impl LimitStates for Snapshot {
         let RecordCopy { rule, record, charged, cost, .. } = &mut self.held[place];
         rule.charge(record, self.clock, *cost);
         *charged = true;
+    }
+
+    fn now(&self) -> Time {
+        self.clock
     }
 
     fn capacity(&self, limit: usize) -> u64 {

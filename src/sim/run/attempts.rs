@@ -254,12 +254,15 @@ impl Run {
         Some(at)
     }
 
-    /// How long a paced client rests after this response. A dry run slows nobody.
+    /// How long a paced client rests after this response. A dry run slows nobody, nor does a limiter
+    /// that doesn't say what remains.
     fn pause(&mut self, client: u32, detail: &DecisionDetail) -> Span {
         let (policy, next) =
             (&self.scenario.policy, self.pool.request(client, self.pool.next_serial(client)));
         let pause = |answer: LimitResponse| match &policy.limits()[answer.limit] {
-            limit if limit.enforce => pace(&answer, limit.rate(), next.cost(policy, answer.limit)),
+            limit if limit.enforce && limit.tells_remaining() => {
+                pace(&answer, limit.rate(), next.cost(policy, answer.limit))
+            }
             _ => Span::ZERO,
         };
         self.all_answers.drain(..).chain(detail.answer).map(pause).max().unwrap_or_default()

@@ -7,7 +7,7 @@ use leptos::prelude::*;
 use super::GateSession;
 use crate::limiter::number::grouped;
 use crate::playback::gate::{Explanation, GatePlayer};
-use crate::policy::Response;
+
 use crate::scene::chart::rounded;
 use crate::scene::pseudocode::{self, CodeLine};
 use crate::scene::{timeline, words};
@@ -101,7 +101,7 @@ pub fn Inspector(session: GateSession) -> impl IntoView {
         None => "Click a request to see why it was decided so, or the bars to rewind.".into(),
         Some(picked) => format!(
             "{} {} request {} at {} s: {}.",
-            picked.algorithm.title,
+            picked.title(),
             picked.decision.outcome.id(),
             grouped(picked.index + 1),
             rounded(timeline::clock(player.run(), picked.arrival.at), 3),
@@ -110,9 +110,8 @@ pub fn Inspector(session: GateSession) -> impl IntoView {
     });
     let class =
         session.text(|player| player.picked().map_or("hint", |it| it.decision.outcome.id()).into());
-    let response = session.text(|player| {
-        player.picked().map_or_default(|it| Response::plain(&it.decision, it.capacity).to_string())
-    });
+    let response =
+        session.text(|player| player.picked().map_or_default(|it| it.response().to_string()));
     view! {
         <div class="inspector">
             <div class="buttons">

@@ -10,6 +10,7 @@ use crate::playback::Player;
 use crate::playback::gate::{
     GatePlayback, GatePlayer, GateSetup, GateSpec, GateState, ParsedSpec, Recording,
 };
+use crate::policy::{Limit, LimitSpec};
 use crate::ui::FrameStatus;
 use crate::ui::controls::effect;
 use crate::ui::player::LivePlayer;
@@ -91,6 +92,15 @@ impl GateSession {
         self.revise(&|fields, running| fields.edit(field, text.clone(), running));
     }
 
+    /// Changes the limit's real limiter or its options from this instant on.
+    pub fn edit_limit(self, change: &dyn Fn(&mut LimitSpec, &Limit)) {
+        self.revise(&|fields, running| {
+            // The traffic stays as it is, so that the change is seen on the same requests.
+            fields["traffic-rate"].get_or_insert_with(|| running.shown("traffic-rate"));
+            change(&mut fields.limit, &running.limit);
+        });
+    }
+
     /// Keeps the settings at those of the moment that is shown, through a rewind.
     pub fn follow_rewinds(self) {
         let seen = Cell::new(0);
@@ -129,7 +139,11 @@ impl GateSession {
                 lines += &format!(
                     "{}{}",
                     if lines.is_empty() { "" } else { "\n" },
-                    word(fault, settings.reading.setup.limit.algorithm)
+                    match settings.fields.limit.real {
+                        // An option may have the name of a control.
+                        Some(_) => fault.to_string(),
+                        None => word(fault, settings.reading.setup.limit.algorithm),
+                    }
                 );
             }
             lines

@@ -88,8 +88,10 @@ pub(super) fn setting(
         }
     });
     let class = live(move || {
-        let chosen = session.settings.read().reading.setup.limit.algorithm;
-        let applies = LimitField::named(id).is_none_or(|field| (field.applies)(chosen));
+        let limit = &session.settings.read().reading.setup.limit;
+        let chosen = limit.algorithm;
+        let applies = LimitField::named(id)
+            .is_none_or(|field| (field.applies)(chosen) && limit.real.is_none());
         let state = match typing.get() {
             _ if !applies || control(id, chosen).0 != label => "unused",
             true => "typing",

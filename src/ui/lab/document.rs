@@ -6,7 +6,7 @@ use leptos::prelude::*;
 use wasm_bindgen::prelude::*;
 use web_sys::File;
 
-use super::{LabSession, drafts, link};
+use super::{ConfigImport, LabSession, drafts, link};
 use crate::config::presets::PRESETS;
 use crate::config::{self, MAX_SCENARIO_BYTES};
 use crate::forms::UndoHistory;
@@ -17,11 +17,10 @@ use crate::sim::Scenario;
 use crate::sim::cluster::Fault;
 use crate::ui::address::Address;
 use crate::ui::controls::Debounce;
+use crate::ui::upload::is_named_like_a_log;
 
 /// A longer text stays out of the address bar, which would otherwise be rewritten with each edit.
 const LONGEST_IN_ADDRESS: usize = 20_000;
-/// A log is kept out of the drafts and the address.
-const LOG_ENDINGS: [&str; 6] = [".log", ".gz", ".csv", ".tsv", ".jsonl", ".ndjson"];
 const NOT_KEPT: &str = "This browser won’t keep the draft: its storage is full or turned off. \
                         Download the scenario to keep it.";
 
@@ -44,6 +43,7 @@ pub(super) struct ScenarioDocument {
     /// Whether the session runs this text or an earlier state of it, and not some other scenario.
     pub runs: RwSignal<bool>,
     pub history: RwSignal<UndoHistory>,
+    pub import: ConfigImport,
     /// Whether the text differs from the running one only by what controls have written.
     by_controls: RwSignal<bool>,
     /// The text and the scenario as a control's step of the history began.
@@ -66,6 +66,7 @@ impl ScenarioDocument {
             error: RwSignal::new(None),
             runs: RwSignal::new(true),
             history: RwSignal::default(),
+            import: ConfigImport::default(),
             by_controls: RwSignal::new(true),
             base: StoredValue::default(),
             notice: RwSignal::default(),
@@ -106,12 +107,19 @@ impl ScenarioDocument {
         self.runs.set(self.error.read_untracked().is_none());
     }
 
-    /// Opens a file as a draft of its own.
+    /// Opens a text as a draft of its own.
+    pub fn open_draft(self, text: String) {
+        self.open(text.clone());
+        self.keep(text);
+    }
+
+    /// Opens a file as a draft of its own, converted if it is another product's.
     pub fn open_file(self, file: File) {
         let refuse = move |name: String, problem| {
             self.notice.try_set(Invalid::value(&name, problem).to_string());
         };
-        if LOG_ENDINGS.iter().any(|ending| file.name().to_ascii_lowercase().ends_with(ending)) {
+        // A log is kept out of the drafts and the address.
+        if is_named_like_a_log(&file.name()) {
             return refuse(
                 file.name(),
                 "is named like a log, not a scenario. A log goes in Replay.",
@@ -130,16 +138,16 @@ impl ScenarioDocument {
                 Some(text) if text.contains('\0') => {
                     refuse(file.name(), "is not UTF-8 text. Save the scenario as UTF-8.");
                 }
-                Some(text) => {
-                    self.open(text.clone());
-                    self.keep(text);
-                }
+                Some(text) => self.open_draft(self.import.converted(text, None)),
             }
         });
     }
 
     /// Takes a keystroke. With `alone`, it is a step of the history by itself.
     pub fn write(self, text: String, alone: bool) {
+        if ConfigImport::replaces(&self.text.read_untracked(), &text) && self.may_leave() {
+            return self.open_draft(self.import.converted(text, None));
+        }
         let end_step = || _ = alone.then(|| self.end_step());
         end_step();
         self.by_controls.set(false);

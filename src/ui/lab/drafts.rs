@@ -13,6 +13,19 @@ const LATEST: &str = "ratelab.lab.latest";
 /// In the tab's own storage: the text that the Lab last showed there, whatever other tabs do.
 const VISITING: &str = "ratelab.lab.visiting";
 
+/// The last configuration that was converted: the place of its part, a space, and its text.
+const ORIGINAL: &str = "ratelab.lab.original";
+
+pub(super) fn original() -> Option<(String, usize)> {
+    let kept = storage()?.get_item(ORIGINAL).ok()??;
+    let (part, text) = kept.split_once(' ')?;
+    Some((text.into(), part.parse().ok()?))
+}
+
+pub(super) fn keep_original(text: &str, part: usize) {
+    storage().inspect(|storage| _ = storage.set_item(ORIGINAL, &format!("{part} {text}")));
+}
+
 fn tab_storage() -> Option<Storage> {
     window().session_storage().ok()?
 }

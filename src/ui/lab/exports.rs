@@ -1,22 +1,30 @@
-//! A policy as nginx configuration and as a Redis script.
+//! A policy as nginx configuration, as a Redis script, and in a real limiter's syntax.
 
 use leptos::prelude::*;
 
-use crate::config::export::{Addresses, Export, nginx, redis_lua};
+use crate::config::export::{Addresses, Export, nginx, redis_lua, snippets};
 use crate::config::read_policy;
+use crate::forms::limiter_menu;
+use crate::limiter::Invalid;
 use crate::policy::Policy;
-use crate::ui::controls::{Alert, DrawerButton, fixed, live};
+use crate::policy::real::{LIMITERS, RealLimiter};
+use crate::ui::controls::{Alert, DrawerButton, Select, fixed, live};
 use crate::ui::download::DownloadButton;
 use crate::ui::sharing::CopyButton;
+use std::rc::Rc;
 
 struct Target {
     label: &'static str,
-    write: fn(&Policy) -> Export,
+    write: fn(&Policy, &'static RealLimiter) -> Result<Export, Invalid>,
 }
 
-const TARGETS: [Target; 2] = [
-    Target { label: "Export for nginx", write: |policy| nginx(policy, Addresses::default()) },
-    Target { label: "Export for Redis", write: redis_lua },
+const TARGETS: [Target; 3] = [
+    Target {
+        label: "Export for nginx",
+        write: |policy, _| Ok(nginx(policy, Addresses::default())),
+    },
+    Target { label: "Export for Redis", write: |policy, _| Ok(redis_lua(policy)) },
+    Target { label: "Export for another limiter", write: snippets },
 ];
 
 /// Laying out more lines than this would hold the page up. Copy and Download give them all.
@@ -30,14 +38,39 @@ pub fn Exports(scenario: Signal<String>) -> impl IntoView {
         .iter()
         .enumerate()
         .map(|(drawer, target)| view! { <DrawerButton class="lab-handle" label=fixed(target.label) open drawer /> });
+    let picked = RwSignal::new(None);
+    let limiter = move || {
+        let own = || {
+            read_policy(&scenario.read())
+                .ok()?
+                .limits()
+                .iter()
+                .find_map(|limit| Some(limit.real.as_ref()?.limiter))
+        };
+        picked.get().or_else(own).unwrap_or(LIMITERS[0])
+    };
+    let menu = move || {
+        let on_change = Rc::new(move |id: String| picked.set(RealLimiter::named(&id).ok()));
+        let (options, value) = (limiter_menu().split_off(1), live(move || limiter().id.into()));
+        (open.get() == Some(TARGETS.len() - 1))
+            .then(|| view! { <Select label="Export for" options value on_change /> })
+    };
     let shown = move || {
         let target = &TARGETS[open.get()?];
-        Some(match read_policy(&scenario.read()) {
-            Ok(policy) => file((target.write)(&policy)).into_any(),
-            Err(error) => view! { <Alert message=live(move || format!("The policy has a fault at {error}")) /> }.into_any(),
-        })
+        let policy = read_policy(&scenario.read())
+            .map_err(|error| format!("The policy has a fault at {error}"));
+        Some(
+            match policy.and_then(|policy| {
+                (target.write)(&policy, limiter()).map_err(|fault| fault.message)
+            }) {
+                Ok(export) => file(export).into_any(),
+                Err(message) => {
+                    view! { <Alert message=live(move || message.clone()) /> }.into_any()
+                }
+            },
+        )
     };
-    view! { <div class="exports"><div class="buttons">{handles.collect_view()}</div>{shown}</div> }
+    view! { <div class="exports"><div class="buttons">{handles.collect_view()}</div>{menu}{shown}</div> }
 }
 
 fn file(Export { file_name, text, .. }: Export) -> impl IntoView {

@@ -1,8 +1,11 @@
 //! A scenario in the address: `#/lab?s=…` holds its text, and `#/lab?ready=…` names a ready one.
+//! A limit's fields, as the gate's address has them, stand for a scenario with that one limit.
 
 use crate::config::link;
 use crate::config::presets::{self, PRESETS, Preset};
+use crate::forms::QuickLimit;
 use crate::limiter::Invalid;
+use crate::policy::RealSpec;
 use crate::ui::address::Address;
 
 /// The address that opens the Lab with this scenario.
@@ -29,5 +32,15 @@ pub fn scenario(address: &Address) -> Option<Result<String, Invalid>> {
         Some(ready) => Ok(ready.text.into()),
         None => Err(Invalid::value(id, "is not the name of a ready scenario.")),
     };
-    address.get("s").map(link::decode).or_else(|| address.get("ready").map(named))
+    let one_limit = || match RealSpec::from_query(&address.query) {
+        Ok(real) => {
+            QuickLimit::with_limiter(|name| address.get(name), real).map(|quick| quick.scenario())
+        }
+        Err(fault) => Some(Err(fault)),
+    };
+    address
+        .get("s")
+        .map(link::decode)
+        .or_else(|| address.get("ready").map(named))
+        .or_else(one_limit)
 }

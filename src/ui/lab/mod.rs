@@ -7,6 +7,7 @@ mod editor;
 mod exports;
 mod figure;
 mod files;
+mod import;
 mod inspector;
 pub mod link;
 mod page;
@@ -19,6 +20,7 @@ mod yaml_area;
 
 pub use exports::Exports;
 pub use figure::Flow;
+pub use import::{ConfigImport, ImportNotes};
 pub use page::LabPage;
 pub use session::LabSession;
 pub use tables::limits_in_words;

@@ -12,13 +12,14 @@ use super::races::Races;
 use super::results::Results;
 use super::settings::Settings;
 use super::tables::limits_in_words;
-use super::{Exports, LabSession, link};
+use super::{Exports, ImportNotes, LabSession, link};
 use crate::config::presets::PRESETS;
 use crate::scene::lab::words::describe_request;
 use crate::ui::address::{Address, navigated, sync_address};
 use crate::ui::browser::{find, keep};
 use crate::ui::controls::{Alert, live};
 use crate::ui::upload::Upload;
+use std::rc::Rc;
 
 #[component]
 pub fn LabPage() -> impl IntoView {
@@ -96,11 +97,12 @@ fn ScenarioWorkspace() -> impl IntoView {
         <div class="lab-heading lab-opening">
             <div>
                 <h1>"What will this policy do to its clients?"</h1>
-                <p class="lede">"Start from a scenario, or paste or drop a policy of your own."</p>
+                <p class="lede">"Start from a scenario, or paste or drop your own: a policy, or nginx, Traefik or Envoy configuration."</p>
             </div>
             <Chooser document />
         </div>
         <Alert message=live(move || document.notice.get()) />
+        <ImportNotes import=document.import text=document.text.into() open=Rc::new(move |text| _ = document.may_leave().then(|| document.open_draft(text))) />
         <div class="lab" class:stopped=stopped>
             <p class="card lab-stopped hint">"Nothing runs until the text is mended."</p>
             <section class="card lab-run" aria-label="The run">
@@ -126,7 +128,7 @@ fn ScenarioWorkspace() -> impl IntoView {
         <section class="chapter lab-results" aria-labelledby="lab-results" hidden=stopped><Results session /></section>
         <section class="chapter" aria-labelledby="lab-exports">
             <h2 id="lab-exports">"Take it to production"</h2>
-            <p class="lede">"The same policy as nginx configuration, or as an atomic script for Redis."</p>
+            <p class="lede">"The same policy as nginx configuration, as an atomic script for Redis, or in your own limiter’s syntax."</p>
             <Exports scenario=exported />
         </section>
     }

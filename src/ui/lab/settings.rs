@@ -36,7 +36,11 @@ fn Drawer(document: ScenarioDocument, part: Part) -> impl IntoView {
         Memo::new(move |_| part.controls(&session.source(), &session.scenario(), item.get()));
     // The fields are made anew only when there are other ones, so that each keeps the focus.
     let paths = Memo::new(move |_| {
-        controls.read().iter().map(|control| control.path.clone()).collect::<Vec<_>>()
+        controls
+            .read()
+            .iter()
+            .map(|control| (control.path.clone(), control.label))
+            .collect::<Vec<_>>()
     });
     let menu = move || {
         let names = names.get();

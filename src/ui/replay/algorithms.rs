@@ -5,10 +5,34 @@ use leptos::prelude::*;
 use super::{ReplayResults, bar_length, chapter};
 use crate::jobs::Compare;
 use crate::limiter::ALGORITHMS;
-use crate::replay::AlgorithmTotals;
+use crate::replay::{AlgorithmTotals, ReplayTotals};
 use crate::scene::replay::words::{COLUMNS, CountRange, ResultColumn};
 use crate::ui::controls::{Alert, live};
 use crate::ui::worker::Task;
+
+/// One count of the row at `place`, with a bar that compares it with the other rows'.
+pub fn count_cell(
+    rows: Signal<Vec<ReplayTotals>>,
+    place: usize,
+    (title, count): ResultColumn,
+) -> impl IntoView {
+    let own = move || rows.read().get(place).map(count);
+    let length = move |end: fn(CountRange) -> u64| {
+        live(move || {
+            let longest = rows.read().iter().map(|row| count(row).most).max();
+            bar_length(own().map_or(0, end), longest.unwrap_or(0))
+        })
+    };
+    view! {
+        <td data-label=title>
+            <span>{live(move || own().map_or("…".into(), CountRange::text))}</span>
+            <div class="range">
+                <i style:width=length(|count| count.most)></i>
+                <i style:width=length(|count| count.least)></i>
+            </div>
+        </td>
+    }
+}
 
 #[component]
 pub fn Algorithms(results: ReplayResults) -> impl IntoView {
@@ -18,35 +42,23 @@ pub fn Algorithms(results: ReplayResults) -> impl IntoView {
     });
     let dry_run = Memo::new(move |_| results.with(|answer| answer.plan.policy.has_dry_run()));
     let columns = move || COLUMNS.into_iter().take(3 + usize::from(dry_run.get()));
-    let cell = move |place: usize, (title, count): ResultColumn| {
-        let own = move || rows.read().get(place).map(|row| count(&row.totals));
-        let length = move |end: fn(CountRange) -> u64| {
-            live(move || {
-                let longest = rows.read().iter().map(|row| count(&row.totals).most).max();
-                bar_length(own().map_or(0, end), longest.unwrap_or(0))
-            })
-        };
-        view! {
-            <td data-label=title>
-                <span>{live(move || own().map_or("…".into(), CountRange::text))}</span>
-                <div class="range">
-                    <i style:width=length(|count| count.most)></i>
-                    <i style:width=length(|count| count.least)></i>
-                </div>
-            </td>
-        }
-    };
+    let totals = Signal::derive(move || Vec::from_iter(rows.read().iter().map(|row| row.totals)));
     let row = move |place: usize| {
         let algorithm = ALGORITHMS[place];
         let in_use = move || {
             results.with(|answer| {
-                answer.plan.policy.limits().iter().all(|limit| limit.algorithm == algorithm)
+                answer
+                    .plan
+                    .policy
+                    .limits()
+                    .iter()
+                    .all(|limit| limit.algorithm == algorithm && limit.real.is_none())
             })
         };
         view! {
             <tr class:in-use=in_use>
                 <th scope="row">{algorithm.title}</th>
-                {move || columns().map(|column| cell(place, column)).collect_view()}
+                {move || columns().map(|column| count_cell(totals, place, column)).collect_view()}
             </tr>
         }
     };

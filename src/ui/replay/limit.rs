@@ -7,16 +7,22 @@ use leptos::prelude::*;
 use super::policy_editor::PolicyEditor;
 use super::{ReplayResults, ReplayState, when};
 use crate::forms::QuickLimit;
-use crate::policy::LimitField;
+use crate::policy::{Limit, LimitField, LimitSpec, RealSpec};
 use crate::ui::address::{Address, sync_address};
 use crate::ui::controls::{FieldInput, live};
+use crate::ui::limiter_fields::{LimiterForm, limiter_id, limiter_select, option_fields};
 
 const PAGE: &str = "replay";
 
 /// Takes the settings from each address that is navigated to, and keeps the address at them.
 pub fn follow_address(state: ReplayState) {
     let follow = move |address: &Address| {
-        if let Some(quick) = QuickLimit::from_query(|name| address.get(name)) {
+        let real = RealSpec::from_query(&address.query);
+        state
+            .notice
+            .set(real.as_ref().err().map_or_default(|fault| format!("In the address, {fault}")));
+        if let Some(quick) = QuickLimit::with_limiter(|name| address.get(name), real.ok().flatten())
+        {
             state.edit(&|own| *own = quick.clone());
         }
         if address.get("policy") == Some("lab") {
@@ -79,9 +85,35 @@ fn QuickFields(results: ReplayResults) -> impl IntoView {
             Rc::new(move |text: String| state.edit(&|quick| quick.edit(field, text.clone())));
         view! { <FieldInput label=field.label kind=(field.input)() value invalid on_change /> }
     };
+    let revise = move |change: &dyn Fn(&mut LimitSpec, &Limit)| {
+        let last = results.plan.get_untracked().and_then(|plan| plan.only_limit().cloned());
+        state.edit(&|quick| quick.revise(last.as_ref().unwrap_or(&LimitSpec::unset()), change));
+    };
+    let form = LimiterForm {
+        typed: Box::new(move || state.quick.read().spec().clone()),
+        running: Box::new(move || results.plan.get()?.only_limit()?.real.clone()),
+        faulty: Box::new(move || results.fault.get()?.setting),
+        edit: Box::new(move |option, text| {
+            revise(&|spec, running| spec.edit_option(running, option, text.clone()))
+        }),
+    };
+    let choose =
+        Box::new(move |limiter| revise(&|spec, running| spec.choose_limiter(running, limiter)));
+    let changes = live(move || {
+        Some(state.quick.read().changes())
+            .filter(|it| !it.is_empty())
+            .map_or_default(|it| format!("These are its nearest options: {it}."))
+    });
     view! {
         <div class="fields">
+            {limiter_select(live(move || limiter_id(state.quick.read().spec())), choose)}
+            <div class="options">{option_fields(form)}</div>
             <For each=move || state.quick.read().controls() key=|field| field.id children=control />
         </div>
+        <p class="hint">{changes}</p>
+        <details hidden=move || state.quick.read().more_controls().is_empty()>
+            <summary>"More"</summary>
+            <div class="fields"><For each=move || state.quick.read().more_controls() key=|field| field.id children=control /></div>
+        </details>
     }
 }

@@ -6,6 +6,7 @@ mod answer;
 mod breakdown;
 mod leave_out;
 mod limit;
+mod limiters;
 mod log_input;
 mod playback;
 mod policy_editor;
@@ -22,11 +23,14 @@ use leptos::prelude::*;
 use self::algorithms::Algorithms;
 use self::answer::AnswerCard;
 use self::breakdown::Breakdown;
+use self::limiters::Limiters;
 use self::log_input::LogInput;
 use self::playback::ExcerptDialog;
 use self::recommend::Recommend;
 use self::results::ReplayResults;
 pub use self::state::ReplayState;
+use crate::ui::controls::{Alert, live};
+use crate::ui::lab::ImportNotes;
 
 #[component]
 pub fn ReplayPage(state: ReplayState) -> impl IntoView {
@@ -34,11 +38,18 @@ pub fn ReplayPage(state: ReplayState) -> impl IntoView {
     limit::follow_address(state);
     state.start_worker();
     let results = ReplayResults::new(state);
+    let policy =
+        live(
+            move || {
+                if state.uses_lab_policy.get() { state.policy_text.get() } else { String::new() }
+            },
+        );
     let chapters = move || {
         view! {
             <Breakdown results />
             <Algorithms results />
             <Recommend results />
+            <Limiters results />
         }
         .into_any()
     };
@@ -47,6 +58,8 @@ pub fn ReplayPage(state: ReplayState) -> impl IntoView {
             <h1>"Whom would a limit reject?"</h1>
             <p class="lede">"Replay your own access log against it and see. The log never leaves this browser."</p>
             <LogInput results />
+            <Alert message=live(move || state.notice.get()) />
+            <ImportNotes import=state.import text=policy open=std::rc::Rc::new(move |text| state.open_policy(text)) />
             {when(move || state.log.read().is_some(), move || view! { <AnswerCard results /> }.into_any())}
             {when(move || results.answer.read().is_some(), chapters)}
             <ExcerptDialog results />

@@ -5,7 +5,7 @@ use leptos::prelude::*;
 use super::ReplayResults;
 use crate::config::read_policy;
 use crate::ui::controls::{Debounce, live};
-use crate::ui::lab::{YamlArea, drafts, limits_in_words, link};
+use crate::ui::lab::{ConfigImport, YamlArea, drafts, limits_in_words, link};
 
 #[component]
 pub fn PolicyEditor(results: ReplayResults) -> impl IntoView {
@@ -20,9 +20,17 @@ pub fn PolicyEditor(results: ReplayResults) -> impl IntoView {
             state.policy_text.set(text);
         }
     };
+    Effect::watch(
+        move || state.policy_text.get(),
+        move |text, _, _| typed.set(text.clone()),
+        false,
+    );
     let typing = Debounce::default();
     let write = move |event: web_sys::Event| {
         let text = event_target_value(&event);
+        if ConfigImport::replaces(&typed.read_untracked(), &text) {
+            return state.open_policy(state.import.converted(text, None));
+        }
         state.unsaved.set(!drafts::write_from_elsewhere(
             &mut state.draft.write_value(),
             &typed.read_untracked(),

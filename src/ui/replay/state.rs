@@ -8,10 +8,12 @@ use wasm_bindgen::prelude::*;
 
 use super::recommend::Goals;
 use super::results::{AnswerSlot, ChosenPolicy};
+use crate::config::{MAX_SCENARIO_BYTES, read_policy, recognise};
 use crate::forms::QuickLimit;
 use crate::jobs::{self, Job};
 use crate::replay::{FieldMapping, LogSummary, sample};
-use crate::ui::lab::drafts;
+use crate::ui::lab::{ConfigImport, drafts};
+use crate::ui::upload::is_named_like_a_log;
 use crate::ui::worker::{JobUpdate, Task, Worker};
 
 /// Files, and how to read them.
@@ -52,11 +54,24 @@ pub struct ReplayState {
     pub draft: StoredValue<Option<(u32, String)>>,
     /// Whether the browser refused that draft, so that this is the only copy.
     pub unsaved: RwSignal<bool>,
+    pub import: ConfigImport,
+    /// What went wrong with a link or a configuration.
+    pub notice: RwSignal<String>,
     pub pinned: RwSignal<Option<Rc<ChosenPolicy>>, LocalStorage>,
     pub goals: RwSignal<Goals>,
     /// The last answers. With them the page has its whole length at once, so Back finds its place.
     pub answer: AnswerSlot,
     pub pinned_answer: AnswerSlot,
+}
+
+/// The text of a file that holds a scenario or another product's configuration, and so is no log.
+async fn policy_in(file: &web_sys::File) -> Option<String> {
+    if file.size() > MAX_SCENARIO_BYTES as f64 || is_named_like_a_log(&file.name()) {
+        return None;
+    }
+    let text = file.text().await.ok()?.as_string()?;
+    (recognise(&text).is_some() || text.lines().any(|line| line.starts_with("rate_limiter:")))
+        .then_some(text)
 }
 
 impl ReplayState {
@@ -77,11 +92,34 @@ impl ReplayState {
     }
 
     pub(super) fn open(self, files: &web_sys::FileList) {
-        if files.length() > 0 {
-            self.edits_template.set(false);
-            let files = Array::from(files);
-            self.read(LogFiles { files, choice: FieldMapping::default(), is_sample: false });
-        }
+        let files = Array::from(files);
+        leptos::task::spawn_local(async move {
+            let logs = Array::new();
+            for file in files {
+                match policy_in(file.unchecked_ref()).await {
+                    Some(text) => self.open_policy(self.import.converted(text, None)),
+                    None => _ = logs.push(&file),
+                }
+            }
+            if logs.length() > 0 {
+                self.edits_template.set(false);
+                self.read(LogFiles {
+                    files: logs,
+                    choice: FieldMapping::default(),
+                    is_sample: false,
+                });
+            }
+        });
+    }
+
+    /// Replays this text, as a draft of its own.
+    pub(super) fn open_policy(self, text: String) {
+        self.draft.set_value(None);
+        self.unsaved.set(!drafts::write_from_elsewhere(&mut self.draft.write_value(), "", &text));
+        let fault = read_policy(&text).err().filter(|_| self.log.read_untracked().is_none());
+        self.notice.set(fault.map_or_default(|fault| format!("The policy has a fault at {fault}")));
+        self.policy_text.set(text);
+        self.uses_lab_policy.set(true);
     }
 
     pub(super) fn open_sample(self) {
