@@ -238,29 +238,20 @@ fn the_extremes_of_every_setting_do_not_overflow() {
 }
 
 #[test]
-fn the_manuals_cases_are_decided_as_it_says() {
-    let rows = include_str!("../docs/algorithms.md").lines().filter(|row| row.contains("| yes, "));
-    let rows: Vec<Vec<_>> = rows.map(|row| row.split('|').map(str::trim).collect()).collect();
-    assert_eq!(rows.len(), 5);
-    for row in rows {
-        let (limit, window) = row[2].split_once(" in ").unwrap();
-        let settings = Settings {
-            limit: limit.parse().ok(),
-            window: window.parse().ok(),
-            ..Settings::default()
-        };
-        let requests = row[3].split(", ").zip(row[4].split(", "));
-        let requests: Vec<_> = requests
-            .map(|(at, cost)| (Time::ZERO + at.parse().unwrap(), cost.parse().unwrap()))
-            .collect();
-        let decided = decisions(
-            row[1].trim_matches('`'),
-            &settings.quota(Algorithm::DEFAULT).unwrap(),
-            &requests,
-        );
-        let passed =
-            decided.iter().map(|one| if one.outcome == Outcome::Rejected { "no" } else { "yes" });
-        assert_eq!(passed.collect::<Vec<_>>().join(", "), row[5]);
+fn edges_are_decided_as_the_textbook_has_them() {
+    let cases = [
+        ("token-bucket", 1, 60, &[(0, 1, true), (60_000, 1, true)][..]),
+        ("fixed-window", 1, 10, &[(9000, 1, true), (10_000, 1, true)]),
+        ("fixed-window", 3, 10, &[(0, 2, true), (0, 2, false), (0, 1, true)]),
+        ("sliding-log", 1, 1, &[(0, 1, true), (1000, 1, true)]),
+        ("sliding-counter", 1, 10, &[(0, 1, true), (10_001, 1, false)]),
+    ];
+    for (id, limit, window, requests) in cases {
+        let settings = Settings { limit: Some(limit), window: Some(Span::from_seconds(window)), ..Settings::default() };
+        let mut limiter = named(id, &settings.quota(Algorithm::DEFAULT).unwrap());
+        for &(at, cost, passes) in requests {
+            assert_eq!(limiter.admit(Time::from_millis(at), cost).passes(), passes, "{id} at {at}");
+        }
     }
 }
 

@@ -5,9 +5,10 @@ import { test } from "node:test";
 import { decide } from "../../dist/ratelab-engine.js";
 
 test("every recorded case gets the same answers in wasm", async () => {
-  const text = await readFile(new URL("../data/decisions.jsonl", import.meta.url), "utf8");
+  const read = (name) => readFile(new URL(`../data/${name}.jsonl`, import.meta.url), "utf8");
+  const text = (await read("decisions")) + (await read("limiters"));
   const cases = text.trim().split("\n").map((line) => JSON.parse(line));
-  assert.equal(cases.length, 68);
+  assert.equal(cases.length, 68 + 545);
   for (const { name, limit, at_ms, cost, accepted, delay_ms = [] } of cases) {
     const decisions = await decide(limit, at_ms, cost);
     const passed = decisions.map(({ outcome }) => (outcome === "rejected" ? 0 : 1));
