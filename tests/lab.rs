@@ -303,7 +303,12 @@ fn each_control_shows_what_is_in_force_and_changes_it() {
                     // Another unit would need a cost from each client.
                     InputKind::Text if control.label == "Unit" => &control.value,
                     // A node's own clock is modelled only for plain buckets.
-                    InputKind::Text if scenario.cluster.is_some() && ["Refill every", "Block for"].contains(&control.label) => &control.value,
+                    InputKind::Text
+                        if scenario.cluster.is_some()
+                            && ["Refill every", "Block for"].contains(&control.label) =>
+                    {
+                        &control.value
+                    }
                     InputKind::Text if control.label == "Method" => "PUT",
                     InputKind::Text if control.label == "Path" => "/seven",
                     InputKind::Text if ["Only when", "Unless"].contains(&control.label) => {
@@ -322,20 +327,33 @@ fn each_control_shows_what_is_in_force_and_changes_it() {
 
 #[test]
 fn controls_pick_a_real_limiter_and_set_its_options() {
-    let mut text = String::from("rate_limiter:\n  default:\n    limit: 100 # ours\n    window: 15min\n    key: ip\n");
+    let mut text = String::from(
+        "rate_limiter:\n  default:\n    limit: 100 # ours\n    window: 15min\n    key: ip\n",
+    );
     let steps = [
         ("Limiter", "upstash", "fixedWindow: [100, 15m]"),
         ("tokenBucket", "1, 2s, 3", "tokenBucket: [1, 2s, 3]"),
-        ("Limiter", "aspnetcore", "type: TokenBucket, TokenLimit: 3, TokensPerPeriod: 1, ReplenishmentPeriod: 2s"),
+        (
+            "Limiter",
+            "aspnetcore",
+            "type: TokenBucket, TokenLimit: 3, TokensPerPeriod: 1, ReplenishmentPeriod: 2s",
+        ),
         ("type", "FixedWindow", "type: FixedWindow, PermitLimit: 3, Window: 6s"),
         ("Limiter", "none", ""),
     ];
     for (label, value, options) in steps {
         let scenario = read_scenario(&text).unwrap();
-        let control = Part::Limits.controls(&text, &scenario, 0).into_iter().find(|control| control.label == label);
+        let control = Part::Limits
+            .controls(&text, &scenario, 0)
+            .into_iter()
+            .find(|control| control.label == label);
         text = control.unwrap().set(&text, &scenario, value).unwrap();
         let limit = read_scenario(&text).unwrap().policy.limits()[0].clone();
-        assert_eq!((limit.real.map_or_default(|real| real.values.given.in_words()), limit.key.id()), (options.into(), "ip"), "{text}");
+        assert_eq!(
+            (limit.real.map_or_default(|real| real.values.given.in_words()), limit.key.id()),
+            (options.into(), "ip"),
+            "{text}"
+        );
     }
 }
 

@@ -247,7 +247,11 @@ fn edges_are_decided_as_the_textbook_has_them() {
         ("sliding-counter", 1, 10, &[(0, 1, true), (10_001, 1, false)]),
     ];
     for (id, limit, window, requests) in cases {
-        let settings = Settings { limit: Some(limit), window: Some(Span::from_seconds(window)), ..Settings::default() };
+        let settings = Settings {
+            limit: Some(limit),
+            window: Some(Span::from_seconds(window)),
+            ..Settings::default()
+        };
         let mut limiter = named(id, &settings.quota(Algorithm::DEFAULT).unwrap());
         for &(at, cost, passes) in requests {
             assert_eq!(limiter.admit(Time::from_millis(at), cost).passes(), passes, "{id} at {at}");

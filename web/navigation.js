@@ -22,13 +22,15 @@ function loadLab() {
 function showPage() {
   const [path, query] = location.hash.split("?");
   const current = links.find((link) => link.getAttribute("href") === `#/${path.split("/")[1]}`) ?? links[0];
-  const isGate = current === links[0];
+  // Embed is reached from the gate, and has no link of its own.
+  const isEmbed = path.split("/")[1] === "embed";
+  const isGate = current === links[0] && !isEmbed;
   const settings = new URLSearchParams(query);
-  if (!retracing && !current.hasAttribute("aria-current")) scrollTo(0, 0);
+  if (!retracing && (!current.hasAttribute("aria-current") || gatePage.hidden === isGate)) scrollTo(0, 0);
   for (const link of links) link.ariaCurrent = link === current ? "page" : null;
   gatePage.hidden = !isGate;
   otherPages.hidden = isGate;
-  document.title = isGate ? gateTitle : `${current.textContent} · Ratelab`;
+  document.title = isGate ? gateTitle : `${isEmbed ? "Embed" : current.textContent} · Ratelab`;
   document.documentElement.style.colorScheme = settings.get("theme") ?? "";
   if (settings.has("embed")) document.documentElement.dataset.embed = isGate ? "gate" : "other";
   document.documentElement.toggleAttribute("data-present", isGate && settings.has("present"));

@@ -21,7 +21,7 @@ async function load() {
 if (globalThis.customElements && !customElements.get("rate-lab")) {
   class RateLab extends HTMLElement {
     static observedAttributes =
-      "algorithm rate burst limit window max-wait window-start count-rejected refill-every block cost traffic traffic-rate at seed speed view theme paused".split(" ");
+      "algorithm rate burst limit window max-wait window-start count-rejected refill-every block unit plan cost traffic traffic-rate at seed speed view theme paused".split(" ");
 
     #frame = document.createElement("div");
     /** @type {Widget | undefined} */
@@ -100,7 +100,10 @@ if (globalThis.customElements && !customElements.get("rate-lab")) {
 
     get stats() {
       const names = ["accepted", "delayed", "rejected", "tokens", "throughput"];
-      return Object.fromEntries(names.map((name, index) => [name, this.#widget?.stat(index) ?? 0]));
+      const stat = (/** @type {number} */ index) => this.#widget?.stat(index);
+      const limits = [];
+      for (let at = names.length; (stat(at) ?? -1) >= 0; at += 2) limits.push({ remaining: stat(at), capacity: stat(at + 1) });
+      return { ...Object.fromEntries(names.map((name, index) => [name, stat(index) ?? 0])), limits };
     }
   }
   customElements.define("rate-lab", RateLab);

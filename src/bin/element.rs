@@ -30,8 +30,9 @@ impl Widget {
         self.0.send(count).map_err(|fault| JsError::new(&fault.to_string()))
     }
 
+    /// Below zero past the last.
     pub fn stat(&self, index: usize) -> f64 {
-        self.0.stats().get(index).map_or(f64::NAN, |&figure| figure as f64)
+        self.0.stats().get(index).map_or(-1.0, |&figure| figure as f64)
     }
 }
 

@@ -230,19 +230,12 @@ fn limit(fields: &YamlMapping<'_>, default: Option<&Written>) -> Result<Written,
     let mut tidy = spec.clone();
     tidy.choose_limiter(&limit, None);
     let textbook = tidy.limit().unwrap_or_else(|_| limit.textbook());
-    for (field, _) in own.given() {
-        let text = (field.show)(&textbook);
-        if limit.real.is_none()
-            && !(field.applies)(limit.algorithm)
-            && text != (field.show)(&LimitSpec::unset())
-        {
-            let suits = ALGORITHMS.into_iter().filter(|other| (field.applies)(other));
-            let suits = suits.map(|other| other.id).collect::<Vec<_>>().join(" or ");
-            let problem =
-                format!("has no effect on {}; remove it, or use {suits}", limit.algorithm.id);
-            return Err(fields.error(&field.yaml_name(), &problem));
-        }
-        tidy[field.id] = Some(text);
+    own.given().for_each(|(field, _)| tidy[field.id] = Some((field.show)(&textbook)));
+    if let Some(field) = own.idle_field(&limit) {
+        let suits = ALGORITHMS.into_iter().filter(|other| (field.applies)(other));
+        let suits = suits.map(|other| other.id).collect::<Vec<_>>().join(" or ");
+        let problem = format!("has no effect on {}; remove it, or use {suits}", limit.algorithm.id);
+        return Err(fields.error(&field.yaml_name(), &problem));
     }
     tidy.real = spec.real;
     if let Some((default, _)) = default {

@@ -1,10 +1,12 @@
 //! What the pages' controls show and change, apart from the browser.
 
+mod embed;
 mod history;
 pub mod offers;
 mod quick_limit;
 pub mod scenario;
 
+pub use embed::{EmbedForm, STARTS};
 pub use history::UndoHistory;
 pub use quick_limit::QuickLimit;
 
@@ -29,7 +31,7 @@ pub fn traffic_menu() -> InputKind {
 /// The id and the title of each real limiter, after `none`.
 pub fn limiter_menu() -> Vec<(String, String)> {
     let real = LIMITERS.iter().map(|limiter| (limiter.id, limiter.title));
-    [("none", "Textbook")]
+    [("none", "Textbook limiter")]
         .into_iter()
         .chain(real)
         .map(|(id, title)| (id.into(), title.into()))

@@ -128,8 +128,10 @@ impl Quota {
     /// The rate that `algorithm` allows in the long run.
     pub(crate) fn long_run(&self, algorithm: &Algorithm) -> Rate {
         match algorithm.family {
-            Family::Bucket => self.rate,
-            Family::Window => Rate::within(self.limit, self.window, true).unwrap_or(self.rate),
+            Family::Window if self.window <= Span::LONGEST => {
+                Rate::within(self.limit, self.window, true).unwrap_or(self.rate)
+            }
+            _ => self.rate,
         }
     }
 

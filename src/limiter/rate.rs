@@ -161,19 +161,38 @@ impl Rate {
 
     /// As its owner would say it: "5 a second", "100 every 15 min". It parses back.
     pub(crate) fn in_words(self) -> String {
+        self.in_words_of(None)
+    }
+
+    /// The same, with a unit after its count.
+    pub(crate) fn in_words_of(self, unit: Option<&str>) -> String {
         let text = self.to_string();
         let (count, period) = text.split_once('/').unwrap_or_default();
-        let period = match period {
-            "s" => "a second",
-            "min" => "a minute",
-            "h" => "an hour",
-            "day" => "a day",
-            _ => {
-                let unit = period.trim_start_matches(|letter| letter < 'a');
-                &format!("every {} {unit}", period.trim_suffix(unit))
-            }
-        };
-        format!("{count} {period}")
+        format!(
+            "{count} {}{}",
+            unit.map_or_default(|unit| format!("{unit} ")),
+            Self::period_in_words(period)
+        )
+    }
+
+    /// "a minute" for `min`, and "every 15 min" for `15min`.
+    fn period_in_words(period: &str) -> String {
+        let named = [
+            ("s", "a second"),
+            ("min", "a minute"),
+            ("h", "an hour"),
+            ("day", "a day"),
+            ("7day", "a week"),
+        ];
+        let unit = period.trim_start_matches(|letter| letter < 'a');
+        match named.iter().find(|(short, _)| *short == period) {
+            Some((_, words)) => String::from(*words),
+            None => format!(
+                "every {} {unit}{}",
+                period.trim_suffix(unit),
+                if unit == "day" { "s" } else { "" }
+            ),
+        }
     }
 
     /// For drawing and reporting only.
@@ -231,9 +250,6 @@ impl fmt::Display for Rate {
             let common = greatest_common_divisor(top, bottom);
             (decimal(top, common, 0), Span(bottom / common * self.period().0))
         };
-        match period.in_whole_units() {
-            (1, unit) => write!(f, "{count}/{unit}"),
-            (length, unit) => write!(f, "{count}/{}{unit}", decimal(length, 1, 0)),
-        }
+        write!(f, "{count}/{}", period.as_period())
     }
 }

@@ -40,6 +40,11 @@ impl Limiter {
         self.0.admit(0, now, cost)
     }
 
+    /// What [`admit`](Self::admit) would say.
+    pub(crate) fn check(&self, now: Time, cost: u64) -> Verdict {
+        self.0.check(0, now, cost)
+    }
+
     /// Enforces another quota from `now` on, keeping what was used. Its switches must be the same.
     pub fn retune(&mut self, quota: &Quota, now: Time) {
         self.0.retune(quota, now);

@@ -68,6 +68,18 @@ impl Rule for SlidingLog {
         log.push(now, cost);
     }
 
+    #[inline]
+    fn admit(&self, log: &mut TimestampLog, now: Time, cost: u64) -> Verdict {
+        log.forget_beyond(self.limit.saturating_sub(cost), now, self.window);
+        let passes = log.held() + cost <= self.limit;
+        if passes {
+            log.push(now, cost)
+        } else {
+            self.refuse(log, now, cost)
+        }
+        Verdict::pass_if(passes)
+    }
+
     fn records_refusals(&self) -> bool {
         self.counts_rejected
     }

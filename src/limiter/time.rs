@@ -106,6 +106,15 @@ impl Span {
         u64::try_from(self.0).unwrap_or(u64::MAX)
     }
 
+    /// The least whole number of steps that is no shorter.
+    #[inline]
+    pub(crate) fn in_steps_of(self, step: u64) -> Self {
+        // A narrow division is several times faster, and nearly always enough.
+        let narrow =
+            u64::try_from(self.0).ok().and_then(|nanos| nanos.checked_next_multiple_of(step));
+        Self(narrow.map_or_else(|| self.0.next_multiple_of(step.into()), u128::from))
+    }
+
     /// Whole seconds, rounded up, as HTTP headers want them.
     pub fn whole_seconds(self) -> u128 {
         self.0.div_ceil(Self::SECOND.0)
@@ -120,6 +129,14 @@ impl Span {
     pub fn text(self) -> String {
         let (count, unit) = if self == Self::ZERO { (0, "s") } else { self.in_whole_units() };
         format!("{}{unit}", u64::try_from(count).unwrap_or(u64::MAX))
+    }
+
+    /// As it follows the slash of a rate: `min`, `15min`.
+    pub(crate) fn as_period(self) -> String {
+        match self.in_whole_units() {
+            (1, unit) => unit.into(),
+            (length, unit) => decimal(length, 1, 0) + unit,
+        }
     }
 
     /// The count and name of the longest unit that divides this span: `(15, "min")`.

@@ -11,6 +11,8 @@ pub struct TimestampLog {
     /// The running total before the first entry.
     forgotten: u64,
     total: u64,
+    /// The time of the last entry. Here it can be read without fetching the entries.
+    newest: Time,
 }
 
 impl TimestampLog {
@@ -22,8 +24,11 @@ impl TimestampLog {
     pub(crate) fn push(&mut self, at: Time, amount: u64) {
         self.total = self.total.wrapping_add(amount);
         match self.entries.back_mut() {
-            Some(newest) if newest.0 >= at => newest.1 = self.total,
-            _ => self.entries.push_back((at, self.total)),
+            Some(last) if self.newest >= at => last.1 = self.total,
+            _ => {
+                self.newest = at;
+                self.entries.push_back((at, self.total));
+            }
         }
     }
 
@@ -35,6 +40,18 @@ impl TimestampLog {
         {
             self.forgotten = total;
             self.entries.pop_front();
+        }
+    }
+
+    /// Forgets as [`forget`](Self::forget) does, but leaves the entries unread while it holds at most
+    /// `most` and has room for one more.
+    #[inline]
+    pub(crate) fn forget_beyond(&mut self, most: u64, now: Time, window: Span) {
+        if now.since(self.newest) >= window {
+            self.forgotten = self.total;
+            self.entries.clear();
+        } else if self.held() > most || self.entries.len() == self.entries.capacity() {
+            self.forget(now, window);
         }
     }
 

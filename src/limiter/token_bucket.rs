@@ -67,11 +67,11 @@ impl TokenBucket {
     /// The time until so many more drops have come.
     #[inline]
     fn time_for(&self, record: &BucketRecord, now: Time, drops: i128) -> Span {
-        let Span(nanos) = self.rate.time_for_drops(drops);
-        if self.step == 0 || nanos == 0 {
-            return Span(nanos);
+        let wait = self.rate.time_for_drops(drops);
+        if self.step == 0 || wait == Span::ZERO {
+            return wait;
         }
-        Span(nanos.next_multiple_of(self.step.into()) - now.since(self.refilled(record, now)).0)
+        Span(wait.in_steps_of(self.step).0 - now.since(self.refilled(record, now)).0)
     }
 }
 

@@ -276,6 +276,14 @@ impl LimitSpec {
         Ok((limit, settings))
     }
 
+    /// The first field that is given a value, but has no effect on the algorithm of `limit`, which this was read as.
+    pub(crate) fn idle_field(&self, limit: &Limit) -> Option<&'static LimitField> {
+        let is_idle = |field: &&LimitField| {
+            !(field.applies)(limit.algorithm) && (field.show)(limit) != (field.show)(&Self::unset())
+        };
+        self.given().map(|(field, _)| field).find(is_idle).filter(|_| limit.real.is_none())
+    }
+
     /// A limit in which every field that has a default is at it.
     pub(crate) fn unset() -> Limit {
         Limit::new(Algorithm::DEFAULT, Quota::bucket(Rate::FASTEST, 1))

@@ -4,8 +4,9 @@ use super::chart::trace;
 use super::{
     Anchor, Area, Colour, Geometry, Hit, Layer, Picture, Point, Tone, at, gauge, scatter, words,
 };
+use crate::limiter::number::grouped;
 use crate::limiter::{Gauge, Outcome, Span, Time};
-use crate::playback::gate::{Dot, DotSampler, GateInput, GatePlayer, Lane};
+use crate::playback::gate::{Dot, DotSampler, GateInput, GatePlayer, Lane, MeteredLimit};
 
 /// How long a refused request takes to fall away, in seconds.
 const FALL: f64 = 1.1;
@@ -29,6 +30,10 @@ struct Road {
     flight: f64,
     large: bool,
     now: Time,
+    /// The run's seconds that are drawn as one.
+    pace: f64,
+    /// The limit whose costs give requests their sizes, and the seed of those costs.
+    sized_by: Option<(MeteredLimit, u64)>,
 }
 
 /// The picture of `lane` at any size. A hit's id is its request's index, or [`CLIENT`].
@@ -38,44 +43,89 @@ pub fn draw(size: Area, player: &GatePlayer, lane: usize) -> Picture {
     let lane = &state.lanes[lane];
     let ends = if large && size.width() > 520.0 { 76.0 } else { 0.0 };
     let drop = if large { size.height() * 0.24 } else { 36.0 };
-    let radius = if ends > 0.0 { 7.0 } else { 4.4 + f64::from(u8::from(large)) };
-    let road = Road {
-        gate: at((size.width() / 2.0).floor(), (size.bottom - drop - 2.0).floor()),
-        length: size.width() / 2.0 - ends,
-        half_width: (radius * 2.7).floor(),
-        drop,
-        radius,
-        flight: DotSampler::FLIGHT.seconds() * if ends > 0.0 { 1.0 } else { 0.65 },
-        large,
-        now: state.now,
-    };
-    let mut picture = Picture::default();
+    let road = Road::new(size, player, ends, drop, large);
+    let (radius, mut picture) = (road.radius, Picture::default());
+    picture.label(
+        at(size.right, 8.0),
+        Anchor::End,
+        Tone::Quiet,
+        &if large { words::pace(player) } else { String::new() },
+    );
     road.draw_static(&mut picture, ends > 0.0);
 
     let gauge = lane.limiter.gauge(state.now);
     let above = Area::new(6.0, 4.0, size.right - 6.0, road.gate.y - road.half_width - radius * 2.4);
     let sentence = gauge::draw(&mut picture, above, &gauge, lane, state.now);
     picture.summary = words::lane_summary(lane, &sentence);
-    picture.dense = player.approaching().dots().nth_back(1).is_some_and(|dot| dot.weight > 4);
-
-    road.approaching(&mut picture.moving, player);
-    road.doors(
-        &mut picture.moving,
+    let sits =
+        matches!(gauge, Gauge::Level { capacity, .. } if gauge::sits_on_gate(above, capacity));
+    road.traffic(
+        &mut picture,
+        player,
         lane,
-        matches!(gauge, Gauge::Level { capacity, .. } if gauge::sits_on_gate(above, capacity))
-            .then_some(above.bottom - 8.0),
+        sits.then_some(above.bottom - 8.0),
+        !matches!(gauge, Gauge::Queue { .. }),
+        picked,
     );
-    if !matches!(gauge, Gauge::Queue { .. }) {
-        road.waiting(&mut picture, lane, picked);
-    }
-    for outcome in Outcome::ALL {
-        road.leaving(&mut picture, &lane.flows[outcome as usize], outcome, picked);
-    }
-    road.refusal(&mut picture, lane);
     picture
 }
 
+/// Draws the gate's own road along the bottom, with nothing above it. Gives the height of its top.
+pub(super) fn road(picture: &mut Picture, size: Area, player: &GatePlayer) -> f64 {
+    let road = Road::new(size, player, 0.0, 44.0, true);
+    road.draw_static(picture, false);
+    road.traffic(picture, player, player.state().gate(), None, true, None);
+    road.gate.y - road.half_width - road.radius * 2.0
+}
+
 impl Road {
+    /// `ends` is the room at each side for the client and the service.
+    fn new(size: Area, player: &GatePlayer, ends: f64, drop: f64, large: bool) -> Self {
+        let (setup, radius) = (
+            &player.state().setup,
+            if ends > 0.0 { 7.0 } else { 4.4 + f64::from(u8::from(large)) },
+        );
+        let varying = setup.plan.iter().find(|metered| metered.cost.least < metered.cost.most);
+        Self {
+            gate: at((size.width() / 2.0).floor(), (size.bottom - drop - 2.0).floor()),
+            length: size.width() / 2.0 - ends,
+            half_width: (radius * 2.7).floor(),
+            drop,
+            radius,
+            flight: DotSampler::FLIGHT.seconds() * if ends > 0.0 { 1.0 } else { 0.65 },
+            large,
+            now: player.state().now,
+            pace: setup.pace as f64,
+            sized_by: varying.map(|metered| (metered.clone(), setup.seed)),
+        }
+    }
+
+    /// The seconds since a dot was at the gate, as they are drawn.
+    fn age(&self, dot: &Dot) -> f64 {
+        self.now.since(dot.at).seconds() / self.pace
+    }
+
+    /// All that moves. With `lines_up`, requests that wait are drawn beside the road.
+    fn traffic(
+        &self,
+        picture: &mut Picture,
+        player: &GatePlayer,
+        lane: &Lane,
+        chute: Option<f64>,
+        lines_up: bool,
+        picked: Option<u64>,
+    ) {
+        picture.dense = player.approaching().dots().nth_back(1).is_some_and(|dot| dot.weight > 4);
+        self.approaching(&mut picture.moving, player);
+        self.doors(&mut picture.moving, lane, chute);
+        if lines_up {
+            self.waiting(picture, lane, picked);
+        }
+        for outcome in Outcome::ALL {
+            self.leaving(picture, &lane.flows[outcome as usize], outcome, picked);
+        }
+        self.refusal(picture, player, lane);
+    }
     fn draw_static(&self, picture: &mut Picture, with_ends: bool) {
         let road = Area::around(self.gate, self.length, self.half_width);
         picture.still.block(road, if with_ends { 0.0 } else { self.half_width }, Colour::Surface);
@@ -98,18 +148,33 @@ impl Road {
     }
 
     /// What the last request to be refused was told, while it is still falling.
-    fn refusal(&self, picture: &mut Picture, lane: &Lane) {
+    fn refusal(&self, picture: &mut Picture, player: &GatePlayer, lane: &Lane) {
         let last = lane.flows[Outcome::Rejected as usize].dots().next_back();
-        if last.is_some_and(|dot| self.now.since(dot.at).seconds() < FALL) {
+        if last.is_some_and(|dot| self.age(dot) < FALL * if self.large { 2.5 } else { 1.0 }) {
+            let (place, cost) = lane.told_by;
+            let unit = player
+                .state()
+                .setup
+                .plan
+                .get(place)
+                .and_then(|metered| metered.limit.unit.as_ref())
+                .filter(|_| self.large);
+            let needs = unit.map_or_default(|unit| format!(" · needs {} {unit}", grouped(cost)));
             let told = lane
                 .told
                 .map_or("can never fit".into(), |wait| format!("retry in {}", words::brief(wait)));
-            let point = at(self.gate.x + 2.0 * self.radius, self.gate.y + self.drop * 0.72);
+            let text = format!("{}{needs} · {told}", lane.status());
+            // Where it would not fit beside the gate, it ends at the picture's edge.
+            let x =
+                (self.gate.x + 2.0 * self.radius).min(2.0 * self.gate.x - 6.4 * text.len() as f64);
             picture.label(
-                point,
+                at(
+                    if needs.is_empty() { self.gate.x + 2.0 * self.radius } else { x.max(0.0) },
+                    self.gate.y + self.drop * 0.72,
+                ),
                 Anchor::Start,
                 Tone::Rejected,
-                &format!("{} · {told}", lane.status()),
+                &text,
             );
         }
     }
@@ -132,7 +197,8 @@ impl Road {
 
     /// How far from the gate's middle a dot is, `span` before or after it is there.
     fn distance(&self, span: Span) -> f64 {
-        1.8 * self.radius + span.seconds() / self.flight * (self.length - 3.0 * self.radius)
+        1.8 * self.radius
+            + span.seconds() / self.pace / self.flight * (self.length - 3.0 * self.radius)
     }
 
     /// Fades a dot in or out at the ends of the road.
@@ -175,7 +241,14 @@ impl Road {
     /// Dots within a stream are drawn smaller, and on a small road only every third one is.
     fn size_of(&self, dot: &Dot) -> Option<f64> {
         match dot.weight {
-            1 => Some(self.radius),
+            1 => Some(
+                self.radius
+                    * self.sized_by.as_ref().map_or(1.0, |(metered, seed)| {
+                        1.8 * (metered.cost_of(dot.index, *seed) as f64 / metered.cost.most as f64)
+                            .sqrt()
+                            .max(0.3)
+                    }),
+            ),
             _ => (self.large || dot.crowd.is_multiple_of(3)).then_some(self.radius * 0.62),
         }
     }
@@ -210,10 +283,7 @@ impl Road {
     /// `chute` is the height from which a spent token drops to the gate, if there are tokens.
     fn doors(&self, layer: &mut Layer, lane: &Lane, chute: Option<f64>) {
         let since = |outcome: Outcome| {
-            lane.flows[outcome as usize]
-                .dots()
-                .next_back()
-                .map_or(f64::MAX, |dot| self.now.since(dot.at).seconds())
+            lane.flows[outcome as usize].dots().next_back().map_or(f64::MAX, |dot| self.age(dot))
         };
         let passed = since(Outcome::Accepted).min(since(Outcome::Delayed));
         let refused = since(Outcome::Rejected);
@@ -259,7 +329,7 @@ impl Road {
         for dot in flow.dots() {
             let age = self.now.since(dot.at);
             let (point, opacity) = if outcome == Outcome::Rejected {
-                let fallen = age.seconds() / FALL;
+                let fallen = self.age(dot) / FALL;
                 flood += u32::from(dot.weight > 1 && fallen < 0.5);
                 (self.fall(dot, fallen), (1.0 - fallen) * 3.0)
             } else {

@@ -5,6 +5,7 @@ pub mod gate;
 pub mod gauge;
 mod grid;
 pub mod lab;
+pub mod meter;
 pub mod overview;
 mod picture;
 pub mod pseudocode;

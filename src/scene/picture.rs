@@ -205,6 +205,8 @@ pub enum Tone {
     Rejected,
     /// A picture's one sentence.
     Large,
+    /// A meter's one number.
+    Figure,
 }
 
 #[derive(Clone, Debug, PartialEq)]

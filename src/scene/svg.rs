@@ -87,6 +87,7 @@ fn label(Label { point, anchor, tone, text }: &Label, colours: &[String]) -> Str
         Tone::Token => (Colour::Token, 12, 600),
         Tone::Rejected => (Colour::Rejected, 12, 400),
         Tone::Large => (Colour::Text, 15, 600),
+        Tone::Figure => (Colour::Text, 28, 600),
     };
     format!(
         "<text x=\"{}\" y=\"{}\" text-anchor=\"{}\" font-size=\"{size}\" font-weight=\"{weight}\" fill=\"{}\">{}</text>\n",

@@ -22,16 +22,18 @@ pub fn time_at(run: &GateRun, seconds: f64) -> Time {
 
 /// The seconds at its two ends. It shows 20 at first, widens to a minute, and then slides.
 pub fn extent(run: &GateRun) -> [f64; 2] {
-    let from = clock(run, (run.head() - GateRun::PAST).max(run.opening()));
-    [from, clock(run, run.head()).max(from + 20.0)]
+    let from = clock(run, (run.head() - run.past()).max(run.opening()));
+    [from, clock(run, run.head()).max(from + run.past().seconds() / 3.0)]
 }
 
 pub fn draw(size: Area, run: &GateRun) -> Picture {
     let [from, to] = extent(run);
     let area = Area::new(1.0, 2.0, size.right - 1.0, size.bottom - 1.0);
-    let ticks =
-        [2, 5, 10].into_iter().find(|&ticks| ticks as f64 * area.width() / (to - from) > 50.0);
-    let width = GateRun::TICK.0 * ticks.unwrap_or(10);
+    let tick = run.state().setup.paced(GateRun::TICK);
+    let ticks = [2, 5, 10]
+        .into_iter()
+        .find(|&ticks| ticks as f64 * tick.seconds() * area.width() / (to - from) > 5.0);
+    let width = tick.0 * ticks.unwrap_or(10);
     let samples = run.samples();
     let mut bars = Vec::new();
     let mut start = &samples[0];

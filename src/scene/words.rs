@@ -2,7 +2,7 @@
 
 use crate::limiter::number::{decimal, grouped};
 use crate::limiter::{Family, Gauge, Outcome, Span, Time, sliding_log};
-use crate::playback::gate::{Explanation, GateState, Lane, PANELS, Panel};
+use crate::playback::gate::{Explanation, GatePlayer, GateState, Lane, PANELS, Panel};
 
 pub fn title(outcome: Outcome) -> &'static str {
     ["Accepted", "Delayed", "Rejected"][outcome as usize]
@@ -14,7 +14,23 @@ pub fn panel(lane: &Lane) -> &'static Panel {
 
 /// A lane's limit as its owner would say it: "5 a second, up to 10 at once".
 pub fn headline(lane: &Lane) -> String {
-    (panel(lane).headline)(&lane.quota)
+    (panel(lane).headline)(&lane.quota, lane.unit.as_deref())
+}
+
+/// "1 s here is 4 min", or nothing where the run is drawn at its own pace.
+pub fn pace(player: &GatePlayer) -> String {
+    match player.setup() {
+        setup if setup.pace > 1 => format!("1 s here is {}", Span::from_millis(setup.speed)),
+        _ => String::new(),
+    }
+}
+
+/// What went on in the last period of the limit's rate: "4/sec", "4,980/h".
+pub fn throughput(state: &GateState) -> String {
+    match state.gate().in_period(state.now) {
+        Some((count, period)) => format!("{}/{}", grouped(count), period.as_period()),
+        None => grouped(state.throughput()) + "/sec",
+    }
 }
 
 pub fn lane_summary(lane: &Lane, sentence: &str) -> String {

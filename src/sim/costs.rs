@@ -18,7 +18,7 @@ impl CostRange {
         Self { least: cost, most: cost }
     }
 
-    pub(super) fn draw(self, random: &mut Random) -> u64 {
+    pub(crate) fn draw(self, random: &mut Random) -> u64 {
         self.least + random.below(self.most - self.least + 1)
     }
 }

@@ -50,8 +50,9 @@ enum Shape {
         period: u64,
         edge: Option<u64>,
     },
-    /// Every `period`: `lead` requests `calm` apart, `size` that are `gap` apart, and more calm ones.
+    /// Every `period`: `lead` requests `calm` apart, `size` that are `gap` apart, and more calm ones, up to `total`.
     Mixed {
+        total: u64,
         lead: u64,
         size: u64,
         calm: u64,
@@ -122,7 +123,30 @@ impl Traffic {
         let period = rate.time_for(size + size / 2).clamped();
         let gap = burst_gap(size, period / 5);
         let calm = (period - size * gap) / (size / 2);
-        Self(Shape::Mixed { lead: (OPENING / calm).min(size / 5).max(1), size, calm, gap, period })
+        Self(Shape::Mixed {
+            total: size + size / 2,
+            lead: (OPENING / calm).min(size / 5).max(1),
+            size,
+            calm,
+            gap,
+            period,
+        })
+    }
+
+    /// The same for a slow limit of half that size, which is to be seen to drain and then to fill: the
+    /// burst takes a quarter of each period, and few requests come between.
+    pub(crate) fn drain_and_rest(rate: Rate, size: u64) -> Self {
+        let total = size + size.div_ceil(8);
+        let period = rate.time_for(total).clamped();
+        let gap = period / 4 / size;
+        Self(Shape::Mixed {
+            total,
+            lead: size / 160,
+            size,
+            calm: (period - size * gap) / (total - size),
+            gap,
+            period,
+        })
     }
 
     /// The same for each of `members` senders, who leave equal gaps between them too.
@@ -192,9 +216,9 @@ impl Traffic {
                 }
                 sender.next = later(sender.base, sender.step * gap);
             }
-            Shape::Mixed { lead, size, calm, gap, period } => {
+            Shape::Mixed { total, lead, size, calm, gap, period } => {
                 sender.step += 1;
-                if sender.step == size + size / 2 {
+                if sender.step == total {
                     (sender.base, sender.step) = (later(sender.base, period), 0);
                 }
                 let in_burst = sender.step.saturating_sub(lead).min(size);

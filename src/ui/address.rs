@@ -32,7 +32,7 @@ impl Address {
         }
         let address = Self { path: path.trim_matches(['#', '/']).into(), query: pairs };
         // Every other path shows the gate.
-        let named = ["guide", "lab", "replay"].contains(&address.page());
+        let named = ["guide", "lab", "replay", "embed"].contains(&address.page());
         if named { address } else { Self { path: String::new(), ..address } }
     }
 

@@ -1,6 +1,8 @@
 //! The gate page: its parts in the places that `index.html` keeps for them, and its address.
 
 use std::any::Any;
+use std::rc::Rc;
+use std::sync::Arc;
 
 use gloo_timers::callback::Timeout;
 use leptos::prelude::*;
@@ -11,7 +13,7 @@ use super::address::{Address, sync_address};
 use super::browser::{find, keep, listen, prefers_reduced_motion};
 use super::controls::effect;
 use super::gate::{
-    AlgorithmTable, Comparison, Console, GateSession, Widget, link, listen_for_keys,
+    AlgorithmTable, Comparison, Console, GateSession, Widget, WidgetLook, link, listen_for_keys,
 };
 
 /// Milliseconds that the gate has to start moving, before what is below it is built.
@@ -27,8 +29,12 @@ pub fn mount() -> impl Any {
         keep(session.frames.watch(&page, Box::new(|_| {})));
         listen_for_keys(session, &document(), || Address::current().path.is_empty());
         if embedded {
-            let compare = Address::current().get("view") == Some("compare");
-            let widget = move || view! { <Widget session compare=Signal::stored(compare) /> };
+            let view = WidgetLook::VIEWS
+                .into_iter()
+                .find(|&view| Address::current().get("view") == Some(view))
+                .unwrap_or("gate");
+            let look = Arc::new(move || WidgetLook { view, ..WidgetLook::default() });
+            let widget = move || view! { <Widget session look on_plan=Rc::new(|_| {}) /> };
             return keep(mount_to(clear_placeholder("#embedded"), widget));
         }
         keep(mount_to(clear_placeholder("#console"), move || view! { <Console session /> }));

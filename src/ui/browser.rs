@@ -63,15 +63,20 @@ pub fn watch_size(element: &Element, handle: Box<dyn Fn(JsValue)>) -> Subscripti
     Subscription { callback, cancel: Box::new(move |_| observer.disconnect()) }
 }
 
-/// Reports changes to the attributes of `<html>` and `<body>`.
-pub fn watch_page_attributes(handle: Box<dyn Fn(JsValue)>) -> Subscription {
+/// Reports changes to the attributes of the elements round `element`, and any change inside it.
+pub fn watch_tree(element: &Element, handle: Box<dyn Fn(JsValue)>) -> Subscription {
     let callback = callback(handle);
     let observer = MutationObserver::new(callback.as_ref().unchecked_ref()).unwrap_throw();
     let options = MutationObserverInit::new();
     options.set_attributes(true);
-    for element in ["html", "body"].into_iter().filter_map(find) {
-        _ = observer.observe_with_options(&element, &options);
+    for outer in std::iter::successors(element.parent_element(), |inner| inner.parent_element())
+        .chain(["html", "body"].into_iter().filter_map(find).map(Into::into))
+    {
+        _ = observer.observe_with_options(&outer, &options);
     }
+    options.set_child_list(true);
+    options.set_subtree(true);
+    _ = observer.observe_with_options(element, &options);
     Subscription { callback, cancel: Box::new(move |_| observer.disconnect()) }
 }
 

@@ -6,6 +6,7 @@ pub mod browser;
 mod controls;
 mod download;
 pub mod element;
+mod embed;
 mod frames;
 mod gate;
 mod guide;

@@ -1,15 +1,17 @@
-//! The pages of the lab download: the Guide, the Lab and Replay.
+//! The pages of the lab download: the Guide, the Lab, Replay and Embed.
 
 use leptos::prelude::*;
 use web_sys::HtmlElement;
 
 use super::address::navigated;
 use super::browser::adopt_styles;
+use super::embed::EmbedPage;
 use super::guide::GuidePage;
 use super::lab::LabPage;
 use super::replay::{ReplayPage, ReplayState};
 
-const STYLES: [&str; 3] = [
+const STYLES: [&str; 4] = [
+    include_str!("../../styles/embed.css"),
     include_str!("../../styles/lab.css"),
     include_str!("../../styles/guide.css"),
     include_str!("../../styles/replay.css"),
@@ -31,6 +33,7 @@ fn Pages() -> impl IntoView {
     let state = ReplayState::default();
     move || match page.get().as_str() {
         "guide" => GuidePage().into_any(),
+        "embed" => EmbedPage().into_any(),
         "lab" => LabPage().into_any(),
         "replay" => view! { <ReplayPage state /> }.into_any(),
         _ => ().into_any(),

@@ -179,7 +179,8 @@ impl Painter {
                 let shift = ["0px", "50%", "100%"][anchor as usize];
                 _ = span.style().set_property("translate", &format!("calc({x}px - {shift}) {y}px"));
                 span.set_class_name(
-                    ["quiet", "strong", "token", "rejected", "strong large"][tone as usize],
+                    ["quiet", "strong", "token", "rejected", "strong large", "strong figure"]
+                        [tone as usize],
                 );
             }
         }

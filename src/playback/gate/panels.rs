@@ -9,46 +9,54 @@ pub struct Panel {
     pub algorithm: &'static Algorithm,
     /// What it has left to give, as a readout's label.
     pub remaining: &'static str,
-    /// The limit as its owner would say it.
-    pub headline: fn(&Quota) -> String,
+    /// The limit as its owner would say it, given its unit.
+    pub headline: fn(&Quota, Option<&str>) -> String,
 }
 
-fn at_once(quota: &Quota) -> String {
-    format!("{}, up to {} at once", quota.rate.in_words(), grouped(quota.capacity()))
+fn at_once(quota: &Quota, unit: Option<&str>) -> String {
+    format!("{}, up to {} at once", quota.rate.in_words_of(unit), grouped(quota.capacity()))
 }
 
-fn counted_in(quota: &Quota, which: &str) -> String {
-    format!("{} in {which} {}", grouped(quota.limit), quota.window)
+fn counted_in(quota: &Quota, unit: Option<&str>, which: &str) -> String {
+    format!(
+        "{}{}{} in {which} {}",
+        grouped(quota.limit),
+        unit.map_or("", |_| " "),
+        unit.unwrap_or(""),
+        quota.window
+    )
 }
 
 pub static PANELS: [Panel; 6] = [
     Panel {
         algorithm: &token_bucket::ALGORITHM,
         remaining: "Tokens",
-        headline: |quota| match quota.max_wait {
-            Span::ZERO => at_once(quota),
-            wait => format!("{}, waiting up to {wait}", at_once(quota)),
+        headline: |quota, unit| match quota.max_wait {
+            Span::ZERO => at_once(quota, unit),
+            wait => format!("{}, waiting up to {wait}", at_once(quota, unit)),
         },
     },
     Panel {
         algorithm: &leaky_bucket::ALGORITHM,
         remaining: "Places",
-        headline: |quota| format!("{}, {} may wait", quota.rate.in_words(), grouped(quota.burst)),
+        headline: |quota, unit| {
+            format!("{}, {} may wait", quota.rate.in_words_of(unit), grouped(quota.burst))
+        },
     },
     Panel {
         algorithm: &fixed_window::ALGORITHM,
         remaining: "Remaining",
-        headline: |quota| counted_in(quota, "each"),
+        headline: |quota, unit| counted_in(quota, unit, "each"),
     },
     Panel {
         algorithm: &sliding_log::ALGORITHM,
         remaining: "Remaining",
-        headline: |quota| counted_in(quota, "any"),
+        headline: |quota, unit| counted_in(quota, unit, "any"),
     },
     Panel {
         algorithm: &sliding_counter::ALGORITHM,
         remaining: "Remaining",
-        headline: |quota| format!("about {}", counted_in(quota, "any")),
+        headline: |quota, unit| format!("about {}", counted_in(quota, unit, "any")),
     },
     Panel { algorithm: &gcra::ALGORITHM, remaining: "Remaining", headline: at_once },
 ];

@@ -30,6 +30,8 @@ pub struct GatePlayback {
     /// A second reader of the traffic, running ahead to find the requests on their way.
     lookahead: ArrivalSource,
     approaching: DotSampler,
+    /// The index of the request that the second reader is at.
+    ahead: u64,
     picked: Option<Explanation>,
 }
 
@@ -57,6 +59,8 @@ impl GatePlayback {
         let run = GateRun::new(setup.clone());
         let (target, lookahead) = (run.state().now, run.state().source.clone());
         Self {
+            approaching: DotSampler::new(setup.pace),
+            ahead: 0,
             setup,
             restorations: 0,
             by_hand: Vec::new(),
@@ -64,7 +68,7 @@ impl GatePlayback {
             target,
             caught_up: true,
             lookahead,
-            approaching: DotSampler::default(),
+
             picked: None,
         }
     }
@@ -77,7 +81,7 @@ impl GatePlayback {
         self.run.state()
     }
 
-    /// The requests on their way, stamped with when they arrive. They have no index yet.
+    /// The requests on their way, stamped with when they arrive. Requests that are sent by hand can yet change their indexes.
     pub fn approaching(&self) -> &DotSampler {
         &self.approaching
     }
@@ -107,8 +111,8 @@ impl GatePlayback {
 
     /// Applies other settings from this instant on.
     pub fn change(&mut self, setup: GateSetup) {
-        let same = setup.limit == self.setup.limit
-            && setup.cost == self.setup.cost
+        let same = setup.plan == self.setup.plan
+            && setup.pace == self.setup.pace
             && setup.same_traffic(&self.setup);
         self.setup = setup;
         if self.run.head() == self.run.opening() && self.state().sent == 0 {
@@ -134,9 +138,13 @@ impl GatePlayback {
         self.catch_up();
     }
 
-    /// Sends requests that arrive at this very instant.
+    /// Sends requests that arrive at this very instant, and decides them all.
     pub fn send_now(&mut self, count: u64) -> Result<(), Invalid> {
-        self.send_after(count, Span::ZERO)
+        self.send_after(count, Span::ZERO)?;
+        while !self.caught_up {
+            self.catch_up();
+        }
+        Ok(())
     }
 
     fn send_after(&mut self, count: u64, lead: Span) -> Result<(), Invalid> {
@@ -159,7 +167,7 @@ impl GatePlayback {
     }
 
     fn catch_up(&mut self) {
-        let before = self.state().setup.clone();
+        let (before, applied) = (self.state().setup.clone(), self.state().applied);
         self.caught_up = self.run.seek(self.target, FRAME_BUDGET);
         if self.run.is_exhausted() {
             (self.caught_up, self.target) = (true, self.state().now);
@@ -168,28 +176,38 @@ impl GatePlayback {
         self.picked.take_if(|picked| picked.index >= state.sent);
         let is = |setup: &GateSetup| Arc::ptr_eq(&setup.spec, &state.setup.spec);
         if !is(&before) && !is(&self.setup) {
-            self.setup = GateSetup { speed: self.setup.speed, ..state.setup.clone() };
+            let is_auto = self.setup.has_auto_speed() && state.setup.has_auto_speed();
+            let speed = if is_auto { state.setup.speed } else { self.setup.speed };
+            self.setup = GateSetup { speed, ..state.setup.clone() };
             self.restorations += 1;
         }
-        if !state.setup.same_traffic(&before) || self.lookahead.peek(&state.setup).at < state.now {
+        let is_redrawn =
+            state.setup.pace != before.pace || (state.applied != applied && !state.has_plain_costs);
+        if is_redrawn
+            || !state.setup.same_traffic(&before)
+            || self.lookahead.peek(&state.setup).at < state.now
+        {
             self.reset_lookahead();
         }
     }
 
     fn reset_lookahead(&mut self) {
-        (self.lookahead, self.approaching) = (self.state().source.clone(), DotSampler::default());
+        let state = self.run.state();
+        (self.lookahead, self.approaching, self.ahead) =
+            (state.source.clone(), DotSampler::new(state.setup.pace), state.sent);
     }
 
     /// Returns whether it has seen all that is on its way.
     fn look_ahead(&mut self) -> bool {
         let state = self.run.state();
-        let horizon = state.now + DotSampler::FLIGHT;
+        let horizon = state.now + state.setup.paced(DotSampler::FLIGHT);
         for _ in 0..2 * FRAME_BUDGET {
             let at = self.lookahead.peek(&state.setup).at;
             if at >= horizon {
                 return true;
             }
-            self.approaching.note(0, at);
+            self.approaching.note(self.ahead, at);
+            self.ahead += 1;
             self.lookahead.advance(&state.setup);
         }
         false
@@ -211,7 +229,11 @@ impl GatePlayer {
 
     /// Launches one and a half times the capacity.
     pub fn burst(&mut self) -> Result<(), Invalid> {
-        self.launch((3 * self.state().gate().limiter.capacity().max(1)).div_ceil(2))
+        let setup = &self.state().setup;
+        let (tightest, has_unit) =
+            (&setup.plan[setup.tightest], setup.plan[setup.tightest].limit.unit.is_some());
+        let capacity = if has_unit { tightest.requests() } else { tightest.limit.capacity() };
+        self.launch((3 * capacity.max(1)).div_ceil(2))
     }
 
     /// Pauses, and moves just past the next request; or, if none is coming, on by one token.
@@ -223,7 +245,7 @@ impl GatePlayer {
             Time::NEVER => state.now + state.setup.limit.quota.rate.time_for(1),
             next => next + Span(1),
         };
-        self.pause_at(to.min(state.now + GateRun::PAST));
+        self.pause_at(to.min(state.now + self.run.past()));
     }
 
     /// Pauses at a time within the last minute.

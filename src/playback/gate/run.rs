@@ -31,7 +31,7 @@ pub struct GateRun {
 }
 
 impl GateRun {
-    /// The time between samples.
+    /// The time between samples, as it is drawn.
     pub const TICK: Span = Span::from_millis(100);
     /// How far back a run can be rewound.
     pub const PAST: Span = Span::from_seconds(60);
@@ -60,7 +60,12 @@ impl GateRun {
 
     /// The earliest time that it can be rewound to.
     pub fn tail(&self) -> Time {
-        (self.head - Self::PAST).max(self.checkpoints[0].now)
+        (self.head - self.past()).max(self.checkpoints[0].now)
+    }
+
+    /// [`PAST`](Self::PAST) at the run's pace.
+    pub fn past(&self) -> Span {
+        self.state.setup.paced(Self::PAST)
     }
 
     /// A sample for each tick of the last minute, and of the second before it.
@@ -119,7 +124,14 @@ impl GateRun {
             self.state = nearest.clone();
         }
         loop {
-            let tick = self.samples.back().map_or(self.opening, |sample| sample.at) + Self::TICK;
+            let (last, step) = (
+                self.samples.back().map_or(self.opening, |sample| sample.at),
+                self.state.setup.paced(Self::TICK),
+            );
+            // After a change of pace, the next tick may be long past.
+            let tick = self.opening
+                + Span(last.max(self.head - Span(1)).since(self.opening).0 + 1)
+                    .in_steps_of(step.clamped());
             let pending = &self.inputs[self.state.applied - self.forgotten..];
             let arrived =
                 !self.is_exhausted() && self.state.advance(to.min(tick), pending, &mut budget);
@@ -134,16 +146,14 @@ impl GateRun {
     fn record(&mut self) {
         let (state, now) = (&self.state, self.state.now);
         self.samples.push_back(TimelineSample { at: now, counts: state.gate().counts });
-        if self
-            .samples
-            .front()
-            .is_some_and(|first| now.since(first.at).0 > Self::PAST.0 + Span::SECOND.0)
-        {
+        let (past, second) = (self.past(), state.setup.paced(Span::SECOND));
+        while self.samples.front().is_some_and(|first| now.since(first.at).0 > past.0 + second.0) {
             self.samples.pop_front();
         }
 
-        let spacing =
-            Span::from_seconds((state.bytes() / (CHECKPOINT_BYTES / 60)).clamp(1, 20) as u64);
+        let spacing = state.setup.paced(Span::from_seconds(
+            (state.bytes() / (CHECKPOINT_BYTES / 60)).clamp(1, 20) as u64,
+        ));
         if self.checkpoints.back().is_some_and(|last| now.since(last.now) < spacing) {
             return;
         }
@@ -151,7 +161,7 @@ impl GateRun {
         while self
             .checkpoints
             .get(1)
-            .is_some_and(|second| now.since(second.now) >= Self::PAST || self.bytes() > MOST_BYTES)
+            .is_some_and(|second| now.since(second.now) >= past || self.bytes() > MOST_BYTES)
         {
             self.checkpoints.pop_front();
         }

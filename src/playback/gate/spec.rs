@@ -2,7 +2,7 @@
 
 use std::ops::{Index, IndexMut};
 
-use super::{GateSetup, PlacedRequests};
+use super::{GateSetup, PlacedRequests, PublishedSpec};
 use crate::limiter::{Family, Invalid, Rate, choose};
 use crate::policy::{LIMIT_FIELDS, LimitSpec};
 
@@ -13,6 +13,8 @@ const RUN_FIELDS: [&str; 6] = ["cost", "traffic", "traffic-rate", "at", "seed", 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct GateSpec {
     pub limit: LimitSpec,
+    /// The limits of one plan. If there are any, they stand in place of `limit`.
+    pub published: Vec<PublishedSpec>,
     run: [Option<String>; RUN_FIELDS.len()],
 }
 
@@ -28,8 +30,15 @@ pub struct ParsedSpec {
 impl GateSpec {
     /// Each setting's name in the address and as an attribute.
     pub fn ids() -> Vec<&'static str> {
-        let limit = LIMIT_FIELDS.iter().filter(|field| !field.policy_only);
-        limit.map(|field| field.id).chain(RUN_FIELDS).collect()
+        Self::limit_ids().chain(RUN_FIELDS).collect()
+    }
+
+    /// Those that are a limit's.
+    pub fn limit_ids() -> impl Iterator<Item = &'static str> {
+        LIMIT_FIELDS
+            .iter()
+            .filter(|field| !field.policy_only || field.id == "unit")
+            .map(|field| field.id)
     }
 
     /// The id that `name` is a spelling of.
@@ -54,6 +63,9 @@ impl GateSpec {
             let again = faults.iter().any(|earlier| earlier.setting == fault.setting);
             match fault.setting.filter(|id| sound.given().any(|(given, _)| given == *id)) {
                 Some(id) => sound[id] = before[id].clone().filter(|_| !again),
+                None if !sound.published.is_empty() => {
+                    sound.published = if again { Vec::new() } else { before.published.clone() }
+                }
                 None if sound.limit.real.is_some() && !again => sound.limit = before.limit.clone(),
                 // The fault is in a default that follows from other fields.
                 None => sound = Self::default(),

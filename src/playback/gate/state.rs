@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::lane::Meter;
 use super::source::ArrivalSource;
-use super::{Arrival, GateSetup, Lane, PANELS};
+use super::{Arrival, DotSampler, GateSetup, Lane, PANELS};
 use crate::limiter::{Algorithm, Decision, Gauge, Quota, Span, Time};
 use crate::policy::real::RealLimit;
 use crate::policy::{LimitStatus, Response, ResponseSettings};
@@ -61,6 +61,8 @@ pub struct GateState {
     pub(super) applied: usize,
     /// Requests of an [`GateInput::Send`] that are still to be decided.
     batch: u64,
+    /// Whether there is one limit, which charges every request the same.
+    pub(super) has_plain_costs: bool,
 }
 
 impl GateState {
@@ -83,7 +85,33 @@ impl GateState {
             }
             source.advance(&setup);
         }
-        Self { now, setup, sent: 0, lanes, source, applied: 0, batch: 0 }
+        let mut state = Self {
+            now,
+            setup,
+            sent: 0,
+            lanes,
+            source,
+            applied: 0,
+            batch: 0,
+            has_plain_costs: true,
+        };
+        state.follow_setup();
+        state
+    }
+
+    /// Gives the lanes what they take from the setup, beside their limits.
+    fn follow_setup(&mut self) {
+        self.lanes[0].follow_plan(&self.setup, self.now);
+        self.has_plain_costs =
+            matches!(&*self.setup.plan, [only] if only.cost.least == only.cost.most);
+        for flow in self
+            .lanes
+            .iter_mut()
+            .flat_map(|lane| &mut lane.flows)
+            .filter(|flow| flow.pace != self.setup.pace)
+        {
+            *flow = DotSampler::new(self.setup.pace);
+        }
     }
 
     pub fn gate(&self) -> &Lane {
@@ -135,6 +163,16 @@ impl GateState {
             *budget -= 1;
             match self.batch {
                 0 => self.source.advance(&self.setup),
+                // The rest of a flood would be refused one by one, for as long as that takes.
+                batch
+                    if batch.is_multiple_of(1024)
+                        && self.has_plain_costs
+                        && self.lanes.iter().all(|lane| lane.has_cached_refusal(at, cost)) =>
+                {
+                    self.lanes.iter_mut().for_each(|lane| lane.reject_many(batch));
+                    (self.sent, self.batch) = (self.sent + batch, 0);
+                    continue;
+                }
                 _ => self.batch -= 1,
             }
             self.offer(at, cost);
@@ -143,15 +181,23 @@ impl GateState {
 
     #[inline(always)]
     pub(super) fn next_request(&self) -> Arrival {
-        if self.batch > 0 {
+        let arrival = if self.batch > 0 {
             Arrival { at: self.now, cost: self.setup.cost }
         } else {
             self.source.peek(&self.setup)
+        };
+        if self.has_plain_costs {
+            arrival
+        } else {
+            Arrival { cost: self.setup.plan[0].cost_of(self.sent, self.setup.seed), ..arrival }
         }
     }
 
     #[inline(always)]
     fn offer(&mut self, at: Time, cost: u64) {
+        if !self.has_plain_costs {
+            self.lanes[0].price(self.sent, self.setup.seed);
+        }
         // An iterator here is not inlined when the build is for size.
         let mut number = 0;
         while number < self.lanes.len() {
@@ -174,6 +220,7 @@ impl GateState {
                     lane.change(&panel.limit(&setup.limit), self.now);
                 }
                 self.setup = GateSetup::clone(setup);
+                self.follow_setup();
             }
         }
     }

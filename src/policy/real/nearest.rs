@@ -2,7 +2,7 @@
 
 use super::options::MILLI;
 use crate::limiter::number::{MAX_COUNT, greatest_common_divisor, grouped};
-use crate::limiter::{Algorithm, Family, Quota, Rate, Span, Switches, gcra, token_bucket};
+use crate::limiter::{Algorithm, Family, Quota, Rate, Span, Switches, fixed_window, token_bucket};
 
 /// The limit that a limiter is to come near.
 #[derive(Clone, Copy)]
@@ -86,16 +86,19 @@ impl WantedLimit {
 
     /// What `got` lacks of it, as clauses. Unless `by_algorithm`, any of its family will do.
     pub(crate) fn changes(&self, got: &Self, by_algorithm: bool) -> String {
-        let kind = |limit: &Self| {
-            if *limit.algorithm == gcra::ALGORITHM {
-                &token_bucket::ALGORITHM
-            } else {
-                limit.algorithm
+        let kind = |limit: &Self| match limit.quota {
+            _ if limit.is_window() || limit.algorithm.least_burst == 0 => limit.algorithm,
+            // A bucket that fills in one step is a window.
+            Quota { rate, burst, switches, .. }
+                if rate.time_for(burst) == switches.refill_every && self.is_window() =>
+            {
+                &fixed_window::ALGORITHM
             }
+            _ => &token_bucket::ALGORITHM,
         };
         let (mut clauses, name) =
             (Vec::new(), |limit: &Self| kind(limit).title.to_ascii_lowercase());
-        if self.is_window() != got.is_window() || (by_algorithm && kind(self) != kind(got)) {
+        if kind(self).family != kind(got).family || (by_algorithm && kind(self) != kind(got)) {
             let wanted =
                 if by_algorithm || !self.is_window() { name(self) } else { "window".into() };
             clauses.push(format!("a {} stands in for the {wanted}", name(got)));

@@ -67,10 +67,11 @@ pub(super) fn draw(
         }
         _ => {
             let grown =
-                Span(to_fill.0.next_multiple_of(step.0) - to_fill.0).seconds() / step.seconds();
+                Span(to_fill.in_steps_of(step.clamped()).0 - to_fill.0).seconds() / step.seconds();
             (1.0 / step.seconds(), grown, format!("+{} every {step}", rate.tokens_in(step)))
         }
     };
+    let hertz = hertz * lane.flows[0].pace as f64;
     if tokens < capacity as f64 && hertz > 15.0 {
         picture.moving.line(&[tap, at(tap.x, landing.y)], 3.0, Colour::Token).opacity(0.6);
     } else {
@@ -85,7 +86,7 @@ pub(super) fn draw(
 
     let held = match tokens {
         ..0.0 => format!("owes {}", rounded((-tokens).ceil(), 0)),
-        _ => part_of(tokens as u64, capacity) + " tokens",
+        _ => part_of(tokens as u64, capacity) + " " + lane.unit.as_deref().unwrap_or("tokens"),
     };
     let outlook = match to_fill {
         Span::ZERO => "full".into(),

@@ -310,7 +310,7 @@ pub fn limiter_note(row: &crate::replay::LimiterTotals) -> String {
     if row.changes.is_empty() {
         row.departure.clone()
     } else {
-        format!("Here {}. {}", row.changes, row.departure)
+        format!("{} Here {}.", row.departure, row.changes)
     }
 }
 

@@ -14,9 +14,9 @@ use crate::playback::gate::{GateSpec, PANELS, Panel};
 use crate::policy::real::RealLimit;
 use crate::scene::slides::Slide;
 use crate::scene::words;
-use crate::ui::controls::{Alert, DrawerButton, fixed, live};
+use crate::ui::address::Address;
+use crate::ui::controls::{Alert, Button, DrawerButton, fixed, live};
 use crate::ui::limiter_fields::{LimiterForm, limiter_id, limiter_select, option_fields};
-use crate::ui::sharing::Snippet;
 
 /// The settings that have a place of their own. The others are under More.
 const PLACED: [&str; 8] =
@@ -145,9 +145,16 @@ fn Heading(session: GateSession) -> impl IntoView {
         });
         view! { <b class=class>{words}</b> }
     };
-    let (sharing, embedding) = (RwSignal::new(None), RwSignal::new(None));
-    let tag =
-        move |write: fn(&_) -> String| live(move || write(&session.settings.read().reading.sound));
+    let sharing = RwSignal::new(None);
+    let embed = move || {
+        let address = link::address(&session.settings.read_untracked().reading.sound);
+        _ = location().set_hash(
+            &Address { path: "embed".into(), ..address }
+                .with_presentation()
+                .with("view", None)
+                .hash(),
+        );
+    };
     view! {
         <div class="title">
             <h1>{live(move || introduction(session)[0].clone())}</h1>
@@ -162,13 +169,10 @@ fn Heading(session: GateSession) -> impl IntoView {
             <div class="buttons">
                 {copy_link(session, fixed(""))}
                 <SaveButtons slide=Box::new(move || session.peek(Slide::of_gate)) />
-                <DrawerButton label=fixed("Embed") open=embedding />
+                <Button class="quiet" label=fixed("Embed") on_press=Box::new(embed) />
                 <a class="button quiet" href=live(move || link::in_lab(&session.settings.read().reading.setup.limit))>"Open in the Lab, to export it"</a>
             </div>
-            <div class=drawer("snippets", embedding)>
-                <Snippet caption="Paste this into any page. Add view=\"compare\" for the six panels." code=tag(link::element_tag) />
-                <Snippet caption="Or this, where a site allows no scripts." code=tag(link::iframe) />
-            </div>
+
         </div>
     }
 }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use leptos::prelude::*;
 
 use super::GateSession;
+use crate::limiter::Span;
 use crate::limiter::number::grouped;
 use crate::playback::gate::{Explanation, GatePlayer};
 
@@ -33,6 +34,7 @@ pub fn Timeline(session: GateSession) -> impl IntoView {
         session.act(&|player| player.rewind(timeline::time_at(player.run(), seconds)));
     };
     let clock = session.text(move |player| match player.is_playing() {
+        _ if player.setup().pace > 1 => words::brief(Span::from_seconds(now(player) as u64)),
         true => rounded(now(player).floor(), 0) + " s",
         false => rounded(now(player), 1) + " s",
     });
@@ -44,6 +46,7 @@ pub fn Timeline(session: GateSession) -> impl IntoView {
                 aria-label="Timeline"
                 aria-valuetext=clock
                 min=tenths(|player| timeline::extent(player.run())[0])
+                step=session.text(|player| player.setup().pace.to_string())
                 max=tenths(|player| timeline::extent(player.run())[1])
                 prop:value=tenths(now)
                 on:input=rewind

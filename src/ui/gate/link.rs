@@ -1,10 +1,9 @@
-//! The gate's settings as a link and as a tag.
+//! The gate's settings as a link.
 
 use crate::limiter::Invalid;
-use crate::playback::gate::{GateSetup, GateSpec};
+use crate::playback::gate::GateSpec;
 use crate::policy::{Limit, LimitSpec, RealSpec};
-use crate::ui::address::{Address, PRESENTATION, resolve};
-use crate::ui::sharing::iframe_tag;
+use crate::ui::address::{Address, PRESENTATION};
 
 /// The settings in an address, and a fault for each name that is not one.
 pub fn fields(address: &Address) -> (GateSpec, Vec<Invalid>) {
@@ -30,31 +29,9 @@ pub fn address(fields: &GateSpec) -> Address {
     Address { path: String::new(), query }
 }
 
-/// `sound` are fields that were read without fault, so they hold nothing that needs escaping.
-pub fn element_tag(sound: &GateSpec) -> String {
-    let mut sound = sound.clone();
-    if let Some(limit) =
-        GateSetup::read(&sound).ok().map(|setup| setup.limit).filter(|limit| limit.real.is_some())
-    {
-        // The element has no real limiters, but it has the switches that come nearest.
-        sound.limit = LimitSpec::of(&Limit { real: None, ..limit }, &LimitSpec::default());
-    }
-    let attributes: String = sound.given().map(|(id, text)| format!(r#" {id}="{text}""#)).collect();
-    format!(
-        "<script type=\"module\" src=\"{}\"></script>\n<rate-lab{attributes}></rate-lab>",
-        resolve("ratelab.js")
-    )
-}
-
 /// The address at which the Lab opens a scenario with this limit.
 pub fn in_lab(limit: &Limit) -> String {
     let mut fields = GateSpec::default();
     fields.limit = LimitSpec::of(limit, &LimitSpec::default());
     Address { path: "lab".into(), ..address(&fields) }.hash()
-}
-
-pub fn iframe(sound: &GateSpec) -> String {
-    let mut address = address(sound);
-    address.query.push(("embed".into(), "1".into()));
-    iframe_tag(&address.url(), "A rate limiter at work", 420)
 }

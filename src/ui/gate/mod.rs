@@ -22,4 +22,4 @@ pub use keys::listen_for_keys;
 pub use panels::Panels;
 pub use session::GateSession;
 pub use settings::Speed;
-pub use widget::{Gate, Widget};
+pub use widget::{Gate, Widget, WidgetLook};

@@ -8,7 +8,7 @@ use leptos::prelude::*;
 use crate::limiter::{Algorithm, Invalid, Span};
 use crate::playback::Player;
 use crate::playback::gate::{
-    GatePlayback, GatePlayer, GateSetup, GateSpec, GateState, ParsedSpec, Recording,
+    GatePlayback, GatePlayer, GateSetup, GateSpec, GateState, ParsedSpec, PublishedSpec, Recording,
 };
 use crate::policy::{Limit, LimitSpec};
 use crate::ui::FrameStatus;
@@ -75,7 +75,11 @@ impl GateSession {
     }
 
     /// Starts from zero with other settings, and with recorded requests if there are any.
-    pub fn start(self, fields: GateSpec, recording: Option<Recording>) {
+    pub fn start(self, mut fields: GateSpec, recording: Option<Recording>) {
+        // Real requests are played as they came.
+        if recording.is_some() {
+            fields["speed"].get_or_insert_with(|| "1".into());
+        }
         let mut reading = fields.read(&GateSpec::default());
         reading.setup.recording = recording;
         self.act(&|player| **player = GatePlayback::new(reading.setup.clone()));
@@ -90,6 +94,11 @@ impl GateSession {
     /// Changes one field from this instant on, as a control does: see [`GateSpec::edit`].
     pub fn edit(self, field: &str, text: Option<String>) {
         self.revise(&|fields, running| fields.edit(field, text.clone(), running));
+    }
+
+    /// Changes the limits of the plan from this instant on.
+    pub fn publish(self, limits: &[PublishedSpec]) {
+        self.revise(&|fields, _| fields.published = limits.into());
     }
 
     /// Changes the limit's real limiter or its options from this instant on.

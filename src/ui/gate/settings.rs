@@ -48,9 +48,11 @@ pub(super) fn by_label(fault: &Invalid, algorithm: &Algorithm) -> String {
 /// The menu of playback speeds.
 #[component]
 pub fn Speed(session: GateSession) -> impl IntoView {
-    let options = Vec::from(SPEEDS.map(|speed| (speed.into(), format!("{speed}×"))));
+    let mut options = Vec::from(SPEEDS.map(|speed| (speed.into(), format!("{speed}×"))));
+    options.insert(0, ("auto".into(), "Auto".into()));
     let value = live(move || session.settings.read().reading.setup.shown("speed"));
-    let on_change = Rc::new(move |speed| session.edit("speed", Some(speed)));
+    let on_change =
+        Rc::new(move |speed| session.edit("speed", Some(speed).filter(|speed| speed != "auto")));
     view! { <Select label="Playback speed" options value on_change unit="×" /> }
 }
 

@@ -31,7 +31,7 @@ pub static LIMITER: RealLimiter = RealLimiter {
             false => LimiterModel::new(&token_bucket::ALGORITHM, Quota::bucket(rate, delay + 1)).waiting(rate.time_for(burst - delay)),
         };
         Ok(LimiterModel { zone: options.word("zone").ok().map(String::from), ..model }.ruled_by(|_| table_of(rule)).departing(
-            "burst counts the requests after the first, and the rate is cut to thousandths of a request a second, so most r/m rates run a little slow.",
+            "Its burst counts the requests after the first, and the rate is cut to thousandths of a request a second, so most r/m rates run a little slow.",
         ))
     },
     nearest: |wanted| {

@@ -59,8 +59,8 @@ fn next_refill(interval: Span, bucket: &dyn StateTable, slot: usize, now: Time) 
 
 /// A pass keeps the key for as many intervals as would fill it, from then on.
 fn expiry(quota: &Quota, left: Amount, now: Time, passed: bool) -> Option<Time> {
-    let Span(to_fill) = quota.rate.time_for(quota.burst - left.whole());
-    passed.then(|| now + Span(to_fill.next_multiple_of(quota.switches.refill_every.0)) + MILLI)
+    let to_fill = || quota.rate.time_for(quota.burst - left.whole());
+    passed.then(|| now + to_fill().in_steps_of(quota.switches.refill_every.clamped()) + MILLI)
 }
 
 pub static SNIPPET: LimiterSnippet = LimiterSnippet {

@@ -56,7 +56,7 @@ impl TickingSegments {
 
     /// When the permits of a segment come back.
     fn back_at(&self, state: &SegmentCounts, segment: Time) -> Time {
-        state.turn + Span(u128::from(segment.0 + self.segments - 1) * u128::from(self.pitch()))
+        state.turn + Span((segment.0 + self.segments - 1).saturating_mul(self.pitch()).into())
     }
 
     fn used(&self, state: &SegmentCounts, now: Time) -> u64 {
@@ -85,16 +85,16 @@ impl Rule for TickingSegments {
     }
 
     fn check(&self, state: &SegmentCounts, now: Time, cost: u64) -> Verdict {
-        Verdict::pass_if(self.used(state, now) + cost <= self.limit)
+        Verdict::pass_if(state.taken.held() + cost <= self.limit || self.used(state, now) + cost <= self.limit)
     }
 
     fn charge(&self, state: &mut SegmentCounts, now: Time, cost: u64) {
         if now >= state.dropped {
-            state.taken.forget(Time::NEVER, Span::ZERO);
+            state.taken.forget_beyond(0, Time::NEVER, Span::ZERO);
             state.turn = self.timer.next(now + self.length.max(Span(1)));
         }
         let segment = self.segment(state, now);
-        state.taken.forget(segment, Span(self.segments.into()));
+        state.taken.forget_beyond(self.limit - cost, segment, Span(self.segments.into()));
         state.taken.push(segment, cost);
         state.dropped = self.timer.drops(self.back_at(state, segment));
     }
