@@ -299,6 +299,6 @@ fn a_rule_that_charges_rejections_sees_every_request_of_a_flood() {
 
 #[test]
 fn the_element_observes_every_setting() {
-    let observed = format!("\"{} view theme paused\"", GateSpec::ids().join(" "));
+    let observed = format!("\"{} view theme paused plan\"", GateSpec::ids().join(" "));
     assert!(include_str!("../web/ratelab.js").contains(&observed), "{observed}");
 }

@@ -6,6 +6,8 @@ export interface RateLabStats {
   tokens: number;
   /** Requests that passed in the last second. */
   throughput: number;
+  /** Those of the chosen plan, in order. */
+  limits: { remaining: number; capacity: number }[];
 }
 
 /** `<rate-lab>`. A method that is called before its `ready` event loads it, and then takes effect. */
@@ -23,5 +25,7 @@ export interface RateLabElement extends HTMLElement {
 declare global {
   interface HTMLElementTagNameMap {
     "rate-lab": RateLabElement;
+    /** One published limit, inside a `<rate-lab>`. It is set by its attributes. */
+    "rate-limit": HTMLElement;
   }
 }

@@ -21,7 +21,7 @@ async function load() {
 if (globalThis.customElements && !customElements.get("rate-lab")) {
   class RateLab extends HTMLElement {
     static observedAttributes =
-      "algorithm rate burst limit window max-wait window-start count-rejected refill-every block unit plan cost traffic traffic-rate at seed speed view theme paused".split(" ");
+      "algorithm rate burst limit window max-wait window-start count-rejected refill-every block unit cost traffic traffic-rate at seed speed view theme paused plan".split(" ");
 
     #frame = document.createElement("div");
     /** @type {Widget | undefined} */

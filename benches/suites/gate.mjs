@@ -3,13 +3,16 @@ import { row } from "../support/row.mjs";
 
 const ELEMENT = (attributes) =>
   `<!doctype html><script type="module" src="ratelab.js"></script><rate-lab ${attributes}></rate-lab>`;
+const PLANS = '<rate-lab><rate-limit rate="20/min"></rate-limit><rate-limit rate="40000/min" unit="tokens" cost="500-4000"></rate-limit></rate-lab>';
 const pages = {
   "gate.html": ELEMENT('traffic="poisson" traffic-rate="100000"'),
+  // Ten small ones, all in view.
+  "ten.html": `${ELEMENT("hidden")}<body style="display: grid; grid-template-columns: repeat(5, 1fr); --ratelab-height: 380px">${PLANS.repeat(10)}`,
   "compare.html": ELEMENT('traffic="poisson" traffic-rate="100000" view="compare"'),
 };
 const HALF_PASSING = (rate) => `rate=${rate / 2}&burst=${rate / 10}&traffic=steady&traffic-rate=${rate}`;
 
-/** Each case: its feature, interface, input, address, and what to scroll to. */
+/** Each case: its feature, interface, input, address, what to scroll to, and its share of the baseline. */
 const CASES = [
   ["gate", "page", "5/s, the opening traffic", "#/"],
   ["gate", "page", "100,000/s, limit 5/s", "#/?traffic=poisson&traffic-rate=100000"],
@@ -19,6 +22,7 @@ const CASES = [
   ["over time", "page", "100,000/s, half passing", `#/?${HALF_PASSING(1e5)}&view=over-time`, ".lanes"],
   ["gate", "element", "100,000/s, limit 5/s", "gate.html"],
   ["comparison", "element", "100,000/s, limit 5/s", "compare.html"],
+  ["meters", "element", "ten in view, each with two limits", "ten.html", undefined, 2],
 ];
 
 async function sent(page) {
@@ -36,7 +40,7 @@ await withBrowser(
       return page;
     };
 
-    for (const [feature, via, input, address, focus] of CASES) {
+    for (const [feature, via, input, address, focus, most = 1.2] of CASES) {
       // The machine's speed drifts, so this is the median of three pairs, each taken back to back.
       const pairs = [];
       while (pairs.length < 3) {
@@ -48,8 +52,8 @@ await withBrowser(
       }
       const { fps, text, baseline, ratio } = pairs.sort((a, b) => a.ratio - b.ratio)[1];
       const result = `${text} (${ratio.toFixed(2)}×)`;
-      const met = fps >= 58 && ratio <= 1.2;
-      row({ feature, interface: via, input, result, peer: `baseline: ${baseline.text}`, target: "60 frames/s, ≤ 1.2×", met });
+      const met = fps >= 58 && ratio <= most;
+      row({ feature, interface: via, input, result, peer: `baseline: ${baseline.text}`, target: `60 frames/s, ≤ ${most}×`, met });
     }
 
     for (const [input, query] of [

@@ -49,12 +49,10 @@ fn set(attributes: &mut Attributes, id: &'static str, text: &str) {
 
 /// Text that stays text in HTML, and in Markdown that reads braces as code.
 fn escaped(text: &str) -> String {
-    let escape = |letter: char| {
-        if "&<>\"{}".contains(letter) || letter.is_control() {
-            format!("&#{};", letter as u32)
-        } else {
-            letter.into()
-        }
+    let escape = |letter: char| match letter {
+        '&' => "&amp;".into(),
+        _ if "<>\"{}".contains(letter) || letter.is_control() => format!("&#{};", letter as u32),
+        _ => String::from(letter),
     };
     text.chars().map(escape).collect()
 }
@@ -279,7 +277,7 @@ impl EmbedForm {
     /// The element. Until it loads, or if it can't, it states the limits and links to the `live` page.
     pub fn tag(&self, live: &str) -> String {
         let fallback = format!(
-            "{} <a href=\"{}\">See it live</a>.",
+            "{}\n  <a href=\"{}\">See it live</a>.",
             escaped(&self.in_words().unwrap_or_default()),
             escaped(live)
         );

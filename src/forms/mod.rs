@@ -31,7 +31,7 @@ pub fn traffic_menu() -> InputKind {
 /// The id and the title of each real limiter, after `none`.
 pub fn limiter_menu() -> Vec<(String, String)> {
     let real = LIMITERS.iter().map(|limiter| (limiter.id, limiter.title));
-    [("none", "Textbook limiter")]
+    [("none", "Textbook")]
         .into_iter()
         .chain(real)
         .map(|(id, title)| (id.into(), title.into()))

@@ -159,13 +159,8 @@ impl Rate {
         text
     }
 
-    /// As its owner would say it: "5 a second", "100 every 15 min". It parses back.
-    pub(crate) fn in_words(self) -> String {
-        self.in_words_of(None)
-    }
-
-    /// The same, with a unit after its count.
-    pub(crate) fn in_words_of(self, unit: Option<&str>) -> String {
+    /// As its owner would say it: "5 a second", "100 tokens every 15 min".
+    pub(crate) fn in_words(self, unit: Option<&str>) -> String {
         let text = self.to_string();
         let (count, period) = text.split_once('/').unwrap_or_default();
         format!(

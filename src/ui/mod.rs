@@ -24,3 +24,8 @@ mod worker;
 
 use frames::{FrameStatus, Frames};
 use stage::Stage;
+
+/// Its code is a fraction of the standard allocator's.
+#[cfg(target_family = "wasm")]
+#[global_allocator]
+static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();

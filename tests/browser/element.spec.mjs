@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { serve } from "../support/server.mjs";
 import { expect, expectAccessible, framesRequested, readout, test as base } from "./fixtures.mjs";
 
-const QUIET = 'traffic="none" rate="1/h" burst="10"';
+const QUIET = 'traffic="none" rate="1/h" burst="10" speed="1"';
 const STRICT = (origin) => `default-src 'none'; script-src ${origin} 'wasm-unsafe-eval'; connect-src ${origin}`;
 
 const test = base.extend({
@@ -27,7 +27,8 @@ const set = (element, name, value) => element.evaluate((one, pair) => one.setAtt
 test("methods, stats and live attributes", async ({ host }) => {
   const element = await host(`<rate-lab ${QUIET} paused></rate-lab>`);
   await element.evaluate((one) => one.send(12));
-  await expect.poll(() => stats(element)).toEqual({ accepted: 10, delayed: 0, rejected: 2, tokens: 0, throughput: 10 });
+  await expect.poll(() => stats(element)).toEqual({ accepted: 10, delayed: 0, rejected: 2, tokens: 0, throughput: 10, limits: [{ remaining: 0, capacity: 10 }] });
+  expect(await element.evaluate((one) => (one.send(1_000_000), one.stats.rejected))).toBe(1_000_002);
   await element.evaluate((one) => one.reset());
   await set(element, "burst", "3");
   await expect(readout(element, "Tokens")).toHaveText("3/3");
@@ -38,6 +39,29 @@ test("methods, stats and live attributes", async ({ host }) => {
   await set(element, "view", "compare");
   await expect(element.getByRole("group")).toHaveCount(6);
   await expect(element.evaluate((one) => one.send(-1))).rejects.toThrow("send: “-1” must be at least 0");
+});
+
+test("children may come and change late, and a plan is a tab", async ({ host, page }) => {
+  const element = await host('<rate-lab traffic="none" paused></rate-lab>');
+  await expect(readout(element, "Tokens")).toBeVisible();
+  await element.evaluate((one) => {
+    one.innerHTML = `<rate-limit plan="Free" rate="20/min"></rate-limit><rate-limit plan="<i>Pro" rate="50/min" label="<b>Chat"></rate-limit>
+      <rate-limit rate="1000/min" unit="tokens" cost="300"></rate-limit>`;
+  });
+  await expect(element.getByRole("tab")).toHaveText(["Free", "<i>Pro"]);
+  const left = async () => (await stats(element)).limits.map(({ remaining, capacity }) => `${remaining}/${capacity}`).join();
+  await element.evaluate((one) => one.send(4));
+  expect(await left()).toBe("17/20,100/1000");
+  await expect(element.getByText("429 · needs 300 tokens · retry in 12 s")).toBeVisible();
+  await expect(element.getByText("1 s here is 5 s")).toBeVisible();
+  await set(page.locator("rate-limit").first(), "burst", "many");
+  await expect(element.getByRole("alert")).toContainText("number 1: burst: “many”");
+  await set(page.locator("rate-limit").first(), "burst", "5");
+  await expect.poll(left).toBe("5/5,100/1000");
+  await element.getByRole("tab", { name: "Pro" }).click();
+  await expect(element.getByText("<b>Chat", { exact: true })).toBeVisible();
+  expect([await left(), await element.getAttribute("plan"), (await element.boundingBox()).height]).toEqual(["50/50,1000/1000", "<i>Pro", 420]);
+  await expectAccessible(page);
 });
 
 test("the manifest lists the attributes that are observed", async ({ host, page }) => {
@@ -78,10 +102,10 @@ test("it loads near the viewport, keeps its height, and rests off screen", async
   await expect.poll(() => framesRequested(page)).toBe(0);
 });
 
-test("both views fit every width from 300 px, and pass axe", async ({ host, page }) => {
+test("each view fits every width from 300 px, and passes axe", async ({ host, page }) => {
   const busy = 'algorithm="leaky-bucket" rate="50000" traffic="steady" traffic-rate="100000"';
-  const elements = await host(`<rate-lab ${busy}></rate-lab><rate-lab ${busy} view="compare"></rate-lab>`);
-  await page.setViewportSize({ width: 1280, height: 2600 });
+  const elements = await host(`<rate-lab ${busy}></rate-lab><rate-lab ${busy} view="meter"></rate-lab><rate-lab ${busy} view="compare"></rate-lab>`);
+  await page.setViewportSize({ width: 1280, height: 3000 });
   await expect(readout(elements.last(), "Rejected")).toHaveText(/,/);
   await elements.evaluateAll((all) => all.forEach((one) => one.pause()));
   for (const width of [300, 360, 605, 606, 800, 945, 946, 1200]) {
@@ -102,6 +126,10 @@ test("it follows the host's dark switch, else the system's, and takes custom col
     ["body", "data-md-color-scheme", "slate"],
     ["html", "data-theme", "dark"],
     ["body", "data-theme", "dark"],
+    ["html", "data-bs-theme", "dark"],
+    ["main", "data-bs-theme", "dark"],
+    ["html", "style", "color-scheme: dark"],
+    ["main", "style", "color-scheme: dark"],
     ...["dark", "coal", "navy", "ayu"].map((name) => ["html", "class", name]),
   ];
   for (const [tag, name, value] of switches) {
@@ -111,6 +139,10 @@ test("it follows the host's dark switch, else the system's, and takes custom col
     await expectGround(LIGHT);
   }
   await page.emulateMedia({ colorScheme: "dark" });
+  await expectGround(DARK);
+  await set(page.locator("html"), "style", "color-scheme: light");
+  await expectGround(LIGHT);
+  await set(page.locator("html"), "style", "");
   await expectGround(DARK);
   await set(element, "theme", "light");
   await expectGround(LIGHT);
@@ -148,7 +180,7 @@ test("adding and removing it 200 times leaks nothing", async ({ host, page, cont
       async ([times, module]) => {
         for (let time = 0; time < times; time++) {
           const element = document.createElement("rate-lab");
-          element.setAttribute("view", time % 2 ? "gate" : "compare");
+          element.setAttribute("view", ["gate", "compare", "meter"][time % 3]);
           await new Promise((ready) => (element.addEventListener("ready", ready), document.body.append(element)));
           await new Promise(requestAnimationFrame);
           element.remove();

@@ -1,7 +1,7 @@
 import { expect, readout } from "./fixtures.mjs";
 
 /** No traffic, and no refill to speak of, so that counts depend on the test alone. */
-export const QUIET = "#/?traffic=none&rate=1/h&burst=10";
+export const QUIET = "#/?traffic=none&rate=1/h&burst=10&speed=1";
 
 export const button = (page, name) => page.getByRole("button", { name, exact: true }).first();
 export const field = (page, name) => page.getByLabel(name, { exact: true });

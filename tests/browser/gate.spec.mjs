@@ -145,22 +145,10 @@ test("with reduced motion it starts paused", async ({ page }) => {
   await expect(button(page, "Play")).toBeVisible();
 });
 
-test("the Embed button's tag and iframe both show the current limit", async ({ page, site }) => {
-  await open(page, "#/?rate=100/min&burst=20");
-  await button(page, "Share").click();
-  await button(page, "Embed").click();
-  const [tag, iframe] = await page.locator(".snippet pre").allTextContents();
-  site.pages["pasted.html"] = `<!doctype html>${tag}${iframe}`;
-  await page.goto("pasted.html");
-  for (const scope of [page, page.frameLocator("iframe")]) {
-    await expect(scope.getByText("100 a minute, up to 20 at once")).toBeVisible();
-  }
-});
-
 test("it passes axe and fits a phone, with each drawer open", async ({ page }) => {
   await open(page, "#/?algorithm=leaky-bucket&traffic=steady&traffic-rate=100000");
   await button(page, "Step").click();
-  for (const drawer of ["More", "Share", "Embed", "Over time"]) {
+  for (const drawer of ["More", "Share", "Over time"]) {
     await button(page, drawer).click();
     await expectAccessible(page);
     await expectFitsPhone(page);

@@ -7,12 +7,20 @@ import { serve } from "../support/server.mjs";
 import { expect, framesRequested, readout, test } from "./fixtures.mjs";
 
 const recipe = (heading, language) => example("docs/embedding.md", heading, language);
-const TAG = recipe("Embedding", "html").split("\n")[1];
+const TAG = `${recipe("Embedding", "html").split("\n")[1]}\n\n${recipe("Published limits", "html")}`;
 const LIMIT = "100 a minute, up to 20 at once";
 
 async function expectRunning(scope) {
   await expect(scope.getByText(LIMIT)).toBeVisible();
   await expect(readout(scope, "Accepted")).toHaveText(/^[1-9]/);
+}
+
+/** The same for both of the manual's tags, of which the second has plans. */
+async function expectBothRunning(page) {
+  await expectRunning(page);
+  await page.locator("rate-lab").last().scrollIntoViewIfNeeded();
+  await expect(page.getByText("40,000 tokens a minute", { exact: true })).toBeVisible();
+  await expect(page.getByRole("tab")).toHaveText(["Free", "Pro"]);
 }
 
 test("plain HTML: the README's tag, the iframe, the methods and the styles", async ({ page, site }) => {
@@ -45,18 +53,18 @@ test("MkDocs Material, with instant navigation, its dark switch and its shortcut
   await page.evaluate(() => (window.sameDocument = true));
   for (let visit = 0; visit < 2; visit++) {
     await page.getByRole("link", { name: "See the limits" }).click();
-    await expectRunning(page);
+    await expectBothRunning(page);
     await page.getByRole("link", { name: "Back home" }).click();
     await expect(page.locator("rate-lab")).toHaveCount(0);
     await expect.poll(() => framesRequested(page)).toBe(0);
   }
   await page.getByRole("link", { name: "See the limits" }).click();
-  await page.locator("rate-lab").getByRole("img").click();
+  await page.locator("rate-lab").first().getByRole("img").click();
   await page.keyboard.press("Space");
   await expect(page.getByRole("button", { name: "Play" })).toBeVisible();
-  await expect(page.locator("[part=widget]")).toHaveCSS("background-color", "rgb(255, 255, 255)");
+  await expect(page.locator("[part=widget]").first()).toHaveCSS("background-color", "rgb(255, 255, 255)");
   await page.getByTitle("Go dark").click();
-  await expect(page.locator("[part=widget]")).toHaveCSS("background-color", "rgb(25, 30, 38)");
+  await expect(page.locator("[part=widget]").first()).toHaveCSS("background-color", "rgb(25, 30, 38)");
   expect(await page.evaluate(() => window.sameDocument)).toBe(true);
   site.close();
 });
@@ -81,7 +89,7 @@ test("the tarball works in Vite, in Node and under TypeScript", async ({ page })
   const [built, developing] = [await serve(join(project.folder, "dist"), { base: "/app/" }), await vite.createServer(options)];
   for (const url of [(await developing.listen()).resolvedUrls.local[0], built.url]) {
     await page.goto(url);
-    await expectRunning(page);
+    await expectBothRunning(page);
     await expect(page).toHaveTitle("accepted,rejected");
   }
   built.close();

@@ -14,7 +14,7 @@ pub struct Panel {
 }
 
 fn at_once(quota: &Quota, unit: Option<&str>) -> String {
-    format!("{}, up to {} at once", quota.rate.in_words_of(unit), grouped(quota.capacity()))
+    format!("{}, up to {} at once", quota.rate.in_words(unit), grouped(quota.capacity()))
 }
 
 fn counted_in(quota: &Quota, unit: Option<&str>, which: &str) -> String {
@@ -40,7 +40,7 @@ pub static PANELS: [Panel; 6] = [
         algorithm: &leaky_bucket::ALGORITHM,
         remaining: "Places",
         headline: |quota, unit| {
-            format!("{}, {} may wait", quota.rate.in_words_of(unit), grouped(quota.burst))
+            format!("{}, {} may wait", quota.rate.in_words(unit), grouped(quota.burst))
         },
     },
     Panel {

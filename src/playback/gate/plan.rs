@@ -166,13 +166,12 @@ impl MeteredLimit {
     /// As its owner would say it: "5,000 requests an hour", "2 requests a second, up to 40 at once".
     pub fn in_words(&self) -> String {
         let (rate, capacity) = (self.rate(), self.limit.capacity());
-        let words = rate.in_words_of(Some(
-            self.limit.unit.as_deref().unwrap_or(if rate.own_count() == 1 {
+        let words =
+            rate.in_words(Some(self.limit.unit.as_deref().unwrap_or(if rate.own_count() == 1 {
                 "request"
             } else {
                 "requests"
-            }),
-        ));
+            })));
         match self.limit.algorithm.least_burst {
             0 => format!("{words}, {} may wait", grouped(capacity)),
             _ if capacity == rate.own_count() => words,

@@ -33,7 +33,7 @@ fn limit(form: RwSignal<EmbedForm>, place: usize) -> impl IntoView {
                 (field.label, kind, "", (field.show)(&LimitSpec::unset()))
             }
             ("window", _) => ("Window", InputKind::Text, "like 1h", String::new()),
-            ("burst", _) => ("Burst", InputKind::Text, "the rate’s count", String::new()),
+            ("burst", _) => ("Burst", InputKind::Text, "its count", String::new()),
             (_, Some(field)) => (field.label, InputKind::Text, field.placeholder, String::new()),
             ("plan", _) => ("Plan", InputKind::Text, "every plan", String::new()),
             ("cost", _) => ("Cost", InputKind::Text, "1, or 5-40", String::new()),

@@ -89,7 +89,7 @@ pub fn Console(session: GateSession) -> impl IntoView {
             <div class="tabs">
                 <div role="radiogroup" aria-label="Algorithm">{tabs(session)}</div>
                 {limiter_select(live(move || limiter_id(&session.settings.read().reading.sound.limit)), Box::new(choose))}
-                <p class="hint"><kbd>"Space"</kbd>" play/pause "<kbd>"B"</kbd>" burst "<kbd>"R"</kbd>" reset"</p>
+
             </div>
             <Gate session pickable=true />
             <div class="driving">{buttons(session)}<Timeline session /><Speed session /></div>
@@ -100,7 +100,7 @@ pub fn Console(session: GateSession) -> impl IntoView {
                 <DrawerButton class="" label=fixed("More") open />
             </div>
             <Alert message=session.faults_worded(by_label) />
-            <div class=drawer("drawer fields", open)>{controls(&more)}<p class="hint limit">{limit}</p></div>
+            <div class=drawer("drawer fields", open)>{controls(&more)}<p class="hint limit">{limit}</p><p class="hint keys"><kbd>"Space"</kbd>" play/pause "<kbd>"B"</kbd>" burst "<kbd>"R"</kbd>" reset"</p></div>
             <Inspector session />
         </section>
     }

@@ -97,7 +97,7 @@ fn ScenarioWorkspace() -> impl IntoView {
         <div class="lab-heading lab-opening">
             <div>
                 <h1>"What will this policy do to its clients?"</h1>
-                <p class="lede">"Start from a scenario, or paste or drop your own: a policy, or nginx, Traefik or Envoy configuration."</p>
+                <p class="lede">"Start from a scenario, or paste your policy or your nginx configuration."</p>
             </div>
             <Chooser document />
         </div>

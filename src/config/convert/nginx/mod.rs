@@ -196,7 +196,7 @@ impl<'a> Reader<'a> {
             .filter_map(|(name, start)| {
                 Some(format!("{start}{}", server.all(name).next()?.argument(0)))
             })
-            .find(|name| name.len() > 1);
+            .find(|name| !["", "_"].contains(&name.as_str()));
         let mut part = ConvertedPart::new(name.as_deref().unwrap_or("server"), server.line);
         let mut block = self.block(server, server, outer)?;
         // A server's return answers before any location is picked.
