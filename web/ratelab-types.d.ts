@@ -9,7 +9,7 @@ export type BinReport = {
 /**
  * When it starts.
  */
-at_s: number, ideal_passed?: number, live_buckets: number, bucket_bytes: number, sent: number, accepted: number, delayed: number, rejected: number,
+at_s: number, ideal_passed?: number, service?: ServiceBin, live_buckets: number, bucket_bytes: number, sent: number, accepted: number, delayed: number, rejected: number,
 /**
  * Those that passed only because a limit is a dry run.
  */
@@ -217,9 +217,13 @@ export type GroupReport = { name: string, clients: number, path: string, retry: 
  */
 requests: number, succeeded: number, gave_up: number,
 /**
- * Those that are held back, or wait for a retry.
+ * Those that are held back, or wait for a retry or for the service.
  */
-waiting: number, success_rate: number | null, attempts_per_success: number | null,
+waiting: number,
+/**
+ * When the last of its `requests` ended, unless any is left.
+ */
+finished_s: number | null, success_rate: number | null, attempts_per_success: number | null,
 /**
  * From when the client wanted to send, so it includes the time that it held back.
  */
@@ -250,7 +254,7 @@ candidates: Array<Candidate>, };
 /**
  * Any job, as it crosses to the engine.
  */
-export type JobRequest = { "Simulate": Simulate } | { "ReplayFiles": ReplayFiles } | { "OpenLog": OpenLog } | { "ReplayLog": ReplayLog } | { "ListClients": ListClients } | { "Compare": Compare } | { "CompareLimiters": CompareLimiters } | { "Convert": Convert } | { "Recommend": Recommend } | { "RecommendRoutes": RecommendRoutes } | { "FindExcerpt": FindExcerpt };
+export type JobRequest = { "Simulate": Simulate } | { "TryRange": TryRange } | { "ReplayFiles": ReplayFiles } | { "OpenLog": OpenLog } | { "ReplayLog": ReplayLog } | { "ListClients": ListClients } | { "Compare": Compare } | { "CompareLimiters": CompareLimiters } | { "Convert": Convert } | { "Recommend": Recommend } | { "RecommendRoutes": RecommendRoutes } | { "FindExcerpt": FindExcerpt };
 
 /**
  * What requests must have in common to share a bucket.
@@ -459,6 +463,52 @@ export type Series = { accepted: Array<number>, delayed: Array<number>, rejected
 would_reject: Array<number>, };
 
 /**
+ * The service in one step of the timeline.
+ */
+export type ServiceBin = { p99_latency_ms: number,
+/**
+ * Responses that came in time.
+ */
+served: number,
+/**
+ * Those that found the queue full.
+ */
+dropped: number, timed_out: number,
+/**
+ * Those that timed out, and whose work the service then finished.
+ */
+wasted: number, };
+
+/**
+ * How the service did.
+ */
+export type ServiceReport = {
+/**
+ * The share of the workers' time in which they were busy, where their number is bounded.
+ */
+utilization: number | null,
+/**
+ * Of those that were served, from sending.
+ */
+latency_ms: Percentiles, mean_latency_ms: number,
+/**
+ * The requests that were at work or in the queue, on average.
+ */
+mean_in_service: number,
+/**
+ * Responses that came in time.
+ */
+served: number,
+/**
+ * Those that found the queue full.
+ */
+dropped: number, timed_out: number,
+/**
+ * Those that timed out, and whose work the service then finished.
+ */
+wasted: number, };
+
+/**
  * Runs a scenario to its end.
  */
 export type Simulate = { scenario: string, };
@@ -474,7 +524,11 @@ summary: string,
 /**
  * A sentence on each route that no request can reach.
  */
-warnings: Array<string>, duration_s: number, elapsed_s: number,
+warnings: Array<string>,
+/**
+ * For a run until done: how long it took or, before its end, the time that the timeline has room for.
+ */
+duration_s: number, elapsed_s: number,
 /**
  * What queues and the store added to the requests that passed.
  */
@@ -482,7 +536,7 @@ delay_ms: Percentiles,
 /**
  * Buckets that aren't full, and so are kept.
  */
-live_buckets: number, bucket_bytes: number, peak_buckets: number, peak_bucket_bytes: number, cluster: ClusterReport | null, groups: Array<GroupReport>,
+live_buckets: number, bucket_bytes: number, peak_buckets: number, peak_bucket_bytes: number, cluster: ClusterReport | null, service: ServiceReport | null, groups: Array<GroupReport>,
 /**
  * Numbered as the policy's.
  */
@@ -597,6 +651,8 @@ timeline: Series, name: string, requests: number, delayed: number, rejected: num
  * Those that passed only because a limit is a dry run.
  */
 would_reject: number, };
+
+export type TryRange = { scenario: string, path: Array<string>, values: Array<string>, };
 
 /**
  * What the worker sends about a job: progress any number of times, then its end. Results are JSON.

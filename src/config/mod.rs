@@ -13,9 +13,11 @@ mod costs;
 mod edit;
 mod error;
 mod fields;
+mod numbers;
 mod policy;
 mod real;
 mod scenario;
+mod service;
 mod write;
 mod yaml;
 
@@ -23,6 +25,7 @@ pub use convert::{Conversion, convert, recognise};
 pub use edit::{field_text, remove_field, set_field};
 pub(crate) use edit::{is_list, is_mapping};
 pub use error::{Error, Position};
+pub use numbers::{WrittenNumber, written_numbers};
 pub use write::{conditions_text, costs_text, fault_text, options_text, quoted, write_policy};
 pub use yaml::MAX_SCENARIO_BYTES;
 
@@ -30,7 +33,7 @@ use crate::policy::{Limit, Policy};
 use crate::sim::Scenario;
 use fields::{YamlField, YamlMapping};
 
-const SECTIONS: [&str; 5] = ["rate_limiter", "clients", "cluster", "duration", "seed"];
+const SECTIONS: [&str; 6] = ["rate_limiter", "service", "clients", "cluster", "duration", "seed"];
 
 /// Reads a scenario file. One without clients gets some that exercise each of its limits.
 pub fn read_scenario(text: &str) -> Result<Scenario, Error> {

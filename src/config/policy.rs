@@ -77,8 +77,11 @@ pub fn read(scenario: &YamlMapping<'_>) -> Result<Policy, Error> {
 }
 
 pub fn read_alone(field: YamlField<'_>) -> Result<Limit, Error> {
-    let names =
-        Vec::from_iter(field_names().into_iter().filter(|name| name != "when" && name != "unless"));
+    let names = Vec::from_iter(
+        field_names()
+            .into_iter()
+            .filter(|name| !["when", "unless", "concurrency", "zone"].contains(&name.as_str())),
+    );
     Ok(limit(&field.fields(&names)?, None)?.0)
 }
 
@@ -226,6 +229,19 @@ fn limit(fields: &YamlMapping<'_>, default: Option<&Written>) -> Result<Written,
     own.real = real::read(fields, &own, default.and_then(|(_, default)| default.real.as_ref()))?;
     let spec = default.map_or_else(|| own.clone(), |(_, default)| own.inherit(default));
     let mut limit = spec.limit().map_err(|fault| real::placed(fields, &spec, &fault))?;
+    if limit.concurrency().is_some() || spec["concurrency"].is_some() {
+        let idle =
+            own.given().find(|(field, _)| !limit.heeds(field)).map(|(field, _)| field.yaml_name());
+        if let Some(name) = own.real.as_ref().map(|_| "limiter".into()).or(idle) {
+            return Err(
+                fields.error(&name, "can't stand beside concurrency; for both, list two limits")
+            );
+        }
+    } else if own["zone"].is_some() {
+        return Err(
+            fields.error("zone", "needs concurrency beside it; nginx's own goes in its options")
+        );
+    }
     // Every route reads what it inherits again, so that must be short.
     let mut tidy = spec.clone();
     tidy.choose_limiter(&limit, None);

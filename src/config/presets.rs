@@ -24,6 +24,7 @@ pub const PRESETS: &[Preset] = presets! {
     "Surprises": "small-burst", "stalled-pages", "page-view", "classroom", "balancer-address",
         "burst-plus-rate", "three-counters";
     "Retries": "retry-after-zero", "retry-storm", "jitter", "seven-clients";
+    "The service": "spike", "spike-limited", "slow-dependency", "batch";
     "Stores": "store-local", "store-naive", "store-cas", "store-lua", "big-cluster";
     "Faults": "slow-clock", "future-stamp", "outage", "restart", "early-expiry";
 };

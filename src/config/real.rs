@@ -19,6 +19,7 @@ pub fn read(
         (!name.eq_ignore_ascii_case("none")).then(|| RealLimiter::named(name)).transpose()
     };
     let limiter = fields.optional("limiter", |field| field.read(named))?;
+    let default = default.filter(|_| own["concurrency"].is_none());
     let Some(limiter) = limiter.unwrap_or(default.map(|default| default.limiter)) else {
         return match fields.get("options") {
             Some(options) => {
@@ -75,18 +76,21 @@ pub fn placed(fields: &YamlMapping<'_>, spec: &LimitSpec, fault: &Invalid) -> Er
 
 /// The first limit of each zone.
 #[derive(Default)]
-pub struct Zones(BTreeMap<String, Limit>);
+pub struct Zones(BTreeMap<(String, bool), Limit>);
 
 impl Zones {
     /// Checks that a limit agrees with its zone on all that a zone has only one of.
     pub fn add(&mut self, limit: &Limit, fields: &YamlMapping<'_>) -> Result<(), Error> {
-        let Some(zone) = limit.real.as_ref().and_then(|real| real.zone.as_ref()) else {
-            return Ok(());
-        };
-        let first = self.0.entry(zone.clone()).or_insert_with(|| limit.clone());
+        let Some(zone) = limit.zone() else { return Ok(()) };
+        let counts_places = limit.concurrency().is_some();
+        let first = self.0.entry((zone.into(), counts_places)).or_insert_with(|| limit.clone());
         let shared = |limit: &Limit| (limit.quota.rate, limit.key, limit.unit.clone());
-        if shared(first) == shared(limit) {
+        if shared(first) == shared(limit) || (counts_places && first.key == limit.key) {
             return Ok(());
+        } else if counts_places {
+            return Err(
+                fields.error("zone", "has another key elsewhere; give all its limits the same one")
+            );
         }
         let problem = format!(
             "has {}, {}; give all its limits the same rate, key and unit",

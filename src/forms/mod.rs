@@ -4,6 +4,7 @@ mod embed;
 mod history;
 pub mod offers;
 mod quick_limit;
+pub mod range;
 pub mod scenario;
 
 pub use embed::{EmbedForm, STARTS};

@@ -15,7 +15,23 @@ pub struct Offer {
     pub accept: fn(&str, &Scenario) -> Result<String, Error>,
 }
 
-pub static OFFERS: [Offer; 5] = [
+pub static OFFERS: [Offer; 7] = [
+    Offer {
+        part: Part::Service,
+        label: "Add a service",
+        applies: |scenario| scenario.service.is_none(),
+        accept: |text, _| {
+            set_field(text, &["service"], "{ workers: 8, time: { mean: 50ms }, queue: 100 }")
+        },
+    },
+    Offer {
+        part: Part::Service,
+        label: "Remove the service",
+        applies: |scenario| {
+            scenario.service.is_some() && scenario.policy.concurrency_limit().is_none()
+        },
+        accept: |text, _| remove_field(text, &["service"]),
+    },
     Offer {
         part: Part::Clients,
         label: "Write out the stand-in clients",
@@ -47,7 +63,7 @@ pub static OFFERS: [Offer; 5] = [
                 .is_some_and(|it| it.store != StoreKind::Local && !it.faults.iter().any(is_outage))
         },
         accept: |text, scenario| {
-            let quarter = Span(scenario.duration.0.div_ceil(4));
+            let quarter = Span(scenario.likely_duration().0.div_ceil(4));
             add_fault(text, &Fault { at: Time::ZERO + quarter, kind: FaultKind::Outage(quarter) })
         },
     },

@@ -12,12 +12,13 @@ use crate::policy::{
     Conditions, InputKind, LIMIT_FIELDS, Limit, LimitField, LimitRole, LimitSpec, Scope,
 };
 use crate::sim::cluster::{Balancer, ClockSource, Cluster, MAX_NODES, OnOutage, Skew, StoreKind};
-use crate::sim::{ClientGroup, Retry, Scenario};
+use crate::sim::{ClientGroup, Retry, Scenario, Service, ServiceTime};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Part {
     Limits,
     Clients,
+    Service,
     Cluster,
 }
 
@@ -37,10 +38,10 @@ pub struct Control {
 type Row = (&'static str, &'static str, String, InputKind);
 
 impl Part {
-    pub const ALL: [Self; 3] = [Self::Limits, Self::Clients, Self::Cluster];
+    pub const ALL: [Self; 4] = [Self::Limits, Self::Clients, Self::Service, Self::Cluster];
 
     pub fn title(self) -> &'static str {
-        ["Limits", "Clients", "Cluster"][self as usize]
+        ["Limits", "Clients", "Service", "Cluster"][self as usize]
     }
 
     /// The limits or groups that there are to choose between.
@@ -60,7 +61,10 @@ impl Part {
     pub fn controls(self, text: &str, scenario: &Scenario, item: usize) -> Vec<Control> {
         let (number, place);
         let (path, rows) = match (self, &scenario.cluster) {
-            (Self::Limits, _) => {
+            (Self::Service, _) if let Some(service) = scenario.service => {
+                (vec!["service"], service_rows(service))
+            }
+            (Self::Limits, _) if item < scenario.policy.limits().len() => {
                 let (policy, limit) = (&scenario.policy, &scenario.policy.limits()[item]);
                 let route = policy.routes().iter().find(|route| route.limits.contains(&item));
                 let (mut path, first) = match (limit.role, route) {
@@ -117,7 +121,7 @@ impl Control {
             }
             // These are typed as YAML, where the braces round a mapping may be left out.
             (value, _)
-                if matches!(path[..], [.., "when" | "unless" | "cost"])
+                if matches!(path[..], [.., "when" | "unless" | "cost" | "time"])
                     && value.contains([':', '[']) =>
             {
                 if value.starts_with(['{', '[']) {
@@ -198,15 +202,15 @@ fn limit_rows(limit: &Limit, by_limit: bool) -> Vec<Row> {
     let row = |field: &LimitField| (field.label, field.id, (field.show)(limit), (field.input)());
     let id = limit.real.as_ref().map_or("none", |real| real.limiter.id);
     let mut rows = vec![("Limiter", "limiter", id.into(), InputKind::Choice(limiter_menu()))];
+    rows.retain(|_| limit.concurrency().is_none());
     if let Some(real) = &limit.real {
         let options = real.limiter.options.iter().filter(|option| real.has_control(option));
         rows.extend(options.map(|option| {
             (option.name, "options", real.values.shown(option.name), option_input(option))
         }));
     }
-    let has_control = |field: &&LimitField| {
-        (field.applies)(limit.algorithm) && (field.policy_only || limit.real.is_none())
-    };
+    let has_control =
+        |field: &&LimitField| limit.heeds(field) && (field.policy_only || limit.real.is_none());
     rows.extend(fields.filter(has_control).map(row));
     rows
 }
@@ -223,7 +227,13 @@ const RETRY_LABELS: [&str; Retry::ALL.len()] = [
 
 fn group_rows(group: &ClientGroup) -> Vec<Row> {
     let retries = menu(Retry::ALL, Retry::id, RETRY_LABELS);
-    vec![
+    let mut rows = vec![
+        (
+            "In flight for each",
+            "in_flight",
+            group.in_flight.unwrap_or(0).to_string(),
+            InputKind::Number(3),
+        ),
         ("Traffic", "traffic", group.traffic.id().into(), traffic_menu()),
         ("How many", "count", group.count.to_string(), InputKind::Number(4)),
         ("Rate of each", "traffic_rate", group.rate.text(), InputKind::Number(3)),
@@ -232,6 +242,29 @@ fn group_rows(group: &ClientGroup) -> Vec<Row> {
         ("Method", "method", group.method.clone().unwrap_or_else(|| "GET".into()), InputKind::Text),
         ("Path", "path", group.path.clone(), InputKind::Text),
         ("Plan", "plan", group.plan.clone().unwrap_or_default(), InputKind::Text),
+        ("Timeout", "timeout", group.timeout.map_or_default(Span::text), InputKind::Text),
+    ];
+    let idle: &[&str] =
+        if group.in_flight.is_some() { &["traffic", "traffic_rate"] } else { &["in_flight"] };
+    rows.retain(|row| !idle.contains(&row.1));
+    rows
+}
+
+fn service_rows(Service { workers, time, queue }: Service) -> Vec<Row> {
+    let time = match time {
+        ServiceTime::Mean(mean) => format!("mean: {}", mean.text()),
+        ServiceTime::Between(least, most) if least == most => least.text(),
+        ServiceTime::Between(least, most) => format!("[{}, {}]", least.text(), most.text()),
+    };
+    vec![
+        (
+            "Workers",
+            "workers",
+            workers.map_or_default(|workers| workers.to_string()),
+            InputKind::Text,
+        ),
+        ("Time for a request", "time", time, InputKind::Text),
+        ("Queue", "queue", queue.map_or_default(|queue| queue.to_string()), InputKind::Text),
     ]
 }
 

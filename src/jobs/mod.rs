@@ -2,6 +2,7 @@
 //! takes and what it gives, so the page and the engine can't disagree on either.
 
 mod logs;
+mod range;
 #[cfg(test)]
 mod typescript;
 
@@ -12,6 +13,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 pub use self::logs::*;
+pub use self::range::{RangePoint, TryRange};
 use crate::config::{self, read_scenario};
 use crate::limiter::Invalid;
 use crate::replay::{FieldCandidate, Log, LogError};
@@ -97,6 +99,7 @@ macro_rules! job_requests {
 
 job_requests!(
     Simulate,
+    TryRange,
     ReplayFiles,
     OpenLog,
     ReplayLog,

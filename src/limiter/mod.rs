@@ -17,6 +17,7 @@ mod switches;
 mod time;
 mod timestamp_log;
 
+pub mod concurrency;
 pub mod fixed_window;
 pub mod gcra;
 pub mod leaky_bucket;

@@ -2,7 +2,7 @@
 
 use super::{Amount, Gauge, Quota, Span, Time, Verdict};
 
-/// Time is an argument, and only [`charge`](Self::charge) and [`refuse`](Self::refuse) change a
+/// Time is an argument, and only the methods that record something change a
 /// state. Costs are from 1 to 10⁹, and `now` must not go backwards for one state unless the
 /// algorithm says what that does. A state that is left alone never gets stricter.
 pub trait Rule: Clone + Send + Sync + 'static {
@@ -38,6 +38,9 @@ pub trait Rule: Clone + Send + Sync + 'static {
     /// Records a request that [`check`](Self::check) refused.
     #[inline(always)]
     fn refuse(&self, _state: &mut Self::State, _now: Time, _cost: u64) {}
+
+    /// Records that a request which was charged has ended, for a rule that counts those in flight.
+    fn release(&self, _state: &mut Self::State) {}
 
     fn available(&self, state: &Self::State, now: Time) -> Amount;
 

@@ -25,6 +25,7 @@ pub trait StateTable: Send + Sync {
     fn check(&self, slot: usize, now: Time, cost: u64) -> Verdict;
     fn charge(&mut self, slot: usize, now: Time, cost: u64);
     fn refuse(&mut self, slot: usize, now: Time, cost: u64);
+    fn release(&mut self, _slot: usize) {}
     fn admit(&mut self, slot: usize, now: Time, cost: u64) -> Verdict;
     /// Admits each in turn, and gives the longest delay. In one tight loop, the processor waits
     /// for several states at once.
@@ -138,6 +139,10 @@ impl<R: Rule> StateTable for RuleTable<R> {
     fn refuse(&mut self, slot: usize, now: Time, cost: u64) {
         self.rule.start(now);
         self.rule.refuse(&mut self.states[slot], now, cost);
+    }
+
+    fn release(&mut self, slot: usize) {
+        self.rule.release(&mut self.states[slot]);
     }
 
     fn admit(&mut self, slot: usize, now: Time, cost: u64) -> Verdict {

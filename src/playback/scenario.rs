@@ -163,7 +163,7 @@ impl ScenarioPlayback {
     }
 
     fn last_tick(&self) -> i128 {
-        self.scenario.duration.0 as i128 + self.scaled(TRANSIT)
+        i128::from(self.present.end().0) + self.scaled(TRANSIT)
     }
 
     pub fn picked(&self) -> Option<&RequestSample> {

@@ -1,6 +1,10 @@
 //! A policy at work in one process.
 
+mod in_flight;
+
 use std::rc::Rc;
+
+use self::in_flight::InFlight;
 
 use super::buckets::Buckets;
 use super::{Identity, Key, LimitResponse, LimitStates, Policy, PolicyDecision, Route, Usage};
@@ -46,6 +50,8 @@ pub struct Enforcer {
     buckets: Vec<Buckets>,
     /// By limit, the place of its buckets. Limits of one zone with the same options have one place.
     places: Vec<usize>,
+    /// Where the policy has a concurrency limit.
+    in_flight: Option<InFlight>,
 }
 
 impl Enforcer {
@@ -76,14 +82,19 @@ impl Enforcer {
             let mut own = Buckets::new(limit, policy.unit_of(number), count(limit.key));
             let place = *places.push_mut(buckets.len());
             // Under another rule than the zone's, a charge may depend on the burst.
-            if limit.real.as_ref().is_some_and(|real| real.zone.is_some()) {
+            if limit.zone().is_some() {
                 own.mirrors = zone.iter().map(|&other| places[other]).collect();
             }
             own.mirrors.iter().for_each(|&other| buckets[other].mirrors.push(place));
             zone.push(number);
             buckets.push(own);
         }
-        Self { buckets, places, policy }
+        Self {
+            buckets,
+            places,
+            in_flight: policy.concurrency_limit().map(|_| InFlight::default()),
+            policy,
+        }
     }
 
     /// The policy that it enforces.
@@ -120,7 +131,7 @@ impl Enforcer {
         )
     }
 
-    /// Decides a request, and charges it if it passes.
+    /// Decides a request, and charges it if it passes. Under a concurrency limit, use [`begin`](Self::begin).
     #[inline]
     pub fn admit<'a>(&mut self, now: Time, request: impl Into<UnitRequest<'a>>) -> PolicyDecision {
         let request = request.into();
@@ -174,7 +185,11 @@ impl Enforcer {
 
     /// All the memory that it holds.
     pub(crate) fn bytes(&self) -> u64 {
-        self.buckets.iter().map(Buckets::bytes).sum()
+        self.buckets
+            .iter()
+            .map(Buckets::bytes)
+            .chain(self.in_flight.iter().map(InFlight::bytes))
+            .sum()
     }
 
     /// How many buckets it keeps.

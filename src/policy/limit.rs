@@ -3,9 +3,11 @@
 use std::sync::Arc;
 
 use super::real::RealLimit;
-use super::{HeaderForm, Key, LIMIT_FIELDS, LimitStatus, Response, ResponseSettings};
-use crate::limiter::number::greatest_common_divisor;
-use crate::limiter::{Algorithm, Limiter, Quota, Rate, Span, StateTable, Switches, Time, keywords};
+use super::{HeaderForm, Key, LIMIT_FIELDS, LimitField, LimitStatus, Response, ResponseSettings};
+use crate::limiter::number::{counted, greatest_common_divisor};
+use crate::limiter::{
+    Algorithm, Limiter, Quota, Rate, Span, StateTable, Switches, Time, concurrency, keywords,
+};
 
 keywords! {
     /// Which requests a limit applies to: all, those that take its route, or those that match no
@@ -29,6 +31,8 @@ pub struct Limit {
     pub reply: ResponseSettings,
     /// The real limiter that enforces it. The algorithm and the quota are then the nearest to its rule.
     pub real: Option<Arc<RealLimit>>,
+    /// Concurrency limits with one zone count their requests together.
+    pub concurrency_zone: Option<Arc<str>>,
 }
 
 impl Limit {
@@ -44,7 +48,24 @@ impl Limit {
             enforce: true,
             reply: ResponseSettings::default(),
             real: None,
+            concurrency_zone: None,
         }
+    }
+
+    /// The most requests in flight, if that is what it limits.
+    pub fn concurrency(&self) -> Option<u64> {
+        (*self.algorithm == concurrency::ALGORITHM).then_some(self.quota.limit)
+    }
+
+    /// The name under which it shares its state with other limits of its kind.
+    pub(crate) fn zone(&self) -> Option<&str> {
+        self.real.as_ref().map_or(self.concurrency_zone.as_deref(), |real| real.zone.as_deref())
+    }
+
+    /// Whether a field has an effect on it.
+    pub(crate) fn heeds(&self, field: &LimitField) -> bool {
+        let is_about_rate = !field.policy_only || field.id == "unit";
+        (field.applies)(self.algorithm) && !(is_about_rate && self.concurrency().is_some())
     }
 
     /// One fresh bucket of it.
@@ -106,9 +127,13 @@ impl Limit {
         more_after: Span,
     ) -> Response {
         match (form, &self.real) {
-            (HeaderForm::Ietf, _) => self
-                .reply
-                .response(status, status.ietf_headers(&self.name, self.whole_quota(), more_after)),
+            (HeaderForm::Ietf, _) => {
+                let quota = match (self.concurrency(), self.whole_quota()) {
+                    (Some(places), _) => format!("q={places};qu=\"concurrent-requests\""),
+                    (None, (quota, window)) => format!("q={quota};w={window}"),
+                };
+                self.reply.response(status, status.ietf_headers(&self.name, &quota, more_after))
+            }
             (HeaderForm::XRateLimit, None) => {
                 self.reply.response(status, status.headers(self.reply.header.as_deref()))
             }
@@ -118,11 +143,12 @@ impl Limit {
         }
     }
 
-    /// Whether its responses say how much remains.
+    /// Whether its responses say how much of a rate remains.
     pub(crate) fn tells_remaining(&self) -> bool {
-        self.real.as_ref().is_none_or(|real| {
-            real.limiter.headers.iter().any(|header| header.0.ends_with("Remaining"))
-        })
+        self.concurrency().is_none()
+            && self.real.as_ref().is_none_or(|real| {
+                real.limiter.headers.iter().any(|header| header.0.ends_with("Remaining"))
+            })
     }
 
     /// The seconds that a refusal's `Retry-After` gives, or `None` if it says that no wait will do.
@@ -170,9 +196,12 @@ impl Limit {
 
     /// The limit in words. Without `in_policy`, it is said as one limiter enforces it.
     pub fn describe(&self, in_policy: bool) -> String {
-        let mut words = self.quota.in_words(self.algorithm, self.unit.as_deref());
+        let mut words = match self.concurrency() {
+            Some(places) => format!("At most {} in flight", counted(places, "request")),
+            None => self.quota.in_words(self.algorithm, self.unit.as_deref()),
+        };
         for field in &LIMIT_FIELDS {
-            if (in_policy || !field.policy_only) && (field.applies)(self.algorithm) {
+            if (in_policy || !field.policy_only) && self.heeds(field) {
                 words += &(field.clause)(self);
             }
         }

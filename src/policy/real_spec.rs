@@ -112,10 +112,12 @@ impl Limit {
         WantedLimit { algorithm: self.algorithm, quota: self.quota }
     }
 
-    /// This limit as near as a real limiter comes to it. One that is that limiter's stays as it is.
+    /// This limit as near as a real limiter comes to it. One that is that limiter's, or is on
+    /// concurrency, stays as it is.
     pub fn in_limiter(&self, limiter: &'static RealLimiter) -> Result<Self, Invalid> {
         match &self.real {
             Some(real) if real.limiter == limiter => Ok(self.clone()),
+            None if self.concurrency().is_some() => Ok(self.clone()),
             _ => self.textbook().nearest(limiter, true),
         }
     }

@@ -88,14 +88,9 @@ impl LimitStatus {
         ]
     }
 
-    pub(super) fn ietf_headers(
-        &self,
-        name: &str,
-        (quota, window): (u64, u64),
-        more_after: Span,
-    ) -> Headers {
+    pub(super) fn ietf_headers(&self, name: &str, quota: &str, more_after: Span) -> Headers {
         let name = structured_string(name);
-        let policy = format!("{name};q={quota};w={window}");
+        let policy = format!("{name};{quota}");
         let state = format!("{name};r={};t={}", self.remaining, seconds(more_after));
         vec![("RateLimit-Policy".into(), policy), ("RateLimit".into(), state)]
     }

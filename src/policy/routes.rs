@@ -126,7 +126,7 @@ impl Policy {
         }
         let (mut first, mut zones) = (BTreeMap::new(), Vec::new());
         for (number, limit) in limits.iter().enumerate() {
-            let zone = limit.real.as_ref().and_then(|real| real.zone.clone());
+            let zone = limit.zone().map(|zone| (zone.to_owned(), limit.concurrency().is_some()));
             zones.push(zone.map_or(number, |zone| *first.entry(zone).or_insert(number)));
         }
         if zones.iter().enumerate().all(|(number, &first)| number == first) {
@@ -209,6 +209,11 @@ impl Policy {
     /// Whether any of its limits is not enforced.
     pub fn has_dry_run(&self) -> bool {
         self.limits.iter().any(|limit| !limit.enforce)
+    }
+
+    /// Its first limit on requests in flight.
+    pub fn concurrency_limit(&self) -> Option<&Limit> {
+        self.limits.iter().find(|limit| limit.concurrency().is_some())
     }
 
     /// The route of a path that matches none, before any condition is looked at.
@@ -368,7 +373,11 @@ impl Policy {
     /// The same quotas, all enforced by `algorithm`. Routes keep their numbers.
     #[must_use]
     pub fn with_algorithm(&self, algorithm: &'static Algorithm) -> Self {
-        self.map(|limit| *limit = Limit { algorithm, ..limit.textbook() })
+        self.map(|limit| {
+            if limit.concurrency().is_none() {
+                *limit = Limit { algorithm, ..limit.textbook() }
+            }
+        })
     }
 }
 

@@ -7,8 +7,8 @@ use std::sync::Arc;
 use super::{Key, Limit, RealSpec};
 use crate::limiter::number::{MAX_COUNT, parse_flag, parse_whole};
 use crate::limiter::{
-    ALGORITHMS, Algorithm, Family, Invalid, Quota, Rate, Settings, Span, WindowStart, fixed_window,
-    token_bucket,
+    ALGORITHMS, Algorithm, Family, Invalid, Quota, Rate, Settings, Span, WindowStart, concurrency,
+    fixed_window, token_bucket,
 };
 
 /// One field of a limit.
@@ -66,7 +66,7 @@ const PLAIN: LimitField = LimitField {
 };
 
 /// Every field of a limit that is a single value, in the order in which they are written.
-pub static LIMIT_FIELDS: [LimitField; 13] = [
+pub static LIMIT_FIELDS: [LimitField; 15] = [
     LimitField {
         id: "algorithm",
         label: "Algorithm",
@@ -186,6 +186,40 @@ pub static LIMIT_FIELDS: [LimitField; 13] = [
         ..PLAIN
     },
     LimitField {
+        id: "concurrency",
+        label: "In flight",
+        input: || InputKind::Number(3),
+        policy_only: true,
+        applies: |algorithm| *algorithm == concurrency::ALGORITHM,
+        show: |limit| limit.concurrency().map_or_default(|places| places.to_string()),
+        read: |text, limit, _| {
+            let quota = concurrency::quota(parse_whole(text, 1, MAX_COUNT)?, Span::SECOND);
+            (limit.algorithm, limit.quota) = (&concurrency::ALGORITHM, quota);
+            Ok(())
+        },
+        ..PLAIN
+    },
+    LimitField {
+        id: "zone",
+        label: "Zone",
+        placeholder: "its own",
+        policy_only: true,
+        applies: |algorithm| *algorithm == concurrency::ALGORITHM,
+        show: |limit| limit.concurrency_zone.as_deref().unwrap_or_default().into(),
+        read: |text, limit, _| {
+            let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"_-.".contains(&byte);
+            if !text.starts_with(char::is_alphanumeric)
+                || text.len() > 200
+                || !text.bytes().all(is_plain)
+            {
+                return Err(Invalid::value(text, "is not a zone; use one word, like uploads"));
+            }
+            limit.concurrency_zone = Some(text.into());
+            Ok(())
+        },
+        ..PLAIN
+    },
+    LimitField {
         id: "key",
         label: "Key",
         input: || InputKind::choice(&Key::ALL.map(|key| (key.id(), key.in_words()))),
@@ -259,6 +293,9 @@ impl LimitSpec {
     /// The limit without its real limiter.
     pub(super) fn textbook(&self) -> Result<Limit, Invalid> {
         let (mut limit, settings) = self.fields()?;
+        if limit.concurrency().is_some() {
+            return Ok(limit);
+        }
         limit.quota = settings
             .quota_within(limit.algorithm, limit.unit.is_some())?
             .with(limit.quota.switches);
@@ -293,9 +330,14 @@ impl LimitSpec {
     pub fn of(limit: &Limit, parent: &Self) -> Self {
         let inherited = parent.limit().unwrap_or_else(|_| Self::unset());
         let mut spec = Self::default();
-        for field in LIMIT_FIELDS.iter().filter(|field| (field.applies)(limit.algorithm)) {
+        for field in LIMIT_FIELDS.iter().filter(|field| limit.heeds(field)) {
             let text = (field.show)(limit);
             spec[field.id] = (text != (field.show)(&inherited)).then_some(text);
+        }
+        if let Some(places) = limit.concurrency() {
+            spec["concurrency"] = Some(places.to_string());
+            spec["zone"] = limit.zone().map(String::from);
+            return spec;
         }
         if let Some(real) = &limit.real {
             LIMIT_FIELDS
@@ -329,7 +371,7 @@ impl LimitSpec {
     }
 
     /// Takes the fields that it lacks from `parent`. Its own `limit` sets aside an inherited `rate`
-    /// and `burst`, and they an inherited `limit`.
+    /// and `burst`, and they an inherited `limit`. Any of them and `concurrency` set each other aside.
     #[must_use]
     pub(crate) fn inherit(&self, parent: &Self) -> Self {
         let by_rate = self["rate"].is_some() || self["burst"].is_some();
@@ -337,6 +379,10 @@ impl LimitSpec {
         let has_options = self.real.as_ref().is_some_and(|real| real.options.is_some());
         for (field, text) in parent.given() {
             let set_aside = (has_options && !field.policy_only)
+                || field.id == "zone"
+                || (field.id == "concurrency"
+                    && (by_rate || self["limit"].is_some() || self.real.is_some()))
+                || (self["concurrency"].is_some() && (!field.policy_only || field.id == "unit"))
                 || (field.id == "limit" && by_rate)
                 || (field.pair == Some(Family::Bucket) && self["limit"].is_some());
             if !set_aside {

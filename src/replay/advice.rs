@@ -59,6 +59,8 @@ impl RouteAdvisor {
                 _ => subjects.extend(route.limits().map(of_limit)),
             }
         }
+        // A rate is no advice for a limit on concurrency.
+        subjects.retain(|(subject, _)| !matches!(*subject, Subject::Limit(limit) if replay.policy.limits()[limit].concurrency().is_some()));
         let mut busiest = Vec::from_iter(subjects.iter().map(|(_, counts)| counts.requests));
         busiest.sort_unstable_by(|a, b| b.cmp(a));
         let least = busiest.get(MOST_ROUTES - 1).copied().unwrap_or(0).max(1);

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Replay;
 use super::log::{LogEntry, SECOND};
-use super::run::decide;
+use super::run::{Ends, decide};
 use crate::limiter::{Family, Invalid, Limiter, Span, Switches, Time};
 use crate::policy::{Enforcer, Limit, PolicyDecision, Route};
 
@@ -102,6 +102,12 @@ impl Replay {
             .or(found)
             .ok_or_else(|| Invalid::new("No request meets a limit from that moment on"))?;
 
+        if self.policy.limits()[limit].concurrency().is_some() {
+            return Err(Invalid::value(
+                &self.policy.limits()[limit].name,
+                "limits concurrency, and the gate shows only rates",
+            ));
+        }
         let key = self.policy.limits()[limit].key;
         let mut history = BucketHistory::new(&self.policy.limits()[limit]);
         let (mut arrivals, mut before) = (VecDeque::new(), 0);
@@ -141,12 +147,20 @@ impl Replay {
 
     /// Each request's number and route, with its decision as stamped.
     fn decisions(&self) -> impl Iterator<Item = (usize, Route, PolicyDecision)> {
-        let mut enforcer = Enforcer::new(self.policy.clone());
+        let (mut enforcer, mut ends) = (Enforcer::new(self.policy.clone()), Ends::default());
         self.log.entries.iter().enumerate().map(move |(index, entry)| {
             (
                 index,
                 self.requests.route(index),
-                decide(&mut enforcer, &self.log, &self.requests, index, entry.time, false),
+                decide(
+                    &mut enforcer,
+                    &mut ends,
+                    &self.log,
+                    &self.requests,
+                    index,
+                    entry.time,
+                    false,
+                ),
             )
         })
     }

@@ -48,6 +48,14 @@ impl Log {
         if policy.has_routes() && !self.has(FieldRole::Path) {
             return Err(self.lacks(FieldRole::Path, "The policy has routes", "remove the routes"));
         }
+        let has_durations = self.summary.files.iter().all(|file| file.used.duration.is_some());
+        if let Some(limit) = policy.concurrency_limit().filter(|_| !has_durations) {
+            let need = format!(
+                "“{}” limits concurrency, which needs how long each request took",
+                limit.name
+            );
+            return Err(self.lacks(FieldRole::Duration, &need, "limit a rate instead"));
+        }
         let is_read = |role: FieldRole| {
             role == FieldRole::Method
                 || self.summary.has(role)

@@ -14,6 +14,15 @@ pub(super) const SECOND: u64 = Span::SECOND.0 as u64;
 /// Stands in a column for a request that has no value there.
 pub(super) const NOBODY: u32 = u32::MAX;
 
+/// A duration is kept in microseconds below this, which is 35 minutes. Above it, in seconds past this.
+const LONG: u64 = 1 << 31;
+
+/// A duration in nanoseconds, as a column keeps it.
+#[inline]
+pub(super) fn pack_duration(nanos: u64) -> u32 {
+    (if nanos / 1000 < LONG { nanos / 1000 } else { LONG + (nanos / SECOND).min(LONG - 1) }) as u32
+}
+
 #[derive(Clone, Copy)]
 pub(super) struct LogEntry {
     pub time: Time,
@@ -42,6 +51,8 @@ pub struct Log {
     pub(super) paths: StringList,
     /// Empty where every request costs 1.
     pub(super) costs: Vec<u32>,
+    /// From [`pack_duration`]. Where they end, a request took no time.
+    pub(super) durations: Vec<u32>,
     /// In the order of [`FieldRole::IDENTITIES`].
     pub(super) identities: [Column; FieldRole::IDENTITIES.len()],
     /// Each unit, with each request's cost in it.
@@ -76,6 +87,13 @@ impl Log {
         self.costs.get(index).map_or(1, |&cost| cost.into())
     }
 
+    pub(super) fn duration(&self, index: usize) -> Span {
+        match self.durations.get(index).map_or(0, |&packed| u64::from(packed)) {
+            micros @ ..LONG => Span(u128::from(micros) * 1000),
+            seconds => Span::from_seconds(seconds - LONG),
+        }
+    }
+
     /// Whether any request says who or what plays this role.
     pub(super) fn has(&self, role: FieldRole) -> bool {
         match FieldRole::IDENTITIES.iter().position(|&identity| identity == role) {
@@ -106,11 +124,11 @@ impl Log {
     }
 
     fn sort(&mut self) {
-        let Self { entries, costs, identities, units, .. } = self;
+        let Self { entries, costs, durations, identities, units, .. } = self;
         let costs = units.iter_mut().map(|(_, costs)| costs).chain([costs]).map(|costs| (costs, 1));
         let identities = identities.iter_mut().map(|column| (&mut column.values, NOBODY));
         let mut order: Vec<u32> = Vec::new();
-        for (values, absent) in identities.chain(costs) {
+        for (values, absent) in identities.chain(costs).chain([(durations, 0)]) {
             if values.is_empty() {
                 continue;
             }

@@ -23,6 +23,8 @@ pub(super) struct Requests {
     places: Vec<u32>,
     /// By the policy's units, the place of that unit's costs in the log.
     units: Vec<usize>,
+    /// Whether the policy has a concurrency limit.
+    pub hold_places: bool,
 }
 
 /// Each request's kind, such that the policy treats those of one kind alike, and a bound on the kinds.
@@ -97,7 +99,14 @@ impl Requests {
             }
         };
         let units = policy.units().iter().map(place_of).collect::<Result<_, _>>()?;
-        Ok(Self { log, policy, routes, places, units })
+        Ok(Self {
+            hold_places: policy.concurrency_limit().is_some(),
+            log,
+            policy,
+            routes,
+            places,
+            units,
+        })
     }
 
     /// A request's place in [`routes`](Self::routes).

@@ -1,5 +1,7 @@
 //! A log, sent through a policy.
 
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
 use std::ops::Range;
 use std::rc::Rc;
 
@@ -65,8 +67,12 @@ struct Batches {
 /// One reading of the log.
 pub(super) struct Pass {
     enforcer: Enforcer,
+    ends: Ends,
     pub results: PassResults,
 }
+
+/// Under a concurrency limit: when each request in flight ends, and its number.
+pub(super) type Ends = BinaryHeap<Reverse<(Time, usize)>>;
 
 pub(super) struct PassResults {
     /// By request, for those decided so far.
@@ -96,6 +102,7 @@ impl Replay {
         let method = if (fits || numbers_slots)
             && !policy.has_dry_run()
             && !policy.shares_state()
+            && !requests.hold_places
             && chains.clone().all(|chain| chain.count() <= 1)
         {
             let slots = numbers_slots.then(|| vec![HashMap::default(); count]);
@@ -117,6 +124,7 @@ impl Replay {
                 }
                 _ => Enforcer::dense(policy.clone(), |key| log.bucket_count(key)),
             },
+            ends: Ends::new(),
             results: PassResults {
                 outcomes: Vec::with_capacity(log.entries.len()),
                 would_reject: Vec::new(),
@@ -221,7 +229,7 @@ impl Batches {
 
     /// Decides the waiting requests on one reading. All before `end` are then decided.
     #[inline(never)]
-    fn admit(&mut self, Pass { enforcer, results }: &mut Pass, end: usize) {
+    fn admit(&mut self, Pass { enforcer, results, .. }: &mut Pass, end: usize) {
         results.outcomes.resize(end, Outcome::Accepted);
         for (limit, batch) in
             self.waiting.iter_mut().enumerate().filter(|(_, batch)| !batch.is_empty())
@@ -252,7 +260,15 @@ impl Pass {
         mut time: impl FnMut(usize) -> Time,
     ) {
         for index in range {
-            let decision = decide(&mut self.enforcer, log, requests, index, time(index), dense);
+            let decision = decide(
+                &mut self.enforcer,
+                &mut self.ends,
+                log,
+                requests,
+                index,
+                time(index),
+                dense,
+            );
             let results = &mut self.results;
             Tally::count_by_limit(&mut results.by_limit, &decision);
             if decision.would_reject.is_some() {
@@ -270,6 +286,7 @@ impl Pass {
 #[inline(always)]
 pub(super) fn decide(
     enforcer: &mut Enforcer,
+    ends: &mut Ends,
     log: &Log,
     requests: &Requests,
     index: usize,
@@ -279,8 +296,26 @@ pub(super) fn decide(
     let bucket = |key: Key| {
         if dense { log.bucket(key, index).into() } else { log.sparse_bucket(key, index) }
     };
-    let (policy, mut states) = enforcer.states(now, |unit| requests.cost(unit, index), bucket);
-    policy.decide(&requests.route(index), &mut states)
+    while let Some(&Reverse((_, ended))) = ends.peek().filter(|Reverse((end, _))| *end <= now) {
+        enforcer.end(ended as u64);
+        ends.pop();
+    }
+    let route = requests.route(index);
+    let decision = enforcer.holding(
+        index as u64,
+        &route,
+        bucket,
+        #[inline(always)]
+        |enforcer| {
+            let (policy, mut states) =
+                enforcer.states(now, |unit| requests.cost(unit, index), bucket);
+            policy.decide(&route, &mut states)
+        },
+    );
+    if requests.hold_places && decision.verdict.passes() {
+        ends.push(Reverse((now + decision.verdict.delay() + log.duration(index), index)));
+    }
+    decision
 }
 
 #[cfg(test)]

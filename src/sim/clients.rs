@@ -9,7 +9,7 @@ use super::random::Random;
 use super::traffic::{Sender, Traffic};
 use super::{ClientGroup, CostRange, Retry, Scenario};
 use crate::limiter::{Span, Time};
-use crate::policy::{Enforcer, Identity, Key, Policy, Request, Route, UnitRequest};
+use crate::policy::{Enforcer, Identity, Key, Limit, Policy, Request, Route, UnitRequest};
 
 /// Costs are drawn from streams of another seed than the traffic's.
 const COST_SEED: u64 = 0x9E37_79B9_7F4A_7C15;
@@ -57,6 +57,9 @@ pub struct ResolvedGroup {
     unit_costs: Vec<CostRange>,
     pub retry: Retry,
     pub max_attempts: u32,
+    pub timeout: Option<Span>,
+    /// Whether its members start a request as another ends, and have no traffic.
+    pub is_pool: bool,
     /// The numbers of what its members share, by key.
     shared: [Option<u32>; Key::ALL.len()],
     traffic: Traffic,
@@ -121,8 +124,13 @@ impl ClientPool {
             let window = group.own_limit(policy).map_or(Span::SECOND, |limit| limit.quota.window);
             let active = Span(duration.0.saturating_sub(group.start.0).max(1));
             let (start, members) = (Time::ZERO + group.start, group.count.into());
-            let traffic =
-                Traffic::new(group.traffic, group.rate, window, Some(active)).among(members);
+            let traffic = Traffic::new(
+                group.traffic,
+                group.rate,
+                window,
+                (!scenario.until_done).then_some(active),
+            )
+            .among(members);
             clients.extend((0..group.count).map(|member| {
                 let random = Random::new(*seed, (first_client + member).into());
                 let sender = traffic.member(start, member.into(), members, random);
@@ -132,7 +140,7 @@ impl ClientPool {
             let shared = Key::ALL.map(|field| {
                 Some(*numbers.entry((field, group.shared(field)?)).or_insert(first_client))
             });
-            let ClientGroup { retry, max_attempts, .. } = *group;
+            let ClientGroup { retry, max_attempts, timeout, .. } = *group;
             let (route, cost) = (group.route(policy), group.cost.plain);
             let unit_costs = policy
                 .units()
@@ -146,13 +154,20 @@ impl ClientPool {
                 unit_costs,
                 retry,
                 max_attempts,
+                timeout,
+                is_pool: group.in_flight.is_some(),
                 shared,
                 traffic,
             });
         }
         let copied = groups.iter().any(|group| group.retry == Retry::ClientBucket);
-        let copies = copied.then(|| Enforcer::new(policy.map(|limit| limit.key = Key::Client)));
-        let holds = groups.iter().any(|group| group.retry.holds_back());
+        // A client copies only rates.
+        let copy = |limit: &mut Limit| {
+            (limit.key, limit.enforce) =
+                (Key::Client, limit.enforce && limit.concurrency().is_none())
+        };
+        let copies = copied.then(|| Enforcer::new(policy.map(copy)));
+        let holds = scenario.groups.iter().any(ClientGroup::holds_back);
         let uncounted = clients.iter().filter(|_| holds).map(|client| client.unsent.clone());
         Self {
             uncounted: uncounted.collect(),
@@ -233,6 +248,14 @@ impl ClientPool {
         let (wanted, serial) = (state.unsent.next(), state.unsent.left);
         state.unsent.advance(&self.groups[state.group as usize].traffic);
         Attempt { client, number: 1, serial, wanted }
+    }
+
+    /// Takes the next request of a member of a pool, if it has one left.
+    #[inline]
+    pub fn start(&mut self, client: u32, now: Time) -> Option<Attempt> {
+        let left = &mut self.clients[client as usize].unsent.left;
+        let serial = std::mem::replace(left, left.checked_sub(1)?);
+        Some(Attempt { client, number: 1, serial, wanted: now })
     }
 
     /// Counts the requests that a client has wanted before `now`, and says when the next is due.

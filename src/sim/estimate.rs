@@ -20,7 +20,8 @@ fn sure_requests(scenario: &Scenario, group: &ClientGroup) -> f64 {
 fn limits<'a>(scenario: &'a Scenario, group: &ClientGroup) -> Vec<&'a Limit> {
     let policy = &scenario.policy;
     let met = policy.chain(group.route(policy)).map(|limit| &policy.limits()[limit]);
-    met.filter(|limit| group.cost.charged_by(limit).least > 0).collect()
+    met.filter(|limit| group.cost.charged_by(limit).least > 0 && limit.concurrency().is_none())
+        .collect()
 }
 
 fn has_shared_store(scenario: &Scenario) -> bool {
@@ -72,6 +73,25 @@ pub fn least_bytes(scenario: &Scenario, group: &ClientGroup) -> f64 {
         members * rate * bytes(latency, 0).max(bytes(latency / 2.0, limits.len()))
     });
     pending.max(buckets.sum())
+}
+
+/// The requests that are sure to be at the service together, where no limit turns any away.
+pub fn least_backlog(scenario: &Scenario) -> f64 {
+    let Some(service) = scenario.service.filter(|service| service.queue.is_none()) else {
+        return 0.0;
+    };
+    let is_unlimited = |group: &&ClientGroup| {
+        scenario.policy.chain(group.route(&scenario.policy)).next().is_none()
+            && !group.retry.holds_back()
+    };
+    let backlog = |group: &ClientGroup| {
+        let requests = sure_requests(scenario, group);
+        let seconds = requests / f64::from(group.count) / group.rate.hertz();
+        let served = service.workers.map_or(f64::INFINITY, f64::from) * seconds
+            / service.time.mean().seconds();
+        requests - 1.1 * served
+    };
+    scenario.groups.iter().filter(is_unlimited).map(backlog).fold(0.0, f64::max)
 }
 
 /// The attempts that one group makes. With no latency, an immediate retry is refused to the last.

@@ -67,6 +67,12 @@ impl EventQueue {
         }
     }
 
+    /// Drops every event.
+    pub fn clear(&mut self) {
+        self.ring.iter_mut().chain([&mut self.open]).for_each(Vec::clear);
+        (self.added, self.beyond, self.in_ring) = Default::default();
+    }
+
     /// Takes the next event, if it is before `limit`.
     #[inline]
     pub fn pop_before(&mut self, limit: Time) -> Option<(Time, u32)> {

@@ -1,7 +1,10 @@
 //! What a run counts as it goes.
 
+use std::ops::Add;
+
 use super::Scenario;
 use super::quantiles::DurationHistogram;
+use super::report::ServiceCounts;
 use crate::limiter::{Span, Time};
 use crate::policy::{PolicyDecision, Usage};
 use crate::report::Tally;
@@ -16,14 +19,34 @@ pub struct Bin {
     pub tally: Tally,
     /// What one ideal limiter let pass, where there is a cluster.
     pub ideal_passed: u64,
+    pub service: ServiceCounts,
+    /// Of the requests that were served, in milliseconds. It is set as the bin closes.
+    pub p99_latency: f64,
     /// As it was when the bin closed.
     pub usage: Usage,
+}
+
+impl Add for Bin {
+    type Output = Self;
+
+    /// The two as one, where `later` follows it.
+    fn add(self, later: Self) -> Self {
+        Self {
+            tally: self.tally + later.tally,
+            ideal_passed: self.ideal_passed + later.ideal_passed,
+            service: self.service + later.service,
+            ..later
+        }
+    }
 }
 
 #[derive(Clone)]
 pub struct GroupMetrics {
     pub tally: Tally,
+    pub succeeded: u64,
     pub gave_up: u64,
+    /// When a request last succeeded or was given up.
+    pub last_ended: Time,
     /// Requests that a client gave up without sending them.
     pub never_sent: u64,
     pub time_to_success: DurationHistogram,
@@ -45,6 +68,12 @@ pub struct Metrics {
     pub delay: DurationHistogram,
     /// Of all requests: their wait for the store.
     pub latency: DurationHistogram,
+    /// Of requests that were served: from sending to the response. Then the same summed.
+    pub response_time: DurationHistogram,
+    pub response_nanos: u128,
+    /// The same more coarsely, for the open bin and for each that is closed.
+    open_response_time: DurationHistogram,
+    closed_response_times: Vec<DurationHistogram>,
 }
 
 impl Metrics {
@@ -52,12 +81,18 @@ impl Metrics {
         let digits = if scenario.groups.len() <= FEW_GROUPS { 3 } else { 1 };
         let group = GroupMetrics {
             tally: Tally::default(),
+            succeeded: 0,
             gave_up: 0,
+            last_ended: Time::ZERO,
             never_sent: 0,
             time_to_success: DurationHistogram::new(digits),
         };
         Self {
-            bin_width: bin_width(scenario.duration),
+            bin_width: bin_width(if scenario.until_done {
+                Span::SECOND
+            } else {
+                scenario.duration
+            }),
             closed: Vec::new(),
             open: Bin::default(),
             groups: vec![group; scenario.groups.len()],
@@ -66,6 +101,10 @@ impl Metrics {
             over_limit: 0,
             delay: DurationHistogram::new(3),
             latency: DurationHistogram::new(3),
+            response_time: DurationHistogram::new(3),
+            response_nanos: 0,
+            open_response_time: DurationHistogram::new(2),
+            closed_response_times: Vec::new(),
         }
     }
 
@@ -76,8 +115,55 @@ impl Metrics {
         Tally::count_by_limit(&mut self.limits, decision);
     }
 
-    pub fn total(&self) -> Tally {
-        self.closed.iter().fold(self.open.tally, |sum, bin| sum + bin.tally)
+    /// Counts a response that came in time.
+    #[inline]
+    pub fn serve(&mut self, took: Span) {
+        self.open.service.served += 1;
+        self.response_nanos += took.0;
+        self.response_time.record(took);
+        self.open_response_time.record(took);
+    }
+
+    /// All bins as one.
+    pub fn total(&self) -> Bin {
+        self.closed.iter().fold(Bin::default(), |sum, &bin| sum + bin) + self.open
+    }
+
+    /// The time that the timeline has room for, with bins as wide as they now are.
+    pub fn room(&self) -> Span {
+        Span(self.bin_width.0 * MOST_BINS)
+    }
+
+    /// Makes room in the timeline of a run whose length isn't known, if it is full. Widths go 1, 2, 10, 20…
+    pub fn widen_if_full(&mut self) {
+        if self.closed.len() as u128 == MOST_BINS {
+            let times =
+                if self.bin_width.0 == 10u128.pow(self.bin_width.0.ilog10()) { 2 } else { 5 };
+            self.bin_width.0 *= times as u128;
+            self.merge_bins(0, times);
+        }
+    }
+
+    /// Joins a last bin of no length to the one before it.
+    pub fn join_last_bins(&mut self) {
+        self.merge_bins(self.closed.len().saturating_sub(2), 2);
+    }
+
+    /// Makes one bin of each `size` of those from `first` on.
+    fn merge_bins(&mut self, first: usize, size: usize) {
+        let (bins, times) =
+            (self.closed.split_off(first), self.closed_response_times.split_off(first));
+        let mut times = times.into_iter();
+        for bins in bins.chunks(size) {
+            let mut joined = DurationHistogram::new(2);
+            times.by_ref().take(size).for_each(|more| joined.add(more));
+            self.push_bin(bins.iter().fold(Bin::default(), |sum, &bin| sum + bin), joined);
+        }
+    }
+
+    fn push_bin(&mut self, bin: Bin, times: DurationHistogram) {
+        self.closed.push(Bin { p99_latency: times.percentiles(bin.service.served).p99, ..bin });
+        self.closed_response_times.push(times);
     }
 
     pub fn bin_end(&self) -> Time {
@@ -88,7 +174,9 @@ impl Metrics {
     pub fn close_bin(&mut self, usage: Vec<Usage>) {
         self.open.usage = usage.iter().fold(Usage::default(), |sum, &more| sum + more);
         self.usage = usage;
-        self.closed.push(std::mem::take(&mut self.open));
+        let times = std::mem::replace(&mut self.open_response_time, DurationHistogram::new(2));
+        let bin = std::mem::take(&mut self.open);
+        self.push_bin(bin, times);
     }
 }
 

@@ -30,10 +30,15 @@ mod quantiles;
 mod retry;
 mod run;
 mod scenario;
+mod service;
+mod summary;
 
 pub use costs::{CostRange, Costs};
 pub(crate) use defaults::default_clients;
 pub use report::SimulationReport;
 pub use retry::Retry;
-pub use run::{Run, simulate};
+pub use run::{Run, ServiceState, simulate};
 pub use scenario::{ClientGroup, MAX_CLIENTS, MAX_REQUESTS, Scenario};
+pub use service::{MAX_WORKERS, Service, ServiceTime};
+#[doc(hidden)]
+pub use summary::roughly;

@@ -42,6 +42,15 @@ impl DurationHistogram {
         micros.record(length.clamped() / 1000).expect("it grows to hold 64 bits of nanoseconds");
     }
 
+    /// Takes in the lengths of another with as many digits.
+    pub fn add(&mut self, other: Self) {
+        self.longest = self.longest.max(other.longest);
+        match (&mut self.micros, other.micros) {
+            (Some(own), Some(more)) => own.add(&*more).expect("it grows to hold the other"),
+            (own, more) => *own = own.take().or(more),
+        }
+    }
+
     /// The percentiles by nearest rank, among `total` lengths.
     pub fn percentiles(&self, total: u64) -> Percentiles {
         let Some(micros) = &self.micros else { return Percentiles::default() };

@@ -1,11 +1,13 @@
 //! The results of a run, as `simulate` returns them and as they download.
 
+use std::ops::Add;
+
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::cluster::Incidents;
 pub use super::quantiles::Percentiles;
-use crate::limiter::number::{counted, grouped, percent};
+
 use crate::policy::LimitRole;
 use crate::report::CsvWriter;
 
@@ -19,6 +21,7 @@ pub struct SimulationReport {
     pub summary: String,
     /// A sentence on each route that no request can reach.
     pub warnings: Vec<String>,
+    /// For a run until done: how long it took or, before its end, the time that the timeline has room for.
     pub duration_s: f64,
     pub elapsed_s: f64,
     /// What queues and the store added to the requests that passed.
@@ -29,6 +32,7 @@ pub struct SimulationReport {
     pub peak_buckets: u64,
     pub peak_bucket_bytes: u64,
     pub cluster: Option<ClusterReport>,
+    pub service: Option<ServiceReport>,
     pub groups: Vec<GroupReport>,
     /// Numbered as the policy's.
     pub limits: Vec<LimitReport>,
@@ -67,8 +71,10 @@ pub struct GroupReport {
     pub requests: u64,
     pub succeeded: u64,
     pub gave_up: u64,
-    /// Those that are held back, or wait for a retry.
+    /// Those that are held back, or wait for a retry or for the service.
     pub waiting: u64,
+    /// When the last of its `requests` ended, unless any is left.
+    pub finished_s: Option<f64>,
     pub success_rate: Option<f64>,
     pub attempts_per_success: Option<f64>,
     /// From when the client wanted to send, so it includes the time that it held back.
@@ -114,8 +120,61 @@ pub struct BinReport {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[cfg_attr(test, ts(optional))]
     pub ideal_passed: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(test, ts(optional))]
+    pub service: Option<ServiceBin>,
     pub live_buckets: u64,
     pub bucket_bytes: u64,
+}
+
+/// What became of the attempts that passed. Each is at most one of the first three.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct ServiceCounts {
+    /// Responses that came in time.
+    pub served: u64,
+    /// Those that found the queue full.
+    pub dropped: u64,
+    pub timed_out: u64,
+    /// Those that timed out, and whose work the service then finished.
+    pub wasted: u64,
+}
+
+impl Add for ServiceCounts {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self {
+            served: self.served + other.served,
+            dropped: self.dropped + other.dropped,
+            timed_out: self.timed_out + other.timed_out,
+            wasted: self.wasted + other.wasted,
+        }
+    }
+}
+
+/// How the service did.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct ServiceReport {
+    #[serde(flatten)]
+    pub counts: ServiceCounts,
+    /// The share of the workers' time in which they were busy, where their number is bounded.
+    pub utilization: Option<f64>,
+    /// Of those that were served, from sending.
+    pub latency_ms: Percentiles,
+    pub mean_latency_ms: f64,
+    /// The requests that were at work or in the queue, on average.
+    pub mean_in_service: f64,
+}
+
+/// The service in one step of the timeline.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct ServiceBin {
+    #[serde(flatten)]
+    pub counts: ServiceCounts,
+    pub p99_latency_ms: f64,
 }
 
 /// How a cluster did, beside one ideal limiter.
@@ -189,69 +248,6 @@ impl SimulationReport {
     pub(crate) fn of_all_groups(&self, figure: fn(&GroupReport) -> u64) -> u64 {
         self.groups.iter().map(figure).sum()
     }
-
-    pub(super) fn in_words(&self) -> String {
-        let RunTotals { sent, delayed, rejected, would_reject, retries, .. } = self.totals;
-        let wanted = self.of_all_groups(|group| group.requests);
-        if sent == 0 {
-            return match wanted {
-                0 => "No requests were sent.".into(),
-                _ => {
-                    format!("Clients wanted to send {}, and sent none.", counted(wanted, "request"))
-                }
-            };
-        }
-        let mut words =
-            format!("Of {}, {} passed", counted(sent, "request"), grouped(self.totals.passed()));
-        if delayed > 0 {
-            words += &format!(" ({} after a wait)", grouped(delayed));
-        }
-        words += &match rejected {
-            0 => " and none was rejected.".into(),
-            1 => " and 1 was rejected.".into(),
-            _ => format!(
-                " and {} ({}) were rejected.",
-                grouped(rejected),
-                percent(rejected, sent, 1)
-            ),
-        };
-        let waiting = self.of_all_groups(|group| group.waiting);
-        if waiting > 0 || retries > 0 || wanted != sent {
-            let succeeded = self.totals.passed();
-            words += &format!(
-                " Clients wanted to send {}: {} ({}) succeeded, {} gave up and {} {} still waiting.",
-                grouped(wanted),
-                grouped(succeeded),
-                percent(succeeded, wanted, 1),
-                grouped(wanted - succeeded - waiting),
-                grouped(waiting),
-                if waiting == 1 { "is" } else { "are" },
-            );
-        }
-        if would_reject > 0 {
-            words += &format!(
-                " Enforcing the dry run would reject {} of those that passed.",
-                grouped(would_reject)
-            );
-        }
-        if let Some(ClusterReport { excess, shortfall, .. }) = self.cluster {
-            words += &match (excess, shortfall) {
-                (0, 0) => " One ideal limiter would have passed as many.".into(),
-                (0, _) => {
-                    format!(" One ideal limiter would have passed {} more.", grouped(shortfall))
-                }
-                (_, 0) => {
-                    format!(" One ideal limiter would have passed {} fewer.", grouped(excess))
-                }
-                _ => format!(
-                    " Beside one ideal limiter, it passed {} too many at some times and {} too few at others.",
-                    grouped(excess),
-                    grouped(shortfall)
-                ),
-            };
-        }
-        words
-    }
 }
 
 /// Adds a row for `value`, then rows for the parts in it. Percentiles become columns of its own.
@@ -266,6 +262,7 @@ fn flatten(section: &str, value: &Value, rows: &mut Vec<Map<String, Value>>) {
                     parts.iter().map(|(part, value)| (format!("{name}_{part}"), value.clone()));
                 rows[own].extend(parts);
             }
+            Value::Object(parts) if section == "timeline" => rows[own].extend(parts.clone()),
             Value::Object(_) => flatten(name, field, rows),
             Value::Null => {}
             _ => drop(rows[own].insert(name.clone(), field.clone())),

@@ -1,8 +1,10 @@
 //! A scenario as it plays, from event to event.
 
 mod attempts;
+mod events;
 mod guard;
 mod results;
+mod service;
 mod view;
 
 use std::cell::OnceCell;
@@ -11,6 +13,9 @@ use std::rc::Rc;
 
 use slab::Slab;
 
+use self::events::EventKind;
+use self::service::Backend;
+pub use self::view::ServiceState;
 use super::clients::{Attempt, ClientPool};
 use super::cluster::{ClusterState, Fault, FaultKind, PendingRequest, StoreKind};
 use super::event_queue::EventQueue;
@@ -24,6 +29,7 @@ use crate::policy::{Enforcer, LimitResponse, Usage};
 /// Clients draw from the streams below this one.
 const RETRY_STREAM: u64 = 1 << 32;
 const CLUSTER_STREAM: u64 = RETRY_STREAM + 1;
+const SERVICE_STREAM: u64 = RETRY_STREAM + 2;
 
 /// Runs a scenario to its end.
 pub fn simulate(scenario: Scenario) -> Result<SimulationReport, Invalid> {
@@ -44,9 +50,14 @@ pub struct Run {
     sent: u64,
     /// What `sent` will be when the run's limits are next checked.
     next_check: u64,
+    /// The time of the last check, and what `sent` was at the first check at that time.
+    checked: (Time, u64),
+    /// In a run until done, the requests that have not ended. Otherwise more than can ever end.
+    unended: u64,
     queue: EventQueue,
     pool: ClientPool,
     deployment: Deployment,
+    backend: Option<Backend>,
     retries: Slab<Attempt>,
     /// By client: the numbers of the retries that are due, but wait for its own copy of the bucket.
     held: BTreeMap<u32, VecDeque<usize>>,
@@ -91,6 +102,9 @@ impl Run {
             failure: None,
             sent: 0,
             next_check: 0,
+            checked: (Time::ZERO, 0),
+            unended: if scenario.until_done { scenario.total_requests() } else { u64::MAX },
+            backend: Backend::of(&scenario, Random::new(*seed, SERVICE_STREAM)),
             queue: queue_for(&scenario),
             pool,
             deployment,
@@ -108,9 +122,15 @@ impl Run {
         };
         for client in 0..run.pool.clients.len() as u32 {
             run.schedule_send(client, Time::ZERO);
-            if run.pool.group_of(client).retry.holds_back() {
+            let group = &run.scenario.groups[run.pool.group(client)];
+            let (start, in_flight) = (Time::ZERO + group.start, group.in_flight.unwrap_or(0));
+            if group.holds_back() {
                 run.count_wanted(Time::ZERO, client);
             }
+            (0..in_flight).for_each(|_| run.schedule(start, EventKind::Start, client as usize));
+        }
+        if run.unended == 0 {
+            run.end_when_done();
         }
         run.check_scenario();
         run
@@ -159,8 +179,14 @@ impl Run {
                 self.now = at.min(stop);
                 self.handle(at, event);
             }
+            // The last request to end has moved the end.
+            let stop = stop.min(self.end);
             self.now = stop;
             self.finished = stop == self.end;
+            if self.finished && self.scenario.until_done && self.unended > 0 {
+                self.finished = false;
+                return Err(self.failure.insert(guard::too_long()).clone());
+            }
             if self.finished || stop == bin_end {
                 // Sweeping many buckets takes as long as many events.
                 events = events.saturating_sub(self.close_bin() / 8 / self.limits_met());
@@ -192,8 +218,22 @@ impl Run {
     fn close_bin(&mut self) -> u64 {
         let usage = self.sweep();
         let buckets = usage.iter().map(|usage| usage.buckets).sum();
+        let is_empty = self.now + self.metrics.bin_width == self.metrics.bin_end();
         self.metrics.close_bin(usage);
+        if is_empty {
+            self.metrics.join_last_bins();
+        } else if self.scenario.until_done && !self.finished {
+            self.metrics.widen_if_full();
+        }
         buckets
+    }
+
+    /// Has a run until done stop with its last request. Work for clients that have left is cut short.
+    #[cold]
+    fn end_when_done(&mut self) {
+        let ends = self.metrics.groups.iter().map(|group| group.last_ended);
+        self.end = ends.fold(self.now, Time::max).min(self.end);
+        self.queue.clear();
     }
 
     /// Drops full buckets, and gives what is left, by limit.
@@ -211,13 +251,24 @@ impl Run {
 /// The estimates change only how fast it is.
 fn queue_for(scenario: &Scenario) -> EventQueue {
     let (mut pending, mut attempts) = (0.0, 0.0);
+    let duration = scenario.likely_duration();
+    let takes = scenario.service.map_or(0.0, |service| service.time.mean().seconds());
     for group in &scenario.groups {
-        let requests = group.expected_requests(scenario.duration) as f64;
+        let in_flight = f64::from(group.count) * f64::from(group.in_flight.unwrap_or(0));
+        let requests = match group.expected_requests(duration) {
+            0 if takes > 0.0 => in_flight * duration.seconds() / takes,
+            expected => expected as f64,
+        };
+        // The work on each request is an event too.
+        if takes > 0.0 {
+            (pending, attempts) =
+                (pending + in_flight + requests * takes / duration.seconds(), attempts + requests);
+        }
         let waits =
             matches!(group.retry, Retry::RetryAfter | Retry::Backoff | Retry::BackoffJitter);
         // Where clients retry, about as many attempts again each wait for a second or so.
         let retries = if waits { requests } else { 0.0 };
-        pending += f64::from(group.count) + retries / scenario.duration.seconds().max(1.0);
+        pending += f64::from(group.count) + retries / duration.seconds().max(1.0);
         attempts += requests + retries;
     }
     let events_each = match scenario.cluster.as_ref().map(|cluster| cluster.store) {
@@ -226,5 +277,5 @@ fn queue_for(scenario: &Scenario) -> EventQueue {
         Some(StoreKind::Naive | StoreKind::Cas) => 5.0,
     };
     let [pending, events] = [pending, attempts].map(|count| count * events_each);
-    EventQueue::new(pending as usize, events as u64, scenario.duration)
+    EventQueue::new(pending as usize, events as u64, duration)
 }

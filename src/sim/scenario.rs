@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::cluster::Cluster;
 use super::traffic::Pattern;
-use super::{Costs, Retry};
+use super::{Costs, Retry, Service};
 use crate::limiter::{Rate, Span};
 use crate::policy::{Key, Limit, Policy, RequestFacts, Route, normal_path};
 
@@ -24,8 +24,36 @@ pub struct Scenario {
     pub clients_are_default: bool,
     /// Without one, a single node decides at once.
     pub cluster: Option<Cluster>,
+    /// Without one, a request that passes is answered at once.
+    pub service: Option<Service>,
     pub duration: Span,
+    /// Whether it ends when every group has ended its `requests`. `duration` is then the longest.
+    pub until_done: bool,
     pub seed: u64,
+}
+
+impl Scenario {
+    /// The requests of the groups that stop.
+    pub(super) fn total_requests(&self) -> u64 {
+        self.groups.iter().filter_map(ClientGroup::total_requests).sum()
+    }
+
+    /// Its duration or, for a run until done, a guess at it.
+    pub(crate) fn likely_duration(&self) -> Span {
+        let takes = self.service.map_or(Span::ZERO, |service| service.time.mean());
+        let length = |group: &ClientGroup| {
+            let requests = u64::from(group.requests.unwrap_or(0));
+            let served =
+                takes.0 * u128::from(requests) / u128::from(group.in_flight.unwrap_or(u32::MAX));
+            let paced = group.in_flight.is_none() || group.own_limit(&self.policy).is_some();
+            served.max(if paced { group.rate.time_for(requests).0 } else { 0 })
+        };
+        if self.until_done {
+            Span(self.groups.iter().map(length).fold(1, u128::max))
+        } else {
+            self.duration
+        }
+    }
 }
 
 /// Clients that behave alike. An identity that is set is shared by all of them; one that is left
@@ -53,6 +81,10 @@ pub struct ClientGroup {
     pub start: Span,
     /// How many requests each member makes before it stops, retries aside.
     pub requests: Option<u32>,
+    /// How many requests each member keeps going. Such a group has no `traffic`.
+    pub in_flight: Option<u32>,
+    /// How long it waits for the answer to an attempt.
+    pub timeout: Option<Span>,
 }
 
 impl ClientGroup {
@@ -82,7 +114,24 @@ impl ClientGroup {
             max_attempts: 10,
             start: Span::ZERO,
             requests: None,
+            in_flight: None,
+            timeout: None,
         }
+    }
+
+    pub(crate) fn sends(&self) -> bool {
+        self.traffic != Pattern::None || self.in_flight.is_some()
+    }
+
+    /// How many requests the whole group makes before it stops, if it does.
+    pub(crate) fn total_requests(&self) -> Option<u64> {
+        let each = if self.sends() { self.requests? } else { 0 };
+        Some(u64::from(each) * u64::from(self.count))
+    }
+
+    /// Whether its traffic goes on while it holds requests back.
+    pub(super) fn holds_back(&self) -> bool {
+        self.retry.holds_back() && self.in_flight.is_none()
     }
 
     /// What conditions and routes see of its requests.
@@ -139,6 +188,9 @@ impl ClientGroup {
 
     /// About how many requests the whole group makes in a run, retries aside.
     pub(crate) fn expected_requests(&self, duration: Span) -> u64 {
+        if self.in_flight.is_some() {
+            return self.total_requests().unwrap_or(0);
+        }
         let active = Span(duration.0.saturating_sub(self.start.0));
         let each = if self.traffic == Pattern::None {
             0.0

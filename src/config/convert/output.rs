@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use crate::config::{Error, Position, options_text, quoted};
 use crate::limiter::Invalid;
 use crate::policy::real::{OptionTexts, RealLimiter};
-use crate::policy::{Key, RequestField};
+use crate::policy::{Key, RequestField, ResponseSettings};
 
 const MOST_NOTES: usize = 100;
 
@@ -45,7 +45,8 @@ pub type ValueTest = (RequestField, Vec<String>);
 
 #[derive(Clone, PartialEq)]
 pub struct ConvertedLimit {
-    pub limiter: &'static RealLimiter,
+    /// `None` for a limit on concurrency, whose `options` are then its own fields.
+    pub limiter: Option<&'static RealLimiter>,
     pub options: OptionTexts,
     pub key: Key,
     pub when: Vec<Vec<ValueTest>>,
@@ -68,15 +69,20 @@ impl ConvertedLimit {
         };
         let limiter = RealLimiter::named(limiter).map_err(placed)?;
         let options = limiter.set(&options).map_err(placed)?.0.values.given;
-        Ok(Self {
-            limiter,
+        Ok(Self { limiter: Some(limiter), status: limiter.status, ..Self::of_fields(options, key) })
+    }
+
+    pub fn of_fields(options: OptionTexts, key: Key) -> Self {
+        let status = ResponseSettings::default().status;
+        Self {
+            limiter: None,
             options,
             key,
             when: Vec::new(),
             unless: Vec::new(),
             enforce: true,
-            status: limiter.status,
-        })
+            status,
+        }
     }
 
     fn lines(&self) -> Vec<String> {
@@ -89,17 +95,30 @@ impl ConvertedLimit {
             });
             (!all.is_empty()).then(|| format!("{name}: {}", one_or_more(each)))
         };
+        let rule = match self.limiter {
+            Some(limiter) => vec![
+                format!("limiter: {}", limiter.id),
+                format!("options: {}", options_text(limiter, &self.options)),
+            ],
+            None => self
+                .options
+                .0
+                .iter()
+                .map(|(name, text)| format!("{name}: {}", quoted(text)))
+                .collect(),
+        };
         let lines = [
-            Some(format!("limiter: {}", self.limiter.id)),
-            Some(format!("options: {}", options_text(self.limiter, &self.options))),
             Some(format!("key: {}", self.key.id())),
             conditions("when", &self.when),
             conditions("unless", &self.unless),
             (!self.enforce).then(|| "enforce: false".into()),
-            (self.status != self.limiter.status)
-                .then(|| format!("response: {{ status: {} }}", self.status)),
+            (self.status
+                != self
+                    .limiter
+                    .map_or(ResponseSettings::default().status, |limiter| limiter.status))
+            .then(|| format!("response: {{ status: {} }}", self.status)),
         ];
-        lines.into_iter().flatten().collect()
+        rule.into_iter().chain(lines.into_iter().flatten()).collect()
     }
 }
 
@@ -156,6 +175,11 @@ impl ConvertedPart {
         text.extend(notes.iter().map(|note| format!("# {note}\n")));
         if !self.has_limits() {
             return text + "rate_limiter: {}\n";
+        }
+        let mut limits = self.routes.iter().flat_map(|route| &route.limits).chain(&self.default);
+        if limits.any(|limit| limit.limiter.is_none()) {
+            text += "# A concurrency limit needs to know how long a request takes. Replay reads that from the log.\n";
+            text += "service: { time: 100ms }\n";
         }
         text += "rate_limiter:\n";
         // Routes take nothing from a default that is a list.

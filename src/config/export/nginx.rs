@@ -1,4 +1,4 @@
-//! A policy as nginx `limit_req` configuration.
+//! A policy as nginx `limit_req` and `limit_conn` configuration.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::net::{Ipv4Addr, SocketAddr};
@@ -10,6 +10,7 @@ use crate::limiter::number::{decimal, grouped};
 use crate::limiter::{Amount, Span};
 use crate::policy::real::{nginx, whole_rate};
 use crate::policy::{Key, Limit, LimitStatus, Policy, RequestField, ResponseSettings};
+const MOST_CONNECTIONS: u64 = 65_535;
 /// Unfit for `limit_req_status`: with these nginx skips the error page, or sends it for faults of
 /// its own too, such as a service that is down.
 const OWN_STATUSES: [u16; 7] = [408, 413, 444, 499, 500, 502, 504];
@@ -164,17 +165,32 @@ impl Writer<'_> {
             "ratelab_{}_by_{by}",
             identifier(&self.policy.limits()[if is_shared { first } else { number }])
         );
-        let Some(real) = limit.in_limiter(&nginx::LIMITER).ok().and_then(|limit| limit.real) else {
-            self.caveats.push(format!("{} is left out: nginx has no rate near it.", label(limit)));
-            self.uses.push(None);
-            return String::new();
+        let (directive, rate) = if let Some(places) = limit.concurrency() {
+            if places > MOST_CONNECTIONS {
+                self.caveats.push(format!(
+                    "{} is exported as {MOST_CONNECTIONS}, the most that limit_conn takes.",
+                    label(limit)
+                ));
+            }
+            self.uses
+                .push(Some(format!("limit_conn {name}_conn {};", places.min(MOST_CONNECTIONS))));
+            ("limit_conn_zone", None)
+        } else {
+            let Some(real) = limit.in_limiter(&nginx::LIMITER).ok().and_then(|limit| limit.real)
+            else {
+                self.caveats
+                    .push(format!("{} is left out: nginx has no rate near it.", label(limit)));
+                self.uses.push(None);
+                return String::new();
+            };
+            if limit.real.as_ref() != Some(&real) {
+                self.note_differences(limit);
+            }
+            self.uses.push(
+                real.code(limit.key).lines().last().map(|line| line.replacen("requests", &name, 1)),
+            );
+            ("limit_req_zone", Some(real.values.shown("rate")))
         };
-        if limit.real.as_ref() != Some(&real) {
-            self.note_differences(limit);
-        }
-        self.uses.push(
-            real.code(limit.key).lines().last().map(|line| line.replacen("requests", &name, 1)),
-        );
         if is_shared && first != number {
             return String::new();
         }
@@ -192,9 +208,10 @@ impl Writer<'_> {
         }
         let size = if limit.key == Key::Global { "1m" } else { "10m" };
         format!(
-            "\n{}limit_req_zone {key} zone={name}:{size} rate={};\n",
+            "\n{}{directive} {key} zone={name}{};\n",
             wrapped("#", "#", &described(self.policy, number)),
-            real.values.shown("rate"),
+            // nginx refuses to reload a zone for another module, so the two kinds differ in name.
+            rate.map_or(format!("_conn:{size}"), |rate| format!(":{size} rate={rate}")),
         )
     }
 
@@ -301,6 +318,15 @@ impl Writer<'_> {
         let applied = if enforced.is_empty() { &dry } else { &enforced };
         let mut lines: Vec<_> =
             applied.iter().filter_map(|&limit| self.uses[limit].clone()).collect();
+        let module = |&limit: &usize| {
+            if limits[limit].concurrency().is_some() { "limit_conn" } else { "limit_req" }
+        };
+        let modules = BTreeSet::from_iter(applied.iter().map(module));
+        if modules.len() > 1 {
+            let caveat = "nginx checks limit_req before limit_conn, so a request that limit_conn refuses has \
+                          still been charged to the rate, and one that is delayed holds no place until it goes on.";
+            self.caveats.push(caveat.into());
+        }
         if let Some(&last) = enforced.last() {
             self.caveats.extend(dry.iter().map(|&limit| {
                 let problem = "is a dry run, and is left out wherever an enforced limit applies: \
@@ -322,10 +348,10 @@ impl Writer<'_> {
                 self.pages.push(page);
                 self.pages.len() - 1
             });
-            lines.push(format!("limit_req_status {status};"));
+            lines.extend(modules.iter().map(|module| format!("{module}_status {status};")));
             lines.push(format!("error_page {status} = @ratelab_refused_{};", number + 1));
         } else if !dry.is_empty() {
-            lines.push("limit_req_dry_run on;".into());
+            lines.extend(modules.iter().map(|module| format!("{module}_dry_run on;")));
             if dry.len() > 1 {
                 let caveat = "Dry runs in one location affect each other: what one would refuse, \
                               nginx charges to none.";
@@ -364,6 +390,9 @@ impl Writer<'_> {
 
 /// How long a token takes in nginx, which cuts its rate to thousandths of a request a second.
 fn token_time(limit: &Limit) -> Span {
+    if limit.concurrency().is_some() {
+        return Span::SECOND;
+    }
     let (count, period) = whole_rate(&limit.wanted());
     Span::from_millis(1_000_000u64.div_ceil(count * 1000 / period.whole_seconds() as u64))
 }

@@ -11,8 +11,15 @@ const EXACT: i128 = 1 << 53;
 /// The script, with the policy's limits in it and its usage above it.
 pub fn redis_lua(policy: &Policy) -> Export {
     let mut caveats = Vec::new();
-    let table: String =
-        (0..policy.limits().len()).map(|limit| entry(policy, limit, &mut caveats)).collect();
+    let is_rate = |limit: &usize| policy.limits()[*limit].concurrency().is_none();
+    let (rates, others): (Vec<_>, Vec<_>) = (0..policy.limits().len()).partition(is_rate);
+    let table: String = rates.iter().map(|&limit| entry(policy, limit, &mut caveats)).collect();
+    caveats.extend(others.iter().map(|&limit| {
+        format!(
+            "{} is left out: it limits concurrency, and the script only rates.",
+            label(&policy.limits()[limit])
+        )
+    }));
     if !policy.tests().is_empty() {
         let caveat = "The script knows no conditions. The caller leaves out the key of a limit that passes a \
                       request over, and skips the call for one that is exempt. They are listed with the keys.";
@@ -33,7 +40,8 @@ pub fn redis_lua(policy: &Policy) -> Export {
     let notes = exempt
         .into_iter()
         .chain(off.map(|route| format!("Route {:?} has no key of its own.", route.name)));
-    let keys: String = (0..policy.limits().len())
+    let keys: String = rates
+        .into_iter()
         .map(|limit| key_usage(policy, limit))
         .chain(notes.map(|note| wrapped("--  ", "--    ", &one_line(&note))))
         .collect();
@@ -45,7 +53,7 @@ pub fn redis_lua(policy: &Policy) -> Export {
     let last = routes.rev().find(|limits| !limits.is_empty()).unwrap_or_default();
     let costs =
         policy.units().iter().fold(String::from("1"), |costs, unit| format!("{costs},{unit}=100"));
-    let example = (0..policy.layers().len()).chain(last).map(|limit| {
+    let example = (0..policy.layers().len()).chain(last).filter(is_rate).map(|limit| {
         let limit = &policy.limits()[limit];
         let value = if limit.key == Key::Global { "all" } else { "abc123" };
         format!("ratelab:limit={}:{value} ", identifier(limit))

@@ -10,7 +10,13 @@ pub fn snippets(policy: &Policy, limiter: &'static RealLimiter) -> Result<Export
     let (near, snippet) = (policy.in_limiter(limiter)?, limiter.snippet());
     let (mut caveats, mut code) = (Vec::new(), String::new());
     for (number, (limit, wanted)) in near.limits().iter().zip(policy.limits()).enumerate() {
-        let Some(real) = &limit.real else { continue };
+        let Some(real) = &limit.real else {
+            caveats.push(format!(
+                "{} is left out: it limits concurrency, and these snippets only rates.",
+                label(limit)
+            ));
+            continue;
+        };
         let problems = [
             (!real.changes.is_empty())
                 .then(|| format!("has the nearest options: {}.", real.changes)),

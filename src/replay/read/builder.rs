@@ -30,6 +30,8 @@ pub struct ParsedRequest<'a> {
     /// Empty unless it is taken from a request line.
     pub method: &'a [u8],
     pub cost: u32,
+    /// In nanoseconds.
+    pub duration: u64,
     /// By the log's units.
     pub unit_costs: &'a [u32],
     pub status: Option<u16>,
@@ -100,6 +102,10 @@ impl LogBuilder {
         if request.cost != 1 {
             self.log.costs.resize(index, 1);
             self.log.costs.push(request.cost);
+        }
+        if request.duration > 0 {
+            self.log.durations.resize(index, 0);
+            self.log.durations.push(crate::replay::log::pack_duration(request.duration));
         }
         for ((_, costs), &cost) in self.log.units.iter_mut().zip(request.unit_costs) {
             costs.push(cost);

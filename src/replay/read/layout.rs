@@ -59,6 +59,8 @@ pub struct FileLayout {
     clock: TimeParser,
     /// Of bare durations, as a power of ten nanoseconds.
     duration_unit: Option<u32>,
+    /// Whether a request arrived its duration before its time.
+    stamps_end: bool,
     hop: Option<i8>,
     /// The field that tells a request's own line, from [`ACCESS_LINES`].
     logger: Option<(usize, &'static [u8])>,
@@ -123,6 +125,7 @@ impl FileLayout {
             roles,
             clock,
             duration_unit: None,
+            stamps_end: false,
             hop: choice.hop,
             logger,
             usual_client: None,
@@ -156,7 +159,7 @@ impl FileLayout {
         Ok(layout)
     }
 
-    /// Fills the role of the duration only where it is to be taken from the time.
+    /// Fills the role of the duration, and settles whether it is to be taken from the time.
     fn find_duration(
         &mut self,
         columns: &SampleColumns,
@@ -170,35 +173,28 @@ impl FileLayout {
             duration::of_end_stamped(fields).filter(|_| choice.duration.as_deref() != Some(""));
         let chosen = self.roles[FieldRole::Duration].take();
         let field = chosen.or(known.map(|(field, _)| field));
-        let field = match choice.stamp {
-            Some(StampedAt::End) => {
-                field.or_else(|| by_name(FieldRole::Duration, columns)).ok_or_else(|| {
-                    Invalid::new(
-                        "The time is the request’s end, so name the field that holds its duration",
-                    )
-                    .of("duration")
-                })?
-            }
-            None if let Some(field) = field
-                && known.is_some()
-                && fine
-                && !is_arrival =>
-            {
-                field
-            }
-            _ => return Ok(()),
+        let must_end = choice.stamp == Some(StampedAt::End);
+        let may_guess = must_end || choice.duration.as_deref() != Some("");
+        let Some(field) =
+            field.or_else(|| by_name(FieldRole::Duration, columns).filter(|_| may_guess))
+        else {
+            let problem =
+                "The time is the request’s end, so name the field that holds its duration";
+            return if must_end { Err(Invalid::new(problem).of("duration")) } else { Ok(()) };
         };
+        let is_end = must_end || (choice.stamp.is_none() && known.is_some() && fine && !is_arrival);
         let unit = names::unit(&fields[field])
             .or(known.filter(|known| known.0 == field).map(|known| known.1));
         let readable = columns
             .all
             .get(field)
             .is_none_or(|column| column.mostly(|value| duration::read(value, unit).is_some()));
-        if !readable && choice.stamp.is_some() {
+        if !readable && (must_end || chosen.is_some()) {
             let problem = "holds no durations with a unit. Give it in the name, as in duration_ms, or in each value, as in 80ms";
             return Err(Invalid::value(&fields[field], problem).of("duration"));
         }
         (self.roles[FieldRole::Duration], self.duration_unit) = (readable.then_some(field), unit);
+        self.stamps_end = readable && is_end;
         Ok(())
     }
 
@@ -227,7 +223,7 @@ impl FileLayout {
         file.format = self.format.title();
         file.fields =
             fields.iter().enumerate().filter(is_listed).map(|(_, name)| name.clone()).collect();
-        let stamp = self.roles[FieldRole::Duration].and(Some(StampedAt::End));
+        let stamp = self.stamps_end.then_some(StampedAt::End);
         file.used = FieldMapping {
             dates: self.clock.order,
             stamp,
@@ -285,8 +281,11 @@ impl FileLayout {
         }
         let stamp = cell(FieldRole::Time).unwrap_or_default();
         let mut time = self.clock.read(stamp).ok_or_else(|| not_a_time(stamp, &self.header))?;
-        if let Some(taken) = cell(FieldRole::Duration) {
-            time.0 = time.0.saturating_sub(duration::read(taken, self.duration_unit).unwrap_or(0));
+        let duration = cell(FieldRole::Duration)
+            .and_then(|taken| duration::read(taken, self.duration_unit))
+            .unwrap_or(0);
+        if self.stamps_end {
+            time.0 = time.0.saturating_sub(duration);
         }
         if client.is_some_and(<[u8]>::is_empty) {
             return Err(lacks(FieldRole::Client));
@@ -298,6 +297,7 @@ impl FileLayout {
             (if roles[FieldRole::Method].is_some() { b"" } else { method }, &self.costs.unit_costs);
         Ok(ParsedRequest {
             time,
+            duration,
             client: client.unwrap_or(b"-"),
             path,
             method,

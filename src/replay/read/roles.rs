@@ -73,7 +73,7 @@ impl RoleFields {
                 None if role == FieldRole::Time => {
                     Some(clock::time_field(columns, format.is_unnamed())?)
                 }
-                // It is read only where the time is the request's end.
+                // The layout finds it, with its unit.
                 None if role == FieldRole::Duration => None,
                 None => by_name(role, columns),
                 Some("") if role != FieldRole::Time => None,

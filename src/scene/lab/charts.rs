@@ -1,11 +1,11 @@
 //! A run's timeline, as charts.
 
 use super::Topology;
-use super::words::bytes;
+use super::words::{bytes, millis};
 use crate::limiter::number::{counted, grouped, percent};
 use crate::scene::chart::{Chart, compact, round_up};
 use crate::scene::{Anchor, Area, Colour, Picture, Tone, at};
-use crate::sim::report::{BinReport, RunTotals};
+use crate::sim::report::{BinReport, RunTotals, ServiceBin};
 use crate::sim::{Run, Scenario, SimulationReport};
 
 /// More faults than this would hide the chart.
@@ -22,13 +22,21 @@ pub enum ChartKind {
     Rejections,
     /// Buckets that aren't full.
     Buckets,
+    /// The service's responses that came in time, each second.
+    Goodput,
+    /// The 99th percentile of how long those took.
+    Latency,
 }
 
 /// Where one line can stand for a policy: the requests a second that it allows, and its name.
 fn limit_line(run: &Run, topology: &Topology) -> Option<(f64, String)> {
     let Scenario { policy, groups, cluster: None, .. } = run.scenario() else { return None };
     let [limit] = policy.limits() else { return None };
-    let cost = groups.first()?.cost.of(limit).filter(|cost| cost.most > 0)?;
+    let cost = groups
+        .first()?
+        .cost
+        .of(limit)
+        .filter(|cost| cost.most > 0 && limit.concurrency().is_none())?;
     let is_unlike = |(number, group): (usize, &crate::sim::ClientGroup)| {
         group.cost.of(limit) != Some(cost) || policy.chain(run.route(number)).next().is_none()
     };
@@ -58,6 +66,8 @@ pub fn draw(
         ChartKind::Traffic => plot.traffic(limit_line(run, topology)),
         ChartKind::Rejections => plot.rejections(),
         ChartKind::Buckets => plot.buckets(),
+        ChartKind::Goodput => plot.goodput(),
+        ChartKind::Latency => plot.latency(),
     }
     plot.time(run, kind == ChartKind::Traffic);
     plot.picture
@@ -72,7 +82,7 @@ struct Plot<'a> {
 impl<'a> Plot<'a> {
     fn new(size: Area, report: &'a SimulationReport) -> Self {
         let area = Area::new(50.0, 16.0, size.right - 2.0, size.bottom - 22.0);
-        let chart = Chart { area, from: 0.0, to: report.duration_s, top: 1.0 };
+        let chart = Chart { area, from: 0.0, to: report.duration_s.max(1e-3), top: 1.0 };
         Self { picture: Picture::default(), chart, report }
     }
 
@@ -173,6 +183,47 @@ impl<'a> Plot<'a> {
             counted(peak_buckets, "bucket"),
             bytes(peak_bucket_bytes),
         );
+    }
+
+    /// The start, the end and the service's figures of each bin that has a length.
+    fn service_bins(&self) -> impl Iterator<Item = (f64, f64, ServiceBin)> + use<'a> {
+        let SimulationReport { timeline, bin_s, duration_s, .. } = self.report;
+        let bins = timeline.iter().filter_map(move |bin| {
+            Some((bin.at_s, duration_s.min(bin.at_s + bin_s), bin.service?))
+        });
+        bins.filter(|(from, to, _)| from < to)
+    }
+
+    fn goodput(&mut self) {
+        let step = |(from, to, bin): (f64, f64, ServiceBin)| {
+            [from, to, bin.counts.served as f64 / (to - from)]
+        };
+        let steps = Vec::from_iter(self.service_bins().map(step));
+        let peak = steps.iter().map(|step| step[2]).fold(0.0, f64::max);
+        self.scale(if peak > 0.0 { peak } else { 1.0 }, "/s");
+        self.picture.summary = format!(
+            "Goodput over time: at most {} a second, and {} at the end.",
+            compact(peak),
+            compact(steps.last().map_or(0.0, |step| step[2]))
+        );
+        self.area(Colour::Accepted, steps.into_iter());
+    }
+
+    /// Where nothing was served there is no latency, so the line has a gap.
+    fn latency(&mut self) {
+        let bins = Vec::from_iter(self.service_bins());
+        let peak = bins.iter().map(|bin| bin.2.p99_latency_ms).fold(0.0, f64::max);
+        let (unit, name) = if peak > 1000.0 { (1000.0, " s") } else { (1.0, " ms") };
+        self.scale((peak / unit).max(1.0), name);
+        for served in bins.split(|bin| bin.2.counts.served == 0).filter(|served| !served.is_empty())
+        {
+            self.area(
+                Colour::Delayed,
+                served.iter().map(|&(from, to, bin)| [from, to, bin.p99_latency_ms / unit]),
+            );
+        }
+        self.picture.summary =
+            format!("The p99 latency over time: {} at its highest.", millis(peak));
     }
 
     /// The axis, the faults, and the present moment.

@@ -6,7 +6,7 @@ use super::context::DrawContext;
 use super::layout::{Layout, card};
 use super::topology::LimitCard;
 use super::words::short;
-use super::{Topology, cards, cluster, requests, words};
+use super::{Topology, cards, cluster, requests, service, words};
 use crate::limiter::Family;
 use crate::limiter::number::{counted, percent};
 use crate::playback::scenario::ScenarioPlayback;
@@ -34,7 +34,7 @@ pub fn draw(
     cluster::draw(&scene, &mut picture);
     scene.limits(&mut picture, &scene.layout.layers, &topology.layers, "layer");
     scene.limits(&mut picture, &scene.layout.routes, &topology.routes, "route");
-    scene.service(&mut picture);
+    service::draw(&scene, &mut picture);
     requests::draw(&scene, &mut picture);
     picture
 }
@@ -47,6 +47,7 @@ fn allowance(limit: &Limit, with_unit: bool) -> String {
     let unit = limit.unit.as_ref().filter(|_| with_unit);
     let (rate, unit) = (limit.rate(), unit.map_or_default(|unit| format!(" {unit}")));
     match (limit.algorithm.family, rate.to_string().split_once('/')) {
+        _ if let Some(places) = limit.concurrency() => format!("{} at once", short(places)),
         (Family::Window, _) => {
             format!("{}{unit} in {}", short(limit.quota.limit), limit.quota.window)
         }
@@ -197,11 +198,5 @@ impl DrawContext<'_> {
                 cards::buckets(picture, Area { left, right: left + width - GAP, ..body }, &levels);
             }
         }
-    }
-
-    fn service(&self, picture: &mut Picture) {
-        let card = self.layout.turn_area(self.layout.service);
-        picture.still.block(card, cards::CORNER, Colour::Accepted).opacity(0.14);
-        cards::write(picture, card, card.y(0.5), Tone::Strong, "service");
     }
 }

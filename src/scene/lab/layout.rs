@@ -11,6 +11,8 @@ const MOST_LAYERS: usize = 5;
 /// More nodes than this share one card.
 const FEW_NODES: usize = 4;
 const SPACING: f64 = 8.0;
+/// The width and the height on the screen of a service that has workers to show.
+const SERVICE: [f64; 2] = [124.0, 160.0];
 /// Keeps outlines inside the canvas.
 const MARGIN: f64 = 2.0;
 
@@ -22,6 +24,7 @@ struct Sizes {
     layer: f64,
     route: f64,
     service: f64,
+    working_service: f64,
     gap: f64,
     /// The weight of the gap that messages to the store cross.
     message_gap: f64,
@@ -37,6 +40,7 @@ const RIGHTWARD: Sizes = Sizes {
     layer: 82.0,
     route: 108.0,
     service: 58.0,
+    working_service: SERVICE[0],
     gap: 26.0,
     message_gap: 3.6,
     least_across: 42.0,
@@ -51,6 +55,7 @@ const DOWNWARD: Sizes = Sizes {
     layer: 68.0,
     route: 96.0,
     service: 48.0,
+    working_service: 128.0,
     gap: 44.0,
     message_gap: 1.8,
     least_across: 68.0,
@@ -99,7 +104,7 @@ fn stages(topology: &Topology, sizes: &Sizes) -> Vec<(f64, f64)> {
     }
     stages.extend(topology.layers.iter().take(MOST_LAYERS).map(|_| (sizes.layer, 0.85)));
     stages.extend(topology.routes.first().map(|_| (sizes.route, 1.3)));
-    stages.push((sizes.service, 0.0));
+    stages.push((if topology.has_service { sizes.working_service } else { sizes.service }, 0.0));
     stages
 }
 
@@ -160,7 +165,15 @@ impl Layout {
                 .iter()
                 .flat_map(|&band| cards(band, topology.routes.len(), most))
                 .collect(),
-            service: cards(next(), 1, if downward { 128.0 } else { 72.0 })[0],
+            service: cards(
+                next(),
+                1,
+                match (topology.has_service, downward) {
+                    (true, _) => SERVICE[1],
+                    (false, true) => 128.0,
+                    (false, false) => 72.0,
+                },
+            )[0],
         }
     }
 

@@ -8,6 +8,7 @@ mod flow;
 mod layout;
 pub mod race;
 mod requests;
+mod service;
 mod topology;
 pub mod words;
 

@@ -17,6 +17,7 @@ pub struct Topology {
     /// Zero without a cluster.
     pub(super) nodes: usize,
     pub(super) has_store: bool,
+    pub(super) has_service: bool,
     pub(super) layers: Vec<LimitCard>,
     /// Those that clients use come first. There are none where the policy has only layers.
     pub(super) routes: Vec<LimitCard>,
@@ -77,6 +78,7 @@ impl Topology {
             groups,
             nodes: cluster.map_or(0, |cluster| cluster.nodes),
             has_store: cluster.is_some_and(|cluster| cluster.store != StoreKind::Local),
+            has_service: scenario.service.is_some(),
             layers: limit_cards((0..layers).map(Some).collect()),
             routes: limit_cards(order),
             route_of,

@@ -201,6 +201,7 @@ pub fn policy_in_brief(policy: &Policy) -> String {
     let limit = |limit: &Limit| {
         let ((rate, burst), (count, window)) = (limit.quota.as_bucket(), limit.quota.as_window());
         let size = match limit.algorithm.family {
+            _ if limit.concurrency().is_some() => count.to_string(),
             Family::Bucket => format!("{} burst {burst}", rate.text().replace('/', " per ")),
             Family::Window => format!("{count} in {}", window.text()),
         };

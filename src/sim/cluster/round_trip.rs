@@ -116,7 +116,7 @@ impl PendingRequest {
 
     /// Has an enforcer decide it, by a `clock` that is so far `ahead` of the run's.
     pub(super) fn decide_by(&mut self, enforcer: &mut Enforcer, clock: Time, ahead: Span) {
-        self.decision = enforcer.admit(clock, &self.costed);
+        self.decision = enforcer.begin(self.id, clock, &self.costed);
         self.all_answers
             .iter_mut()
             .for_each(|all| *all = enforcer.explain_all(clock, (&self.costed).into()));

@@ -122,8 +122,11 @@ impl StoreKind {
 
     /// Checks that it can hold the buckets of `policy`.
     pub(crate) fn check(self, policy: &Policy) -> Result<(), Invalid> {
-        let is_other =
-            |limit: &&Limit| *limit.algorithm != token_bucket::ALGORITHM && limit.real.is_none();
+        let is_other = |limit: &&Limit| {
+            *limit.algorithm != token_bucket::ALGORITHM
+                && limit.real.is_none()
+                && limit.concurrency().is_none()
+        };
         let (mut limits, id) = (policy.limits().iter(), self.id());
         match (limits.clone().find(is_other), limits.find(|limit| !is_plain_bucket(limit))) {
             _ if self == Self::Local => Ok(()),
@@ -133,7 +136,10 @@ impl StoreKind {
             ))),
             (_, Some(limit)) if self != Self::Lua => Err(Invalid::new(format!(
                 "is {id}, which holds only plain token buckets, but {}; set store: local or store: lua",
-                Invalid::value(&limit.name, "has a real limiter, block or refill_every"),
+                Invalid::value(
+                    &limit.name,
+                    "has a real limiter, concurrency, block or refill_every"
+                ),
             ))),
             _ => Ok(()),
         }

@@ -118,15 +118,22 @@ impl ClusterState {
         };
         self.next_node = (node + 1) % nodes;
         let mut pending = PendingRequest::new(id, now, attempt, request, node, wants_detail);
-        pending.ideal_passes = self.ideal.admit(now, &pending.costed).verdict.passes();
+        pending.ideal_passes = self.ideal.begin(id, now, &pending.costed).verdict.passes();
         pending
     }
 
     /// Notes whether a request that has passed was within the limits `at` its decision.
     pub(super) fn audit(&mut self, at: Time, pending: &mut PendingRequest) {
         if pending.conforms.is_none() && pending.decision.verdict.passes() {
-            pending.conforms = Some(self.auditor.admit(at, &pending.costed).verdict.passes());
+            pending.conforms =
+                Some(self.auditor.begin(pending.id, at, &pending.costed).verdict.passes());
         }
+    }
+
+    /// Frees the places that a request holds under concurrency limits, wherever they are kept.
+    pub fn end(&mut self, id: u64, node: usize) {
+        let keepers = self.nodes[node].own.iter_mut().chain(&mut self.scripted);
+        keepers.chain([&mut self.ideal, &mut self.auditor]).for_each(|keeper| keeper.end(id));
     }
 
     fn own_clock(&self, node: usize, now: Time) -> Time {

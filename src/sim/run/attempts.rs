@@ -1,5 +1,7 @@
 //! One attempt, from its client to its answer and what the client does next.
 
+use super::events::{Ending, EventKind};
+use super::service::PassedAttempt;
 use super::{Deployment, Run};
 use crate::limiter::{Span, Time};
 use crate::policy::{LimitResponse, PolicyDecision};
@@ -9,58 +11,48 @@ use crate::sim::cluster::{PendingRequest, RequestProgress};
 use crate::sim::observer::{DecisionDetail, RequestSample};
 use crate::sim::retry::pace;
 
-/// At one instant, events go in this order: what is under way goes before a new request.
-#[derive(Clone, Copy)]
-enum EventKind {
-    /// A message of the pending request with this number arrives.
-    Message,
-    /// The retry with this number is due.
-    Retry,
-    /// This client's own bucket may let a retry go.
-    Release,
-    /// This client wants to send.
-    Send,
-    /// What this client has wanted to send is counted.
-    Count,
-}
-
-impl EventKind {
-    const ALL: [Self; 5] = [Self::Message, Self::Retry, Self::Release, Self::Send, Self::Count];
-    /// An event is its kind above a number of so many bits, which leaves room for 64 kinds.
-    const NUMBER_BITS: u32 = 26;
-
-    #[inline]
-    fn of(self, number: usize) -> u32 {
-        (self as u32) << Self::NUMBER_BITS | number as u32
-    }
-}
-
 /// A client's held requests are counted about so many at a time, which leaves a report few to count.
 const COUNTED_AT_ONCE: u64 = 16;
 
 impl Run {
+    /// Schedules an event, unless the run is over by then.
+    #[inline]
+    pub(super) fn schedule(&mut self, at: Time, kind: EventKind, number: usize) {
+        if at < self.end {
+            self.queue.push(at, kind.of(number));
+        }
+    }
     /// Counts what a client that holds requests back has wanted so far, and schedules the next count.
     pub(super) fn count_wanted(&mut self, now: Time, client: u32) {
         let pause = self.scenario.groups[self.pool.group(client)].rate.time_for(COUNTED_AT_ONCE);
         let at = self.pool.count_wanted(client, now) + pause;
-        if at < self.end {
-            self.queue.push(at, EventKind::Count.of(client as usize));
-        }
+        self.schedule(at, EventKind::Count, client as usize);
     }
 
     /// Schedules a client's next request, for `earliest` or later.
     #[inline]
     pub(super) fn schedule_send(&mut self, client: u32, earliest: Time) {
         let at = self.pool.next_wanted(client).max(earliest);
-        if at < self.end {
-            self.queue.push(at, EventKind::Send.of(client as usize));
-        }
+        self.schedule(at, EventKind::Send, client as usize);
     }
 
     #[inline]
     pub(super) fn handle(&mut self, now: Time, event: u32) {
         let number = event & ((1 << EventKind::NUMBER_BITS) - 1);
         let attempt = match EventKind::ALL[(event >> EventKind::NUMBER_BITS) as usize] {
+            EventKind::WorkDone => return self.finish_work(now, number as usize),
+            EventKind::IdealWorkDone => return self.finish_ideal_work(number as usize),
+            EventKind::Arrival => return self.arrive(now, number as usize),
+            EventKind::Timeout => return self.time_out(now, number as usize),
+            EventKind::TimeoutInService => return self.time_out_in_service(now, number as usize),
+            EventKind::Start => {
+                let Some(attempt) = self.pool.start(number, now) else { return };
+                if self.pool.group_of(number).retry == Retry::ClientBucket {
+                    let waiting = self.retries.insert(attempt);
+                    return self.hold(now, number, waiting);
+                }
+                attempt
+            }
             EventKind::Message => return self.deliver(now, number as usize),
             EventKind::Retry => {
                 let client = self.retries[number as usize].client;
@@ -76,7 +68,8 @@ impl Run {
                 if retry == Retry::ClientBucket {
                     let cleared = self.pool.cleared_at(number, self.pool.next_serial(number), now);
                     if cleared == Time::NEVER
-                        && self.too_small_for(self.pool.group(number)).is_none()
+                        && (self.scenario.until_done
+                            || self.too_small_for(self.pool.group(number)).is_none())
                     {
                         return self.drop_oversized(now, number);
                     } else if cleared > now {
@@ -96,9 +89,9 @@ impl Run {
 
     /// Gives up a request that its client's own copy can never pass, though it can pass others.
     fn drop_oversized(&mut self, now: Time, client: u32) {
-        self.pool.take(client);
-        self.metrics.groups[self.pool.group(client)].never_sent += 1;
+        let attempt = self.pool.take(client);
         self.schedule_send(client, now);
+        self.end_request(now, attempt, Ending::NeverSent, now);
     }
 
     /// Lines a retry up for its client's own copy of the bucket. One event serves the whole line,
@@ -116,28 +109,39 @@ impl Run {
         let line = self.held.entry(client).or_default();
         let serial = line.front().map_or(0, |&retry| self.retries[retry].serial);
         let cleared = self.pool.cleared_at(client, serial, now);
-        let retry = line.pop_front_if(|_| cleared == now);
-        if !line.is_empty() && cleared < self.end {
-            self.queue.push(cleared, EventKind::Release.of(client as usize));
+        let (hopeless, next) = if cleared == Time::NEVER { (true, now) } else { (false, cleared) };
+        let retry = line.pop_front_if(|_| next == now);
+        if !line.is_empty() {
+            self.schedule(next, EventKind::Release, client as usize);
         }
-        if let Some(retry) = retry {
-            let attempt = self.retries.remove(retry);
-            self.send(now, attempt);
+        match retry.map(|retry| self.retries.remove(retry)) {
+            Some(attempt) if hopeless && self.may_go_on(now, attempt) => {
+                self.end_request(now, attempt, Ending::NeverSent, now)
+            }
+            Some(attempt) if !hopeless => self.send(now, attempt),
+            _ => {}
         }
+    }
+
+    /// Numbers an attempt, unless the run has gone past a limit.
+    #[inline]
+    fn may_go_on(&mut self, now: Time, attempt: Attempt) -> bool {
+        let within = self.sent != self.next_check || self.within_limits(now, attempt);
+        self.sent += u64::from(within);
+        within
     }
 
     #[inline]
     fn send(&mut self, now: Time, attempt: Attempt) {
-        if self.sent == self.next_check && !self.within_limits(now, attempt) {
+        if !self.may_go_on(now, attempt) {
             return;
         }
-        self.sent += 1;
         let request = self.pool.request(attempt.client, attempt.serial);
         let retry = self.pool.group_of(attempt.client).retry;
         let reads_all = retry == Retry::Paced && !request.units.is_empty();
         match &mut self.deployment {
             Deployment::Alone(enforcer) => {
-                let decision = enforcer.admit(now, &request);
+                let decision = enforcer.begin(self.sent, now, &request);
                 let outcome = decision.verdict.outcome();
                 let watched =
                     self.observer.as_ref().is_some_and(|observer| observer.wants(outcome, now));
@@ -180,6 +184,12 @@ impl Run {
                 self.metrics.open.ideal_passed += u64::from(ideal_passes);
                 self.metrics.over_limit += u64::from(conforms == Some(false));
                 self.metrics.latency.record(now.since(sent));
+                if ideal_passes
+                    && !decision.verdict.passes()
+                    && self.scenario.policy.concurrency_limit().is_some()
+                {
+                    self.serve_ideally(now, id);
+                }
                 self.conclude(sent, now, attempt, &decision, &detail, id);
             }
             RequestProgress::Until(next) => self.queue.push(next, EventKind::Message.of(number)),
@@ -207,17 +217,23 @@ impl Run {
             self.pool.clients[client as usize].would_reject +=
                 u32::from(decision.would_reject.is_some());
             self.metrics.delay.record(answered.since(sent));
-            self.metrics.groups[group].time_to_success.record(answered.since(attempt.wanted));
         } else {
             self.pool.clients[client as usize].rejected += 1;
             if self.pool.groups[group].retry != Retry::None {
                 retry_at = self.retry(now, attempt, detail);
             }
-            self.metrics.groups[group].gave_up += u64::from(retry_at.is_none());
         }
-        if self.pool.groups[group].retry == Retry::Paced && retry_at.is_none() {
-            let pause = self.pause(client, detail);
-            self.schedule_send(client, answered.max(now + pause));
+        if retry_at.is_none() {
+            let paces = self.pool.groups[group].retry == Retry::Paced;
+            let rest_until = if paces { now + self.pause(client, detail) } else { now };
+            if passed && self.backend.is_some() {
+                let passed =
+                    PassedAttempt { id, attempt, sent, node: detail.node as u32, rest_until };
+                self.call_service(now, decision.verdict.delay(), passed);
+            } else {
+                let ending = if passed { Ending::Succeeded } else { Ending::GaveUp };
+                self.end_request(answered, attempt, ending, rest_until);
+            }
         }
         if let Some(observer) = &mut self.observer
             && observer.wants(decision.verdict.outcome(), now)
@@ -239,8 +255,42 @@ impl Run {
         }
     }
 
+    /// Counts a request that ends `at` some time. A client that waited for that goes on, once it has rested.
+    #[inline]
+    pub(super) fn end_request(
+        &mut self,
+        at: Time,
+        attempt: Attempt,
+        ending: Ending,
+        rest_until: Time,
+    ) {
+        let group = self.pool.group(attempt.client);
+        let metrics = &mut self.metrics.groups[group];
+        metrics.succeeded += u64::from(ending == Ending::Succeeded);
+        metrics.gave_up += u64::from(ending == Ending::GaveUp);
+        metrics.never_sent += u64::from(ending == Ending::NeverSent);
+        metrics.last_ended = metrics.last_ended.max(at);
+        if at > attempt.wanted && ending == Ending::Succeeded {
+            metrics.time_to_success.record(at.since(attempt.wanted));
+        }
+        if self.pool.groups[group].is_pool {
+            self.schedule(at.max(rest_until), EventKind::Start, attempt.client as usize);
+        } else if self.pool.groups[group].retry == Retry::Paced {
+            self.schedule_send(attempt.client, at.max(rest_until));
+        }
+        self.unended -= 1;
+        if self.unended == 0 {
+            self.end_when_done();
+        }
+    }
+
     /// Schedules the next try at a refused request, and says when, unless its client gives up.
-    fn retry(&mut self, now: Time, attempt: Attempt, detail: &DecisionDetail) -> Option<Time> {
+    pub(super) fn retry(
+        &mut self,
+        now: Time,
+        attempt: Attempt,
+        detail: &DecisionDetail,
+    ) -> Option<Time> {
         let group = self.pool.group_of(attempt.client);
         if attempt.number >= group.max_attempts {
             return None;

@@ -9,23 +9,24 @@ use crate::sim::cluster::ClusterState;
 use crate::sim::metrics::Bin;
 use crate::sim::report::{
     BinReport, ClientReport, ClusterReport, GroupReport, LimitReport, NodeReport, RunTotals,
-    SimulationReport, share,
+    ServiceBin, ServiceCounts, ServiceReport, SimulationReport, share,
 };
-use crate::sim::{CostRange, Retry};
+use crate::sim::{CostRange, Retry, summary};
 
 const MOST_REJECTED: usize = 10;
 
 impl Run {
     /// The results so far. Buckets are counted as each bin of the timeline closes.
     pub fn report(&self) -> SimulationReport {
-        let (metrics, total) = (&self.metrics, self.metrics.total());
+        let (metrics, Bin { tally: total, service, .. }) = (&self.metrics, self.metrics.total());
+        let is_open_ended = self.scenario.until_done && !self.finished;
         let usages = || metrics.closed.iter().map(|bin| bin.usage);
         let usage = usages().next_back().unwrap_or_default();
         let mut report = SimulationReport {
             totals: totals(&total),
             summary: String::new(),
             warnings: self.warnings.get_or_init(|| self.scenario.policy.warnings()).clone(),
-            duration_s: self.scenario.duration.seconds(),
+            duration_s: if is_open_ended { metrics.room() } else { self.end.elapsed() }.seconds(),
             elapsed_s: self.now.seconds(),
             delay_ms: metrics.delay.percentiles(total.counts.passed()),
             live_buckets: usage.buckets,
@@ -36,6 +37,7 @@ impl Run {
                 Deployment::Alone(_) => None,
                 Deployment::Cluster(cluster) => Some(self.cluster_report(cluster, &total)),
             },
+            service: self.service_report(service),
             groups: self.group_reports(),
             limits: self.limit_reports(),
             most_rejected: self.most_rejected(),
@@ -47,7 +49,8 @@ impl Run {
                 .map(|(bin, at)| self.bin_report(bin, at))
                 .collect(),
         };
-        report.summary = report.in_words() + &self.oversized_cost().unwrap_or_default();
+        report.summary =
+            summary::in_words(&report, &self.scenario) + &self.oversized_cost().unwrap_or_default();
         report
     }
 
@@ -83,23 +86,42 @@ impl Run {
             at_s: Span(self.metrics.bin_width.0 * number).seconds(),
             totals: totals(&bin.tally),
             ideal_passed: self.scenario.cluster.as_ref().map(|_| bin.ideal_passed),
+            service: self
+                .scenario
+                .service
+                .map(|_| ServiceBin { counts: bin.service, p99_latency_ms: bin.p99_latency }),
             live_buckets: bin.usage.buckets,
             bucket_bytes: bin.usage.bytes,
         }
+    }
+
+    fn service_report(&self, counts: ServiceCounts) -> Option<ServiceReport> {
+        let workers = self.scenario.service?.workers;
+        let [busy, mean_in_service] = self.backend.as_ref()?.workers.means(self.now);
+        Some(ServiceReport {
+            counts,
+            utilization: workers.map(|workers| busy / f64::from(workers)),
+            latency_ms: self.metrics.response_time.percentiles(counts.served),
+            mean_latency_ms: self.metrics.response_nanos as f64 / 1e6 / counts.served.max(1) as f64,
+            mean_in_service,
+        })
     }
 
     fn group_reports(&self) -> Vec<GroupReport> {
         let groups = self.scenario.groups.iter().zip(&self.metrics.groups);
         let reports = groups.enumerate().map(|(index, (group, metrics))| {
             let Tally { counts, retries, .. } = metrics.tally;
-            let holders = self.members(index).filter(|_| group.retry.holds_back());
+            let holders = self.members(index).filter(|_| group.holds_back());
             let held: u64 = holders.map(|client| self.pool.held_back(client, self.now)).sum();
             // Its own bucket tells such a client that no wait will do.
             let hopeless =
                 group.retry == Retry::ClientBucket && self.too_small_for(index).is_some();
             let gave_up = metrics.gave_up + metrics.never_sent + if hopeless { held } else { 0 };
             let (requests, succeeded) =
-                (counts.total() - retries + held + metrics.never_sent, counts.passed());
+                (counts.total() - retries + held + metrics.never_sent, metrics.succeeded);
+            // A pool has all its work from the start.
+            let requests = group.in_flight.and(group.total_requests()).unwrap_or(requests);
+            let is_finished = group.total_requests() == Some(succeeded + gave_up);
             GroupReport {
                 name: group.name.clone(),
                 clients: group.count,
@@ -110,6 +132,7 @@ impl Run {
                 succeeded,
                 gave_up,
                 waiting: requests - succeeded - gave_up,
+                finished_s: is_finished.then(|| metrics.last_ended.seconds()),
                 success_rate: share(succeeded, requests),
                 attempts_per_success: share(counts.total(), succeeded),
                 time_to_success_ms: metrics.time_to_success.percentiles(succeeded),

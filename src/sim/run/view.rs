@@ -9,7 +9,33 @@ use crate::sim::Scenario;
 use crate::sim::cluster::{Fault, NodeState, StoreState};
 use crate::sim::observer::{Observer, RequestSample};
 
+/// The service at the run's present time.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ServiceState {
+    pub busy: u64,
+    pub waiting: u64,
+    /// Of those two, the ones whose client has left.
+    pub busy_in_vain: u64,
+    pub waiting_in_vain: u64,
+}
+
 impl Run {
+    /// There is one if the scenario has a service.
+    pub fn service(&self) -> Option<ServiceState> {
+        let backend = self.scenario.service.and(self.backend.as_ref())?;
+        let [busy_in_vain, waiting_in_vain] = backend.abandoned;
+        Some(ServiceState {
+            busy: backend.workers.busy(),
+            waiting: backend.workers.waiting(),
+            busy_in_vain,
+            waiting_in_vain,
+        })
+    }
+
+    /// When it stops. A run until done knows that only as its last request ends.
+    pub fn end(&self) -> Time {
+        self.end
+    }
     /// What is being run.
     pub fn scenario(&self) -> &Scenario {
         &self.scenario
@@ -27,12 +53,15 @@ impl Run {
 
     /// From 0 to 1.
     pub fn progress(&self) -> f64 {
+        if self.scenario.until_done {
+            return 1.0 - self.unended as f64 / self.scenario.total_requests().max(1) as f64;
+        }
         self.now.seconds() / self.end.seconds()
     }
 
     /// The requests that have been answered so far.
     pub fn counts(&self) -> Counts {
-        self.metrics.total().counts
+        self.metrics.total().tally.counts
     }
 
     pub(crate) fn group_counts(&self, group: usize) -> Counts {

@@ -7,6 +7,20 @@ use super::figure::has_retries;
 use crate::scene::lab::charts::{self, ChartKind};
 use crate::ui::Stage;
 
+/// Goodput and latency, where the scenario has a service.
+#[component]
+pub(super) fn ServiceCharts(session: LabSession) -> impl IntoView {
+    let has_service = Memo::new(move |_| session.scenario().service.is_some());
+    move || {
+        has_service.get().then(|| view! {
+            <div class="lab-service">
+                <div><h2>"Goodput: answers that came in time"</h2><Chart session kind=ChartKind::Goodput /></div>
+                <div><h2>"Their p99 latency"</h2><Chart session kind=ChartKind::Latency /></div>
+            </div>
+        })
+    }
+}
+
 #[component]
 pub(super) fn Chart(session: LabSession, #[prop(optional)] kind: ChartKind) -> impl IntoView {
     let draw = session.picture(move |size, player| {

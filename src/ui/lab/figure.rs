@@ -13,7 +13,7 @@ use crate::scene::lab::words::millis;
 use crate::scene::lab::{self, PictureSize, PressTarget};
 use crate::scene::words::title;
 use crate::sim::cluster::FaultKind;
-use crate::sim::report::ClusterReport;
+use crate::sim::report::{ClusterReport, ServiceCounts};
 use crate::sim::{Retry, Scenario, SimulationReport};
 use crate::ui::Stage;
 use crate::ui::controls::{Alert, Button, Readout, Select, fixed, live};
@@ -78,6 +78,20 @@ fn Counts(session: LabSession) -> impl IntoView {
         live(move || if applies.get() { grouped(count(&session.shown())) } else { String::new() })
     };
     let has_dry_run = |scenario: &Scenario| scenario.policy.has_dry_run();
+    let of_service = move |count: fn(ServiceCounts) -> u64| {
+        live(move || {
+            session
+                .shown()
+                .service
+                .as_ref()
+                .map_or_default(|service| grouped(count(service.counts)))
+        })
+    };
+    let times_out = |it: &Scenario| {
+        it.service.is_some() && it.groups.iter().any(|group| group.timeout.is_some())
+    };
+    let drops =
+        |scenario: &Scenario| scenario.service.is_some_and(|service| service.queue.is_some());
     let mut readouts = Vec::from(Outcome::ALL.map(outcome));
     let others = [
         ("Retries", total(has_retries, |report| report.totals.retries)),
@@ -87,7 +101,28 @@ fn Counts(session: LabSession) -> impl IntoView {
         ("Ideal limiter", of_cluster(|cluster| grouped(cluster.ideal_passed))),
         ("Excess", of_cluster(|cluster| grouped(cluster.excess))),
         ("Shortfall", of_cluster(|cluster| grouped(cluster.shortfall))),
-        ("p99 latency", of_cluster(|cluster| millis(cluster.latency_ms.p99))),
+        (
+            "p99 latency",
+            live(move || match &*session.shown() {
+                report if let Some(service) = &report.service => millis(service.latency_ms.p99),
+                report => {
+                    report.cluster.as_ref().map_or_default(|cluster| millis(cluster.latency_ms.p99))
+                }
+            }),
+        ),
+        ("Served", of_service(|counts| counts.served)),
+        (
+            "Timed out",
+            total(times_out, |report| {
+                report.service.as_ref().map_or(0, |service| service.counts.timed_out)
+            }),
+        ),
+        (
+            "Dropped",
+            total(drops, |report| {
+                report.service.as_ref().map_or(0, |service| service.counts.dropped)
+            }),
+        ),
     ];
     readouts.extend(others.map(|(label, value)| view! { <Readout label=fixed(label) value /> }));
     view! { <dl class="lab-figures">{readouts}</dl> }
@@ -100,7 +135,12 @@ fn Transport(session: LabSession) -> impl IntoView {
         let step = if end < Span::from_seconds(10) { Span::SECOND.0 / 10 } else { Span::SECOND.0 };
         let shown = if now == end { end } else { Span(now.0 / step * step) };
         let slow = player.is_lagging() && player.is_playing();
-        format!("{shown} of {end}{}", if slow { ", slowed to keep up" } else { "" })
+        let end = if player.run().scenario().until_done {
+            ", until done".into()
+        } else {
+            format!(" of {end}")
+        };
+        format!("{shown}{end}{}", if slow { ", slowed to keep up" } else { "" })
     });
     Effect::watch(
         move || session.follow(|player| player.run().is_finished()),

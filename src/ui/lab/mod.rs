@@ -12,6 +12,7 @@ mod inspector;
 pub mod link;
 mod page;
 mod races;
+mod range;
 mod results;
 mod session;
 mod settings;

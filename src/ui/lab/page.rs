@@ -2,13 +2,14 @@
 
 use leptos::prelude::*;
 
-use super::chart::Chart;
+use super::chart::{Chart, ServiceCharts};
 use super::document::ScenarioDocument;
 use super::editor::Editor;
 use super::figure::Figure;
 use super::files::{Chooser, Files};
 use super::inspector::Inspector;
 use super::races::Races;
+use super::range::Range;
 use super::results::Results;
 use super::settings::Settings;
 use super::tables::limits_in_words;
@@ -82,10 +83,17 @@ fn ScenarioWorkspace() -> impl IntoView {
                 playback.picked().filter(|_| !playback.is_playing())?,
             ))
         });
-        picked.unwrap_or_else(|| match (session.ahead_of_picture(), session.report()) {
+        picked.unwrap_or_else(|| match (session.ahead_of_picture(), &*session.report()) {
             (Some(whole), _) => format!("These figures are of the whole run. {}", whole.summary),
             (None, report) if report.totals.sent == 0 && report.elapsed_s < report.duration_s => {
                 "No request has come yet.".into()
+            }
+            (None, report)
+                if let Some(whole) = session.whole().filter(|_| {
+                    session.scenario().until_done && report.elapsed_s < report.duration_s
+                }) =>
+            {
+                format!("In the whole run: {}", whole.summary)
             }
             (None, report) => report.summary.clone(),
         })
@@ -108,6 +116,7 @@ fn ScenarioWorkspace() -> impl IntoView {
             <section class="card lab-run" aria-label="The run">
                 <Figure session />
                 <Chart session />
+                <ServiceCharts session />
                 <p class="lab-caption">{caption}</p>
             </section>
             <section class="card lab-source" class:dropping=upload.hovering aria-label="The scenario">
@@ -126,6 +135,7 @@ fn ScenarioWorkspace() -> impl IntoView {
             </section>
         </div>
         <section class="chapter lab-results" aria-labelledby="lab-results" hidden=stopped><Results session /></section>
+        <section class="chapter" aria-labelledby="lab-range" hidden=stopped><Range document /></section>
         <section class="chapter" aria-labelledby="lab-exports">
             <h2 id="lab-exports">"Take it to production"</h2>
             <p class="lede">"The same policy as nginx configuration, as an atomic script for Redis, or in your own limiter’s syntax."</p>

@@ -80,18 +80,21 @@ pub(super) fn Results(session: LabSession) -> impl IntoView {
 #[component]
 fn LongRun(session: LabSession) -> impl IntoView {
     let (worker, task) = (Rc::new(Worker::default()), Task::default());
-    let press = move || {
-        if task.is_busy() {
-            return task.cancel();
-        }
-        let job = Simulate { scenario: session.source() };
+    let start = move || {
+        let job = Simulate { scenario: untrack(|| session.source()) };
         task.start(&worker, job, &js_sys::Array::new(), move |update| {
             if let JobUpdate::Done(report) = update {
                 session.set_whole(report);
             }
         });
     };
-    Effect::watch(move || session.revision.get(), move |_, _, _| task.cancel(), false);
+    // How long it takes is what a run until done is for, and its picture may need hours to get there.
+    let again = start.clone();
+    let restart = move |_: &_, _: Option<&_>, _| {
+        if untrack(|| session.scenario()).until_done { again() } else { task.cancel() }
+    };
+    Effect::watch(move || session.revision.get(), restart, true);
+    let press = move || if task.is_busy() { task.cancel() } else { start() };
     let label = live(move || if task.is_busy() { "Cancel" } else { "Run to the end" }.into());
     let thousandths = live(move || ((task.progress.get().unwrap_or(0.0) * 1e3) as u32).to_string());
     view! {

@@ -143,7 +143,7 @@ impl LabSession {
         })
     }
 
-    fn whole(self) -> Option<Rc<SimulationReport>> {
+    pub(super) fn whole(self) -> Option<Rc<SimulationReport>> {
         let whole = self.whole.get().filter(|(revision, _)| *revision == self.revision.get());
         whole.map(|(_, report)| report)
     }

@@ -106,7 +106,6 @@ pub fn FirstRows(results: ReplayResults) -> impl IntoView {
     let setting =
         move |setting: &'static Setting| view! { <SettingChooser state setting /> }.into_any();
     let more = RwSignal::new(None);
-    let stamps_end = move || chosen_or_used(state, &STAMP.get).as_deref() == Some("end");
     let files = move || {
         let log = state.log.get()?;
         let shown = if log.summary.files.len() > 1 { 2 } else { usize::MAX };
@@ -122,7 +121,7 @@ pub fn FirstRows(results: ReplayResults) -> impl IntoView {
                 {when(move || has(|used| used.forwarded.clone()) || names.read().iter().any(|name| name.to_lowercase().contains("forwarded")), move || setting(&HOP))}
                 {when(move || more.get().is_some(), move || chooser(FieldRole::Status))}
                 {when(move || more.get().is_some(), move || setting(&STAMP))}
-                {when(move || more.get().is_some() && stamps_end(), move || chooser(FieldRole::Duration))}
+                {when(move || more.get().is_some(), move || chooser(FieldRole::Duration))}
                 <div class="buttons">
                     <DrawerButton label=fixed("More") open=more />
                     <button type="button" class="quiet" aria-expanded=live(move || state.edits_template.get().to_string()) on:click=move |_| state.edits_template.update(|open| *open = !*open)>

@@ -92,7 +92,7 @@ impl ReplayAnswer {
         };
         let plain = !log.has(FieldRole::Cost) && self.plan.is_plain();
         let seconds = self.report.timeline.step_ms as f64 / 1000.0;
-        (applies && plain).then(|| limit.rate().hertz() * seconds)
+        (applies && plain && limit.concurrency().is_none()).then(|| limit.rate().hertz() * seconds)
     }
 }
 

@@ -29,8 +29,7 @@ const HARMLESS: [&str; 7] = [
     "options-ssl-nginx.conf",
 ];
 /// The starts of directives that bear on limits, and what is said of each.
-const UNREAD: [(&str, &str); 7] = [
-    ("limit_conn ", "limits connections, and is not carried over"),
+const UNREAD: [(&str, &str); 6] = [
     ("limit_rate", "limits bytes, and is not carried over"),
     ("real_ip_header", "changes the client’s address. In Replay, pick the same one"),
     ("merge_slashes off", "is not carried over: repeated slashes are merged here"),
@@ -82,6 +81,12 @@ pub fn read(text: &str, notes: &mut Notes) -> Result<Vec<ConvertedPart>, Error> 
         })?;
         reader.zones.insert(name.split(':').next().unwrap_or(name), zone);
     }
+    for zone in http.all("limit_conn_zone") {
+        let name = zone.parameter("zone").filter(|_| zone.arguments.len() == 2);
+        let name =
+            name.ok_or_else(|| zone.error("needs a key and zone=NAME:SIZE, and then a ;"))?;
+        reader.zones.insert(name.split(':').next().unwrap_or(name), zone);
+    }
     let mut servers =
         Vec::from_iter(http.all("server").filter(|server| server.arguments.is_empty()));
     let outer = if servers.is_empty() {
@@ -97,7 +102,11 @@ pub fn read(text: &str, notes: &mut Notes) -> Result<Vec<ConvertedPart>, Error> 
         .map(|server| reader.server(server, &outer))
         .collect::<Result<Vec<_>, _>>()?;
     for (name, zone) in reader.zones.iter().filter(|(name, _)| !reader.keys.contains_key(*name)) {
-        notes.quote(zone.line, name, "is a zone that no limit_req here uses");
+        notes.quote(
+            zone.line,
+            name,
+            &format!("is a zone that no {} here uses", zone.name.trim_suffix("_zone")),
+        );
     }
     Ok(parts)
 }
@@ -105,10 +114,19 @@ pub fn read(text: &str, notes: &mut Notes) -> Result<Vec<ConvertedPart>, Error> 
 /// The directives that a block has from those around it, unless it has its own.
 #[derive(Clone, Default)]
 struct Inherited<'a> {
+    /// In the order of [`MODULES`].
+    modules: [ModuleSettings<'a>; 2],
+    error_pages: Vec<&'a Directive>,
+}
+
+/// The directives that set a limit, in the order in which nginx applies them.
+const MODULES: [&str; 2] = ["limit_req", "limit_conn"];
+
+#[derive(Clone, Default)]
+struct ModuleSettings<'a> {
     limits: Vec<&'a Directive>,
     status: Option<&'a Directive>,
     dry_run: Option<&'a Directive>,
-    error_pages: Vec<&'a Directive>,
 }
 
 impl<'a> Inherited<'a> {
@@ -123,8 +141,9 @@ impl<'a> Inherited<'a> {
                     &text,
                     "may hide limits. Paste that file in its place, or all that nginx -T prints",
                 );
-            } else if inner.name.starts_with("limit_req")
-                && !["", "_zone", "_status", "_dry_run", "_log_level"].contains(&&inner.name[9..])
+            } else if let Some(rest) =
+                MODULES.iter().find_map(|module| inner.name.strip_prefix(module))
+                && !["", "_zone", "_status", "_dry_run", "_log_level"].contains(&rest)
             {
                 notes.quote(inner.line, &inner.name, "is not a directive of nginx");
             } else if inner.arguments.iter().any(|argument| argument.starts_with("limit_req"))
@@ -142,18 +161,23 @@ impl<'a> Inherited<'a> {
                 .filter(|own| !own.is_empty())
                 .unwrap_or_else(|| outer.clone())
         };
-        Self {
-            limits: own("limit_req", &self.limits),
-            status: block.all("limit_req_status").next_back().or(self.status),
-            dry_run: block.all("limit_req_dry_run").next_back().or(self.dry_run),
-            error_pages: own("error_page", &self.error_pages),
-        }
+        let module = |place: usize| {
+            let (name, outer) = (MODULES[place], &self.modules[place]);
+            let last =
+                |ending| block.block.iter().rfind(|it| it.name.strip_prefix(name) == Some(ending));
+            ModuleSettings {
+                limits: own(name, &outer.limits),
+                status: last("_status").or(outer.status),
+                dry_run: last("_dry_run").or(outer.dry_run),
+            }
+        };
+        Self { modules: [0, 1].map(module), error_pages: own("error_page", &self.error_pages) }
     }
 
     /// The status that a client gets, after any error page of `server`.
-    fn status(&self, server: &Directive) -> Result<u16, Error> {
+    fn status(&self, module: &ModuleSettings, server: &Directive) -> Result<u16, Error> {
         let code = |text: &str| text.parse().ok().filter(|code| (400..600).contains(code));
-        let status = self.status.map_or(Ok(503), |it| {
+        let status = module.status.map_or(Ok(503), |it| {
             code(it.argument(0)).ok_or_else(|| it.error("must be from 400 to 599"))
         })?;
         let shown = self
@@ -174,6 +198,29 @@ impl<'a> Inherited<'a> {
             });
         Ok(shown.unwrap_or(status))
     }
+}
+
+/// The zone that a `limit_req` or a `limit_conn` names, and the latter's number.
+fn zone_and_places(directive: &Directive) -> Result<(&str, Option<u16>), Error> {
+    if directive.name == "limit_conn" {
+        let places = directive
+            .argument(1)
+            .parse()
+            .ok()
+            .filter(|&places| places > 0 && directive.arguments.len() == 2);
+        let places = places.ok_or_else(|| {
+            directive.error("needs a zone and a number from 1 to 65535, and then a ;")
+        })?;
+        return Ok((directive.argument(0), Some(places)));
+    }
+    let is_known = |it: &&String| {
+        *it == "nodelay" || ["zone=", "burst=", "delay="].iter().any(|name| it.starts_with(name))
+    };
+    if let Some(stranger) = directive.arguments.iter().find(|it| !is_known(it)) {
+        let problem = "is not one of zone=, burst=, delay= and nodelay. A ; may be missing";
+        return Err(directive.error(&Invalid::value(stranger, problem).message));
+    }
+    Ok((directive.parameter("zone").ok_or_else(|| directive.error("needs zone=NAME"))?, None))
 }
 
 struct Reader<'a> {
@@ -221,7 +268,15 @@ impl<'a> Reader<'a> {
             )));
         }
         let own = outer.within(block, &mut self.notes);
-        let mut limits = self.limits(&own, server)?;
+        let mut limits = Vec::new();
+        for module in &own.modules {
+            limits.extend(self.limits(&own, module, server)?);
+        }
+        if let [Some(_), Some(connections)] =
+            own.modules.each_ref().map(|module| module.limits.first())
+        {
+            self.notes.add(connections.line, "in nginx, a request that limit_conn refuses has been charged to limit_req. Here it is charged to neither");
+        }
         // These answer in a phase before limit_req's.
         if block.block.iter().any(|it| it.name == "return" || it.name == "internal") {
             limits.clear();
@@ -279,7 +334,7 @@ impl<'a> Reader<'a> {
         };
         let kind = match modifier {
             "" if path.starts_with('@') => {
-                let own = location.all("limit_req").next();
+                let own = location.all("limit_req").chain(location.all("limit_conn")).next();
                 own.inspect(|it| {
                     self.notes.quote(
                         it.line,
@@ -309,35 +364,28 @@ impl<'a> Reader<'a> {
     fn limits(
         &mut self,
         own: &Inherited<'a>,
+        module: &ModuleSettings<'a>,
         server: &Directive,
     ) -> Result<Vec<ConvertedLimit>, Error> {
-        let (mut limits, enforce) =
-            (Vec::new(), own.dry_run.is_none_or(|it| !it.argument(0).eq_ignore_ascii_case("on")));
-        if let Some(dry_run) = own.dry_run.filter(|_| !enforce && own.limits.len() > 1) {
+        let (mut limits, enforce) = (
+            Vec::new(),
+            module.dry_run.is_none_or(|it| !it.argument(0).eq_ignore_ascii_case("on")),
+        );
+        if let Some(dry_run) = module.dry_run.filter(|_| !enforce && module.limits.len() > 1) {
             self.notes.add(dry_run.line, "in nginx, what one dry run would refuse is charged to none of them. Here each counts by itself");
         }
-        for &directive in own.limits.iter().take(100) {
-            let is_known = |it: &&String| {
-                *it == "nodelay"
-                    || ["zone=", "burst=", "delay="].iter().any(|name| it.starts_with(name))
-            };
-            if let Some(stranger) = directive.arguments.iter().find(|it| !is_known(it)) {
-                return Err(directive.error(
-                    &Invalid::value(
-                        stranger,
-                        "is not one of zone=, burst=, delay= and nodelay. A ; may be missing",
-                    )
-                    .message,
-                ));
-            }
-            let name =
-                directive.parameter("zone").ok_or_else(|| directive.error("needs zone=NAME"))?;
-            let Some((&name, &zone)) = self.zones.get_key_value(name) else {
-                self.notes.quote(
-                    directive.line,
-                    name,
-                    "is a zone whose limit_req_zone is not here, so its limit is left out",
+        for &directive in module.limits.iter().take(100) {
+            let (name, places) = zone_and_places(directive)?;
+            let Some((&name, &zone)) = self
+                .zones
+                .get_key_value(name)
+                .filter(|(_, zone)| zone.name.starts_with(&directive.name))
+            else {
+                let problem = format!(
+                    "is a zone whose {}_zone is not here, so its limit is left out",
+                    directive.name
                 );
+                self.notes.quote(directive.line, name, &problem);
                 continue;
             };
             let (keys, notes) = self.keys.entry(name).or_insert_with(|| {
@@ -346,6 +394,7 @@ impl<'a> Reader<'a> {
             });
             self.notes.extend(notes);
             let is_plain = name.len() < 190
+                && (places.is_none() || name.starts_with(char::is_alphanumeric))
                 && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-.".contains(&byte));
             for ScopedKey { key, number, when, unless } in keys.clone() {
                 let name = if is_plain { name.into() } else { format!("line-{}", zone.line) };
@@ -354,21 +403,26 @@ impl<'a> Reader<'a> {
                     "zone",
                     if number == 0 { name } else { format!("{name}.{}", number + 1) },
                 )]);
-                options.set("rate", zone.parameter("rate").map(String::from));
-                options.set("burst", directive.parameter("burst").map(String::from));
-                options.set("nodelay", nodelay.then(|| "true".into()));
-                options.set(
-                    "delay",
-                    directive.parameter("delay").filter(|_| !nodelay).map(String::from),
-                );
-                let limit = ConvertedLimit::new("nginx", options, key, |name| {
-                    if name == "rate" { zone.line } else { directive.line }
-                })?;
+                let limit = if let Some(places) = places {
+                    options.0.insert(0, ("concurrency", places.to_string()));
+                    ConvertedLimit::of_fields(options, key)
+                } else {
+                    options.set("rate", zone.parameter("rate").map(String::from));
+                    options.set("burst", directive.parameter("burst").map(String::from));
+                    options.set("nodelay", nodelay.then(|| "true".into()));
+                    options.set(
+                        "delay",
+                        directive.parameter("delay").filter(|_| !nodelay).map(String::from),
+                    );
+                    ConvertedLimit::new("nginx", options, key, |name| {
+                        if name == "rate" { zone.line } else { directive.line }
+                    })?
+                };
                 limits.push(ConvertedLimit {
                     when,
                     unless,
                     enforce,
-                    status: own.status(server)?,
+                    status: own.status(module, server)?,
                     ..limit
                 });
             }
