@@ -1,8 +1,8 @@
-# A slow dependency, and a limit on concurrency
+# A slow dependency, caught by concurrency
 # The database has slowed from 50 ms to 400 ms.
-# Traffic is as ever, so the rate limit passes it
-# all. Set enforce: false on the second limit to
-# see the service without it.
+# Traffic is as ever, so the rate limit passes
+# it all. Set enforce: false on the second limit
+# to see the service without it.
 rate_limiter:
   layers:
     - { name: rate, key: global, rate: 100 }

@@ -1,7 +1,7 @@
 # The same spike, behind a limit
 # The limit lets in no more than the service can
-# do. Some are turned away, the rest are answered
-# in time, and all is well soon after.
+# do. Some are turned away, the rest are
+# answered in time, and all is well soon after.
 rate_limiter:
   default: { key: global, rate: 95, burst: 20 }
 service: { workers: 8, time: [60ms, 100ms] }

@@ -1,7 +1,8 @@
 # A spike with no limit
-# The spike is over in 5 s, but the service stays
-# down: its queue holds only work that nobody
-# waits for, and the retries keep it full.
+# The spike is over in 5 s, but the service
+# stays down: its queue holds only work that
+# nobody waits for, and the retries keep it
+# full.
 rate_limiter: {}
 service: { workers: 8, time: [60ms, 100ms] }
 clients:

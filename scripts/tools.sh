@@ -146,11 +146,22 @@ need_test_tools() {
       rustup component add "${component#*:}"
     fi
   done
-  if [ ! -f "$cache/mkdocs/$mkdocs_material" ]; then
+  need_python_packages mkdocs "$mkdocs_material" "mkdocs-material==$mkdocs_material" "mkdocs<2"
+}
+
+# Installs packages in a virtual environment, unless it has this version already.
+need_python_packages() {
+  local name=$1 version=$2
+  if [ ! -f "$cache/$name/$version" ]; then
     python3 -c 'import ensurepip' 2>/dev/null || system_install python3-venv python
-    installing "MkDocs Material $mkdocs_material"
-    python3 -m venv --clear "$cache/mkdocs"
-    "$cache/mkdocs/bin/pip" install --quiet --disable-pip-version-check "mkdocs-material==$mkdocs_material" "mkdocs<2"
-    touch "$cache/mkdocs/$mkdocs_material"
+    installing "$3"
+    python3 -m venv --clear "$cache/$name"
+    "$cache/$name/bin/pip" install --quiet --disable-pip-version-check "${@:3}"
+    touch "$cache/$name/$version"
   fi
+}
+
+need_simpy() {
+  export SIMPY_PYTHON=$cache/simpy/bin/python
+  need_python_packages simpy 4.1.2 simpy==4.1.2
 }

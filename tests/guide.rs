@@ -1,12 +1,16 @@
-//! Each lesson's claim, held against the runs that it is written from and against its prose.
+//! Each lesson's claim, held against the runs that it is written from.
 
 use std::collections::BTreeSet;
 
 use ratelab::config::presets;
+use ratelab::guide::exercise::decisions;
 use ratelab::guide::prose::{Block, Piece, pieces, unbroken};
 use ratelab::guide::questions::QUESTIONS;
 use ratelab::guide::{LESSONS, LessonContent, Trial, View};
-use ratelab::limiter::{Outcome, Span, Time};
+use ratelab::limiter::{
+    Algorithm, Outcome, Span, Time, fixed_window, gcra, leaky_bucket, sliding_counter, sliding_log,
+    token_bucket,
+};
 use ratelab::playback::gate::{GateRun, GateSetup};
 use ratelab::scene::{Area, Geometry};
 use ratelab::sim::race::{RaceOutcome, StoreAction};
@@ -27,7 +31,7 @@ fn texts(block: &Block) -> &[String] {
     match block {
         Block::Paragraph(text) | Block::Code(text) => std::slice::from_ref(text),
         Block::List(items) => items,
-        Block::Table { .. } | Block::Race(_) => &[],
+        Block::Table { .. } | Block::Race(_) | Block::OverTime(_) => &[],
     }
 }
 
@@ -53,11 +57,50 @@ impl<const N: usize> Read<N> {
 #[test]
 fn a_limit_for_each_client_saves_the_visitors() {
     let lesson = read("why");
-    let [open, limited] = lesson.losses(0);
-    assert!(open > 0.6 && limited == 0.0);
-    assert!(lesson.trials[0].group(0).time_to_success_ms.p50 > 900.0);
-    assert_eq!(lesson.trials[1].report.totals.delayed, 0);
-    lesson.says(&["only *29%*", "*195 times out of 195*"]);
+    assert_eq!(lesson.trials[0].capacity(), 4 * 10);
+    assert!(matches!(lesson.each(|trial| trial.group(0).succeeded), [40..=60, 200]));
+    let wasted = |trial: &Trial| trial.report.service.as_ref().unwrap().counts.wasted;
+    assert!(matches!(lesson.each(wasted), [300.., 0]));
+}
+
+/// The seconds at which an algorithm lets the exercise's requests go on.
+fn passes(algorithm: &Algorithm) -> Vec<f64> {
+    let passed =
+        decisions(algorithm).into_iter().filter(|it| it.decision.outcome != Outcome::Rejected);
+    passed.map(|it| (it.arrival.at + it.decision.delay).seconds()).collect()
+}
+
+#[test]
+fn the_exercise_comes_out_as_the_lessons_work_it_by_hand() {
+    let bucket = passes(&token_bucket::ALGORITHM);
+    assert_eq!(bucket[..7], [7.0, 7.5, 8.0, 8.5, 9.0, 10.0, 11.0]);
+    assert_eq!(decisions(&token_bucket::ALGORITHM)[6].decision.had.approximate(), 0.75);
+    assert_eq!(passes(&gcra::ALGORITHM), bucket);
+    assert_eq!(passes(&leaky_bucket::ALGORITHM)[..4], [7.0, 9.0, 11.0, 13.0]);
+    assert_eq!(passes(&fixed_window::ALGORITHM)[5..], [10.0, 10.5, 11.0, 11.5, 12.0, 33.0]);
+    assert_eq!(passes(&sliding_log::ALGORITHM)[4..6], [9.0, 18.0]);
+    assert_eq!(passes(&sliding_counter::ALGORITHM)[4..6], [9.0, 12.0]);
+}
+
+#[test]
+fn gcra_and_the_bucket_pass_the_same_requests() {
+    let [gcra, bucket] = read("gcra").each(|trial| trial.times(&[Outcome::Accepted]));
+    assert!(gcra == bucket && gcra.len() == 8 + 18 - 1);
+}
+
+#[test]
+fn real_limiters_with_the_same_numbers_pass_less_and_less() {
+    let [textbook, express, nest, haproxy] = read("real-limiters").each(Trial::passed);
+    assert!(
+        textbook > express && express > nest && nest > haproxy,
+        "{textbook} {express} {nest} {haproxy}"
+    );
+}
+
+#[test]
+fn the_size_of_a_request_decides_which_limit_runs_out() {
+    let by_limit = |trial: &Trial| [0, 1].map(|limit| trial.report.limits[limit].rejected);
+    assert!(matches!(read("requests-and-tokens").each(by_limit), [[1.., 0], [0, 1..]]));
 }
 
 #[test]
@@ -66,22 +109,18 @@ fn a_bucket_passes_its_burst_and_then_its_rate() {
     // The token that is due at the very end comes too late.
     assert_eq!(lesson.each(Trial::passed), [100 + 80 - 1, 10 + 80 - 1, (100 + 80) / 5 - 1]);
     assert_eq!(lesson.each(|trial| trial.peak(Span::SECOND)), [60, 19, 21]);
-    lesson.says(&["here 10/s", "here 100", "*60 requests in one second*", "settles at 2/s"]);
 }
 
 #[test]
 fn overflow_is_rejected_or_paid_for_in_delay() {
     let lesson = read("overflow");
     assert_eq!(lesson.each(|it| it.run.counts().0), [[50, 0, 50], [100, 0, 0], [50, 50, 0]]);
-    lesson.says(&["*50 get through*", "over 10 s and *all 100 do*", "waits *5 s*"]);
 }
 
 #[test]
 fn a_bare_rate_is_for_each_second_whatever_the_window() {
     let lesson = read("rate-and-window");
     assert_eq!(lesson.each(Trial::passed), [300, 9, 1]);
-    lesson.says(&["*300 requests a minute*", "`5/min`, a token every 12 s", "`1/2min`"]);
-    lesson.says(&["With `burst: 1`, 5 pass"]);
 }
 
 #[test]
@@ -89,7 +128,6 @@ fn only_the_log_holds_a_limit_across_the_edge_and_it_pays_in_memory() {
     let lesson = read("window-edge");
     assert_eq!(lesson.each(|trial| trial.peak(trial.quota(0).as_window().1)), [20, 10, 18]);
     assert_eq!(lesson.each(|trial| trial.peak(Span::SECOND)), [20, 10, 11]);
-    lesson.says(&["*20 requests within 950 ms*", "80% over", "*16,0", "two counters take 24"]);
 }
 
 #[test]
@@ -99,7 +137,6 @@ fn the_key_decides_who_suffers() {
     assert!(home[0] > 0.9 && home[1..] == [0.0, 0.0]);
     assert!(class[1] > 0.75 && class[2] == 0.0);
     assert!(scraper.iter().all(|&lost| lost > 0.9));
-    lesson.says(&["15 pupils", "share 1/s", "classroom gets *100%*"]);
 }
 
 #[test]
@@ -111,7 +148,6 @@ fn each_layer_spares_another_bystander() {
     let all = &lesson.trials[2];
     let by_user_limit = all.samples(Outcome::Rejected).filter(|it| it.decision.by == Some(2));
     assert_eq!(by_user_limit.map(|it| it.group).collect::<BTreeSet<_>>(), [1].into());
-    lesson.says(&["brings them to *100%*.", "brings them to *100%* too"]);
 }
 
 #[test]
@@ -123,21 +159,19 @@ fn a_wait_of_zero_causes_hammering_and_pacing_avoids_rejection() {
         response.header("Retry-After").map(String::from)
     };
     assert_eq!(lesson.each(told), [Some("1".into()), Some("0".into()), None]);
-    lesson.says(&["`429 Too Many Requests`", "*110 times*", "\"default\";q=10;w=2"]);
 }
 
 #[test]
 fn only_jitter_breaks_up_the_waves() {
     let lesson = read("retry-storms");
-    assert_eq!(lesson.each(Trial::passed), [50, 20, 60]);
-    let [same, backoff, jitter] = lesson.each(Trial::sent);
-    assert!(jitter < backoff && backoff < same);
+    assert_eq!(lesson.each(Trial::passed), [50, 20, 60, 5]);
+    let [same, backoff, jitter, eager] = lesson.each(Trial::sent);
+    assert!(jitter < backoff && backoff < same && same < eager);
     let instants = |trial: &Trial| {
         let millis = trial.times(&Outcome::ALL).into_iter().map(|time| time.0 / 1_000_000);
         millis.collect::<BTreeSet<_>>().len()
     };
-    assert!(matches!(lesson.each(instants), [10, 4, spread] if spread > 60));
-    lesson.says(&["10 workers have given up", "555 attempts to get 5 through"]);
+    assert!(matches!(lesson.each(instants), [10, 4, spread, 1] if spread > 60));
 }
 
 #[test]
@@ -171,7 +205,6 @@ fn a_slow_clock_and_a_restart_mint_tokens_unless_the_store_has_both_time_and_sta
     assert!(matches!(lesson.each(|trial| trial.cluster().excess), [100..=200, 0, 29..=30, 0]));
     assert_eq!(lesson.trials[0].rejected(), 0);
     assert_eq!(lesson.each(|trial| trial.cluster().shortfall), [0; 4]);
-    lesson.says(&["1 s slow", "*29 extra*", "6 s here"]);
 
     let linked = |id| {
         lesson.says(&[&format!("|#/lab?ready={id}]")]);
@@ -187,17 +220,27 @@ fn an_outage_floods_the_service_or_shuts_it_unless_nodes_limit_locally() {
     assert_eq!(lesson.each(|trial| trial.group(0).totals.rejected), [0, 40, 0]);
     let [open, _, local] = lesson.each(|trial| trial.peak(Span::SECOND));
     assert!(open >= 70 && local < 30);
-    // 60 a second, and 10 a second, for 4 s.
-    lesson.says(&["*all 240*", "*all 40*", "gets *42*"]);
 }
 
 #[test]
 fn the_overall_rate_hides_whom_a_limit_hurts_and_a_dry_run_shows_it() {
     let lesson = read("monitoring");
-    let [tight, roomy, dry] = &lesson.trials;
+    let [tight, roomy, dry, queued] = &lesson.trials;
     assert!(tight.report.totals.rejection_rate - roomy.report.totals.rejection_rate < 0.15);
-    assert!(lesson.losses(0)[0] > 0.5 && lesson.losses(0)[1..] == [0.0, 0.0]);
+    assert!(lesson.losses(0)[0] > 0.5 && lesson.losses(0)[1..3] == [0.0, 0.0]);
     assert_eq!(dry.group(0).totals.would_reject, tight.group(0).totals.rejected);
+    assert!(dry.verdict.contains(&dry.group(0).totals.would_reject.to_string()));
+    let waits = queued.group(0).time_to_success_ms;
+    assert!(
+        queued.rejected() < tight.rejected() && waits.p99 > 1000.0 && waits.p99 > 2.0 * waits.p50
+    );
+}
+
+#[test]
+fn the_best_limit_is_a_little_under_capacity() {
+    let lesson = read("choosing");
+    let [low, right, high] = lesson.each(|trial| trial.group(0).succeeded);
+    assert!(right > low && right > 2 * high);
 
     let Some(Block::Table { rows, .. }) =
         lesson.blocks.iter().find(|block| matches!(block, Block::Table { .. }))

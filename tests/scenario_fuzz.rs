@@ -67,6 +67,7 @@ impl Dice {
             ("max_attempts", COUNTS),
             ("start", SPANS),
             ("requests", COUNTS),
+            ("timeout", SPANS),
         ]);
         let (traffic, retry) = (self.pick(&Pattern::ALL), self.pick(&Retry::ALL));
         format!("{{ {fields}traffic: {}, retry: {} }}", traffic.id(), retry.id())
@@ -99,10 +100,18 @@ impl Dice {
         let layer = if self.below(2) == 0 { "" } else { &layer };
         format!(
             "rate_limiter: {{ {default} routes: {{ /a: {route} }}, layers: [{layer}] }}\n\
-             clients: [{}]\nduration: {}\n{}",
+             clients: [{}]\nduration: {}\n{}\n{}",
             groups.join(", "),
             self.word(SPANS),
             if store == "none" { String::new() } else { self.cluster(store) },
+            match self.below(2) {
+                0 => String::new(),
+                _ => format!(
+                    "service: {{ {}time: {{ mean: {} }} }}",
+                    self.some(&[("workers", "1 100000"), ("queue", "0 1000000000")]),
+                    self.word(SPANS)
+                ),
+            },
         )
     }
 

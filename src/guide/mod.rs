@@ -1,9 +1,11 @@
 //! The Guide: lessons that run their own scenarios, and are written from what happened.
 
+pub mod exercise;
 mod lessons;
 mod plot;
 pub mod prose;
 pub mod questions;
+mod settings;
 mod trial;
 
 pub use lessons::LESSONS;

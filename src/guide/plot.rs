@@ -163,17 +163,29 @@ fn bars(size: Area, trial: &Trial, picture: &mut Picture) {
     for (index, group) in groups.iter().enumerate() {
         let middle = size.y(0.5) + pitch * (index as f64 - (groups.len() - 1) as f64 / 2.0);
         let bar = Area::new(96.0, middle - 5.5, size.right - 42.0, middle + 5.5);
-        let (counts, mut drawn) = (trial.run.group_counts(index), 0);
-        let x = |count: u64| bar.x(count as f64 / counts.total().max(1) as f64);
+        let (mut counts, mut drawn) = (trial.run.group_counts(index), 0);
+        let total = counts.total();
+        let x = |count: u64| bar.x(count as f64 / total.max(1) as f64);
+        // What passed but got no answer in time is left grey, at the bar's end.
+        counts[Outcome::Accepted] -= counts.passed() - group.succeeded;
+        picture
+            .still
+            .block(Area { left: x(counts.total()), ..bar }, 0.0, Colour::Muted)
+            .opacity(PALE);
         for outcome in Outcome::ALL {
             let part = Area { left: x(drawn), right: x(drawn + counts[outcome]), ..bar };
             picture.still.block(part, 0.0, Colour::of(outcome)).opacity(strength(outcome));
             drawn += counts[outcome];
         }
+        if group.totals.would_reject > 0 {
+            let part = Area { left: x(total - group.totals.would_reject), ..bar };
+            picture.still.block(part, 0.0, Colour::Paper).opacity(0.75);
+            picture.still.block(part, 0.0, Colour::Rejected).stroke(1.5);
+        }
         let share = trial.served(index);
         picture.label(at(bar.left - 8.0, middle), Anchor::End, Tone::Quiet, &group.name);
         picture.label(at(size.right, middle), Anchor::End, Tone::Strong, &share);
-        summary.push(format!("{}: {share} of {} passed", group.name, grouped(counts.total())));
+        summary.push(format!("{}: {share} of {} passed", group.name, grouped(total)));
     }
     picture.summary = summary.join("; ");
 }

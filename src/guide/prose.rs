@@ -1,6 +1,6 @@
 //! A lesson's text as data, and the ways in which it says numbers.
 
-use crate::limiter::Span;
+use crate::limiter::{Algorithm, Span};
 use crate::sim::race::Race;
 
 /// Text in a block has the marks that [`pieces`] reads.
@@ -15,6 +15,8 @@ pub enum Block {
     },
     /// A sequence diagram.
     Race(Race),
+    /// These algorithms' lanes of the view over time, on the [exercise](super::exercise).
+    OverTime(Vec<&'static Algorithm>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -59,6 +59,24 @@ impl Trial {
         self.report.cluster.as_ref().expect("it is asked only of a scenario with a cluster")
     }
 
+    /// Its settings in words, each with a heading.
+    pub fn settings(&self) -> Vec<(&'static str, String)> {
+        super::settings::settings(self.run.scenario())
+    }
+
+    pub fn workers(&self) -> u32 {
+        self.run.scenario().service.and_then(|service| service.workers).unwrap_or(0)
+    }
+
+    pub fn service_time(&self) -> Span {
+        self.run.scenario().service.unwrap_or_default().time.mean()
+    }
+
+    /// The requests a second that its service can do.
+    pub fn capacity(&self) -> u128 {
+        u128::from(self.workers()) * Span::SECOND.0 / self.service_time().0.max(1)
+    }
+
     pub fn duration(&self) -> Span {
         self.run.scenario().duration
     }
@@ -80,9 +98,9 @@ impl Trial {
         self.report.totals.rejected
     }
 
-    /// The percentage of a group's attempts that passed.
+    /// The percentage of a group's attempts that passed, and were answered in time by any service.
     pub fn served(&self, group: usize) -> String {
-        percent(self.group(group).totals.passed(), self.group(group).totals.sent)
+        percent(self.group(group).succeeded, self.group(group).totals.sent)
     }
 
     /// The percentage of a group's attempts that were rejected.

@@ -31,6 +31,9 @@ pub struct OverviewLayout {
     chart: Chart,
     /// Whether names and figures stand beside the lanes, and not above them.
     wide: bool,
+    /// By panel, the row of its lane, and how many rows there are.
+    rows: [usize; PANELS.len()],
+    row_count: usize,
 }
 
 impl OverviewLayout {
@@ -38,7 +41,13 @@ impl OverviewLayout {
         let wide = size.width() > 720.0;
         let [left, right] = if wide { [178.0, 164.0] } else { [8.0, 8.0] };
         let area = Area::new(left, 22.0, size.right - right, size.bottom);
-        Self { size, wide, chart: Chart { area, from: 0.0, to: overview.end.seconds(), top: 1.0 } }
+        Self {
+            size,
+            wide,
+            rows: std::array::from_fn(|panel| panel),
+            row_count: PANELS.len(),
+            chart: Chart { area, from: 0.0, to: overview.end.seconds(), top: 1.0 },
+        }
     }
 
     pub fn x(&self, time: Time) -> f64 {
@@ -70,9 +79,9 @@ impl OverviewLayout {
 
     fn lane(&self, place: usize) -> Area {
         let edge = |place: usize| {
-            (HEAD + (self.size.bottom - HEAD) * place as f64 / PANELS.len() as f64).floor()
+            (HEAD + (self.size.bottom - HEAD) * place as f64 / self.row_count as f64).floor()
         };
-        Area { top: edge(place), bottom: edge(place + 1), ..self.chart.area }
+        Area { top: edge(self.rows[place]), bottom: edge(self.rows[place] + 1), ..self.chart.area }
     }
 
     /// Where each request's mark is, with its height from its row. Those of one instant stand on
@@ -103,7 +112,38 @@ impl OverviewLayout {
 
 /// `chosen` is the number of the request that is pointed at.
 pub fn draw(size: Area, overview: &Overview, chosen: Option<usize>) -> Picture {
-    let layout = OverviewLayout::new(size, overview);
+    let mut picture = draw_lanes(
+        size,
+        overview,
+        &std::array::from_fn::<_, { PANELS.len() }, _>(|panel| panel),
+        chosen,
+    );
+    if OverviewLayout::new(size, overview).wide {
+        picture.label(
+            at(0.0, HEAD - 17.0),
+            Anchor::Start,
+            Tone::Quiet,
+            "click to add, drag to move",
+        );
+    }
+    picture
+}
+
+/// The height that so many lanes ask for.
+pub fn height(lanes: usize) -> f64 {
+    HEAD + 80.0 * lanes as f64
+}
+
+/// The lanes of some `panels` alone.
+pub fn draw_lanes(
+    size: Area,
+    overview: &Overview,
+    panels: &[usize],
+    chosen: Option<usize>,
+) -> Picture {
+    let mut layout =
+        OverviewLayout { row_count: panels.len(), ..OverviewLayout::new(size, overview) };
+    panels.iter().enumerate().for_each(|(row, &panel)| layout.rows[panel] = row);
     let places = layout.places(overview);
     let mut picture = Picture { summary: words::difference(&overview.state), ..Picture::default() };
     axis(&mut picture, &layout, overview);
@@ -124,7 +164,7 @@ pub fn draw(size: Area, overview: &Overview, chosen: Option<usize>) -> Picture {
         let row = Area { top: HEAD - ROW - 6.0, bottom: HEAD - ROW + 6.0, ..layout.chart.area };
         bands(&mut picture.still, row, &overview.lanes[0].counts, |_| Colour::Muted);
     }
-    for place in 0..PANELS.len() {
+    for &place in panels {
         captions(&mut picture, &layout, overview, place);
         level(&mut picture.still, &layout, overview, place);
         outcomes(&mut picture.still, &layout, overview, place, &places);
@@ -166,12 +206,6 @@ fn axis(picture: &mut Picture, layout: &OverviewLayout, overview: &Overview) {
     if layout.wide {
         let most = words::peak_label(&overview.state);
         picture.label(at(0.0, HEAD - 34.0), Anchor::Start, Tone::Strong, "Requests");
-        picture.label(
-            at(0.0, HEAD - 17.0),
-            Anchor::Start,
-            Tone::Quiet,
-            "click to add, drag to move",
-        );
         picture.label(at(area.right + 42.0, HEAD - 17.0), Anchor::Middle, Tone::Quiet, "Passed");
         picture.label(at(layout.size.right, HEAD - 17.0), Anchor::End, Tone::Quiet, &most);
     }

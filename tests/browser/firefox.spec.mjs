@@ -1,6 +1,7 @@
 import puppeteer from "puppeteer-core";
 import { firefoxPath } from "../support/browsers.mjs";
 import { expect, test } from "./fixtures.mjs";
+import { expectGuideResumes } from "./guide-page.mjs";
 
 test("every page and the element run in Firefox", async ({ site }) => {
   site.pages["element.html"] = '<!doctype html><script type="module" src="ratelab.js"></script><rate-lab></rate-lab>';
@@ -17,6 +18,7 @@ test("every page and the element run in Firefox", async ({ site }) => {
       await page.click(`nav a[href="#/${name}"]`);
       await expectInPage(() => document.querySelector("#other-pages h1") !== null);
     }
+    await expectGuideResumes(page, site);
     await page.goto(`${site.url}element.html`);
     await expectInPage(() => document.querySelector("rate-lab").stats?.rejected > 0);
     await page.click("rate-lab >>> button.primary");

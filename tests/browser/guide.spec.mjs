@@ -1,5 +1,7 @@
 import { expect, expectAccessible, expectFitsPhone, framesRequested, readout, test } from "./fixtures.mjs";
+import { expectGuideResumes } from "./guide-page.mjs";
 
+const LESSONS = 17;
 const figure = (page, name) => page.getByRole("figure", { name });
 const contents = (page) => page.getByRole("navigation", { name: "Contents" });
 const top = async (part) => Math.round((await part.boundingBox()).y);
@@ -27,7 +29,7 @@ test("each lesson has a question, a figure and an address that scrolls to it", a
   const heading = page.getByRole("heading", { name: "Why do retries fail together?" });
   await expect(heading).toBeFocused();
   await expect.poll(() => top(heading)).toBe(24);
-  await expect(page.getByRole("figure")).toHaveCount(13);
+  await expect(page.getByRole("figure")).toHaveCount(LESSONS);
 
   for (const link of await contents(page).getByRole("link").all()) {
     const address = await link.getAttribute("href");
@@ -83,7 +85,7 @@ test("the chosen trial opens in the Lab, and Back returns to its lesson", async 
   await keys.getByRole("link", { name: "Open in the Lab" }).click();
   await expect(page.getByRole("textbox", { name: "Scenario" })).toHaveValue(/key: user, rate: 1, burst: 5/);
   await page.goBack();
-  await expect(page).toHaveURL(/#\/guide\/keys$/);
+  await expect(page).toHaveURL(/#\/guide\/keys\?variant=3$/);
   await expect(figure(page, "Choosing a key")).toBeInViewport();
 
   const classroom = page.getByRole("listitem").filter({ hasText: "one room locked out" });
@@ -103,7 +105,7 @@ test("a figure is made when it is near, and runs only while it plays in view", a
   await page.setViewportSize({ width: 1280, height: 600 });
   for (const slug of ["burst-and-rate", "several-nodes"]) {
     const shown = await openFigure(page, slug);
-    await expect(figure(page, "Monitoring and choosing").locator("canvas")).toHaveCount(0);
+    await expect(figure(page, "Monitoring").locator("canvas")).toHaveCount(0);
     await expect.poll(() => framesRequested(page)).toBeGreaterThan(2);
     await shown.getByRole("button", { name: "Pause" }).evaluate((button) => button.click());
     await expect.poll(() => framesRequested(page)).toBe(0);
@@ -117,7 +119,7 @@ test("a figure is made when it is near, and runs only while it plays in view", a
 test("with reduced motion nothing plays until it is asked to", async ({ page }) => {
   await page.emulateMedia({ reducedMotion: "reduce" });
   const why = await openFigure(page, "why");
-  await expect(why.getByRole("img", { name: "visitors: 100% of 195 passed" })).toBeVisible();
+  await expect(why.getByRole("img", { name: "visitors: 100% of 200 passed" })).toBeVisible();
   await expect.poll(() => framesRequested(page)).toBe(0);
   await why.getByRole("button", { name: "Play" }).click();
   await expect.poll(() => framesRequested(page)).toBeGreaterThan(2);
@@ -128,31 +130,51 @@ test("nothing shifts as figures are made and trials are chosen, on a desktop or 
     const page = await context.newPage();
     await page.setViewportSize({ width, height: 740 });
     await page.goto("#/guide");
-    await expect(page.getByRole("figure")).toHaveCount(13);
+    await expect(page.getByRole("figure")).toHaveCount(LESSONS);
     const before = await pageHeight(page);
     await buildEveryFigure(page);
     await page.locator(".guide-trials li:last-child button").evaluateAll((all) => all.forEach((last) => last.click()));
-    await expect(page.locator('.guide-trials li:last-child [aria-pressed="true"]')).toHaveCount(13);
+    await expect(page.locator('.guide-trials li:last-child [aria-pressed="true"]')).toHaveCount(LESSONS);
     expect(await pageHeight(page)).toBe(before);
     await expectFitsPhone(page);
     await page.close();
   }
 });
 
-test("on a phone, a tap on a trial brings its picture back into view", async ({ page }) => {
+test("on a phone, each picture and its controls fit one screen, and choosing moves nothing", async ({ page }) => {
+  await page.emulateMedia({ reducedMotion: "reduce" });
   await page.setViewportSize({ width: 360, height: 740 });
+  await page.goto("#/guide");
+  await expect(page.getByRole("figure")).toHaveCount(LESSONS);
+  for (const shown of await page.getByRole("figure").all()) {
+    await shown.locator(".guide-player").evaluate((part) => part.scrollIntoView());
+    const before = await page.evaluate(() => scrollY);
+    await shown.locator(".guide-choice button").last().click();
+    await expect(shown.getByRole("link", { name: "Open in the Lab" })).toBeInViewport({ ratio: 1 });
+    expect(await page.evaluate(() => scrollY)).toBe(before);
+  }
+});
+
+test("a lesson has its own title, and its link carries the variant", async ({ page, context }) => {
+  await context.grantPermissions(["clipboard-read", "clipboard-write"]);
   const nodes = await openFigure(page, "several-nodes");
-  const last = nodes.getByRole("button", { name: "One Lua script" });
-  await last.evaluate((button) => button.scrollIntoView());
-  await expect(nodes.locator(".guide-player")).not.toBeInViewport();
-  await last.click();
-  await expect(nodes.locator(".guide-player")).toBeInViewport({ ratio: 0.95 });
+  await nodes.getByRole("button", { name: "One Lua script" }).click();
+  await expect(page).toHaveTitle("Several nodes · Guide · Ratelab");
+  await page.locator("section:has(#guide-several-nodes)").getByRole("button", { name: "Copy link" }).click();
+  const other = await context.newPage();
+  await other.goto(await page.evaluate(() => navigator.clipboard.readText()));
+  await expect(other.getByRole("button", { name: "One Lua script" })).toHaveAttribute("aria-pressed", "true");
+  await expect(figure(other, "Several nodes").locator("figcaption .chosen")).toContainText("20/s, burst 10");
+});
+
+test("Back from the Lab and a reload both return to the variant and the place", async ({ page, site }) => {
+  await expectGuideResumes(page, site);
 });
 
 test("the whole page is accessible", async ({ page }) => {
   await page.emulateMedia({ reducedMotion: "reduce" });
   await page.goto("#/guide");
-  await expect(page.getByRole("figure")).toHaveCount(13);
+  await expect(page.getByRole("figure")).toHaveCount(LESSONS);
   await buildEveryFigure(page);
   await expectAccessible(page);
 });

@@ -1,6 +1,6 @@
-use crate::guide::prose::say;
+use crate::guide::prose::{Block, say};
 use crate::guide::{Figure, Lesson, LessonContent, Plot, Trial, View};
-use crate::limiter::Span;
+use crate::limiter::{Span, token_bucket};
 
 pub const LESSON: Lesson = Lesson {
     slug: "burst-and-rate",
@@ -32,17 +32,28 @@ fn write() -> LessonContent {
         (large.quota(0).rate, large.quota(0).burst, costly.clients(0).cost.plain.least);
     let before = vec![
         say!(
-            "The usual limiter is a _token bucket_. Tokens drip in at the _rate_, here {rate}. \
-             Each request takes one, and a request that finds none is rejected. The bucket’s \
-             capacity is the _burst_, here {burst}: the most that a quiet client can save up."
+            "The usual limiter is a _token bucket_. Each request takes one token from it, and a \
+             request that finds no whole token is rejected. Tokens drip back in at the _rate_. The \
+             bucket’s size is the _burst_: the most that a quiet client can save up."
         ),
         say!(
-            "This client asks for {asks}. While its savings last, it gets all that it asks for. \
-             Then it gets the rate, and no more: *{passed} requests* in {active}. In any stretch \
-             of time, a bucket lets through at most burst + rate × time.",
+            "Below, time runs to the right. The grey dots are requests, and the green line is the \
+             tokens left. Under it, a blue dot passed and a cross was rejected. From 7 s to 10.5 s, \
+             1.75 tokens drip in. With the 5 that were saved, that pays for six requests, and leaves \
+             0.75: too little for the seventh."
+        ),
+        Block::OverTime(vec![&token_bucket::ALGORITHM]),
+        say!(
+            "So in any stretch of time, a bucket lets through at most burst + rate × time. Here is a \
+             larger one in motion. Its client asks for {asks}, and gets all of that while its savings \
+             last. In {active} it can have {burst} + {each} × {seconds} = {most}. The last of those \
+             tokens arrives just as the run ends, too late to be used, so *{passed}* pass.",
             asks = large.clients(0).rate,
-            passed = large.passed(),
             active = large.active(),
+            each = rate.own_count(),
+            seconds = large.active().whole_seconds(),
+            most = burst + rate.tokens_in(large.active()).whole(),
+            passed = large.passed(),
         ),
     ];
     let after = vec![

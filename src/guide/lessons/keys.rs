@@ -36,10 +36,16 @@ fn write() -> LessonContent {
     let [global, address, user] = &trials;
     let before = vec![
         say!(
-            "A limiter keeps a bucket for each value of its _key_, and all who have the same value \
-             share it. With one bucket for everybody, tokens go to whoever asks most often: the \
+            "With many clients, a limiter needs to know whose bucket to use. It looks at one thing \
+             about a request, its _key_, such as the network address that it came from. All who have \
+             the same value share a bucket, drawn as one green bar."
+        ),
+        say!(
+            "Here every bucket gains {rate} and holds {burst}. With one bucket for everybody, tokens go to whoever asks most often: the \
              scraper takes {taken} of the {passed} that there are, and *{home}* of \
              the requests from people at home are rejected.",
+            rate = global.quota(0).rate,
+            burst = global.quota(0).burst,
             taken = global.group(SCRAPER).succeeded,
             passed = global.passed(),
             home = global.lost(HOME),
@@ -63,7 +69,7 @@ fn write() -> LessonContent {
              behind it."
         ),
         say!(
-            "Check which address you see. Behind a load balancer, every connection comes from the \
+            "Check which address you see. Behind a _load balancer_, which spreads requests over your servers, every connection comes from the \
              balancer, and a limit for each address is quietly one bucket for all. Take the \
              client’s address from the header that your own proxy sets, and trust no part of it \
              that the client could have written."

@@ -29,7 +29,7 @@ fn write() -> LessonContent {
     let trials = [
         ("A bucket on each node", "local"),
         ("Shared: read, then write", "naive"),
-        ("WATCH, MULTI, EXEC", "cas"),
+        ("Write only if unchanged", "cas"),
         ("One Lua script", "lua"),
     ]
     .map(|(label, store)| Trial::new(label, scenario(store)).judged(verdict));
@@ -39,29 +39,32 @@ fn write() -> LessonContent {
     let simplest = races.min_by_key(|race| race.operations.len()).expect("the nodes race");
     let before = vec![
         say!(
-            "One limiter would pass {ideal} of this client’s requests. Put {nodes} nodes behind a \
+            "One limiter would pass {ideal} of this client’s requests. Put {nodes} servers, or _nodes_, behind a \
              load balancer, each with a bucket in its own memory, and the client has {nodes} \
              buckets: *{passed} pass*.",
             nodes = local.cluster().nodes.len(),
             passed = local.passed(),
         ),
         say!(
-            "So keep the bucket in a shared store, such as Redis. Each node reads it, takes a \
-             token and writes it back, and still *{passed} pass*.",
+            "So keep the bucket in a shared _store_: a fast database, such as Redis. There are three \
+             ways to use it, and the picture names each. In the _naive_ way, a node reads the bucket, \
+             takes a token and writes it back, and still *{passed} pass*. With _cas_, for compare and \
+             set, the write goes through only if the bucket is unchanged since the read. With _lua_, \
+             the node sends the store a small program in the language Lua, which does it all there.",
             passed = naive.passed(),
         ),
     ];
     let after = vec![
         say!(
-            "That excess is a _race_. Between one node’s read and its write, another reads the same \
+            "The naive way’s excess comes from a _race_. Between one node’s read and its write, another reads the same \
              count. Both let their request pass, and the later write wipes out the earlier one. \
              That happened {lost} times in this run. Here is one of them:",
             lost = naive.cluster().incidents.lost_updates,
         ),
         Block::Race(simplest.clone()),
         say!(
-            "With `WATCH`, Redis aborts the `MULTI`…`EXEC` that holds the write if the key has \
-             changed since, and the node starts again. That is correct, with *{passed}* passed, \
+            "Compare and set, which Redis offers as the command `WATCH`, turns the second write \
+             down, and that node starts again. That is correct, with *{passed}* passed, \
              but it is slowest just when a key is busiest: {conflicts} writes were turned down, \
              and one request waited {wait}.",
             passed = watched.passed(),

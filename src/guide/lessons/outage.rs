@@ -36,8 +36,11 @@ fn during(trial: &Trial, group: usize, outcome: Outcome) -> usize {
 }
 
 fn verdict(trial: &Trial) -> String {
-    let script = during(trial, SCRIPT, Outcome::Accepted);
-    format!("Script gets {script}, visitors lose {}", during(trial, VISITORS, Outcome::Rejected))
+    format!(
+        "In all, script gets {}, visitors lose {}",
+        trial.group(SCRIPT).succeeded,
+        trial.group(VISITORS).totals.rejected
+    )
 }
 
 fn write() -> LessonContent {
@@ -48,25 +51,27 @@ fn write() -> LessonContent {
         say!(
             "With a shared store, every request depends on it. When it can’t be reached, a node \
              can _fail open_ and let everything pass. Visitors notice nothing, but a script that \
-             was held to {rate} gets *all {flood}* of its requests through while the outage lasts.",
+             was held to {rate} gets all {flood} of its requests through while the outage lasts: \
+             *{whole}* in the whole run.",
+            whole = open.group(SCRIPT).succeeded,
             rate = open.quota(0).rate,
             flood = during(open, SCRIPT, Outcome::Accepted),
         ),
         say!(
             "It can _fail closed_ and reject everything, which makes the limiter’s outage the \
              service’s: visitors lose *all {lost}* of theirs. Or each of the {nodes} nodes can \
-             enforce its share of the limit from memory. Then the script gets *{script}*, and \
+             enforce its share of the limit from memory. Then the script gets *{script}* in the whole run, and \
              visitors lose *{spared}*.",
             lost = during(closed, VISITORS, Outcome::Rejected),
             nodes = local.cluster().nodes.len(),
-            script = during(local, SCRIPT, Outcome::Accepted),
+            script = local.group(SCRIPT).succeeded,
             spared = during(local, VISITORS, Outcome::Rejected),
         ),
     ];
     let after = vec![say!(
         "Choose for each limit, and before it happens. One that guards capacity should fall back \
          to a local share, which is right as long as a client’s requests are spread over the \
-         nodes. One that guards logins or money should fail closed, with a 503, since the client \
+         nodes. One that guards logins or money should fail closed, with the status 503, Service Unavailable, since the client \
          did nothing wrong. In every case give the store a short timeout, or a slow store will \
          stall each request before any of this applies."
     )];

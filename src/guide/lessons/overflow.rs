@@ -1,6 +1,6 @@
-use crate::guide::prose::{about_millis, say};
+use crate::guide::prose::{Block, about_millis, say};
 use crate::guide::{Figure, Lesson, LessonContent, Plot, Trial, View};
-use crate::limiter::Span;
+use crate::limiter::{Span, leaky_bucket};
 
 pub const LESSON: Lesson = Lesson {
     slug: "overflow",
@@ -52,7 +52,8 @@ fn write() -> LessonContent {
         ),
         say!(
             "The {over} that don’t fit need not be lost. With `max_wait: {wait}s`, a request whose \
-             token will come within that time waits for it. Nothing is rejected, and the price is \
+             token will come within that time is _delayed_ until then. The bucket then _owes_ \
+             the tokens that it has promised. Nothing is rejected, and the price is \
              delay: the last in line waits *{longest}*.",
             over = at_once.rejected(),
             wait = queued.quota(0).max_wait.0 / Span::SECOND.0,
@@ -67,8 +68,14 @@ fn write() -> LessonContent {
              delay and the rejections."
         ),
         say!(
-            "A _leaky bucket_ is all queue: it lets requests out one by one, at the rate. That is \
-             what nginx’s `limit_req` does with its `burst`, unless you add `nodelay`."
+            "A _leaky bucket_ is all queue: it lets requests out one by one, at the rate, and its \
+             burst is how many may wait. Each arc below leads from a request to the diamond where it \
+             goes on: at 9 s, 11 s, 13 s and so on, however they came."
+        ),
+        Block::OverTime(vec![&leaky_bucket::ALGORITHM]),
+        say!(
+            "The nginx web server limits in this way. Its option `nodelay` turns the waiting off, \
+             and lets a burst through at once, as a token bucket does."
         ),
     ];
     let figure = Figure::new(View::Gate, "Requests so far", Plot::TOTALS, trials);

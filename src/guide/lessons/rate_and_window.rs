@@ -28,9 +28,9 @@ fn write() -> LessonContent {
     let strict = Trial::aside(scenario("rate: 5/min, burst: 1"));
     let before = vec![
         say!(
-            "`{written}` looks like five a minute. It isn’t. A bare rate is per second, and a \
-             bucket has no use for a window, which only sets the period that traffic is reported \
-             over. This limit passes *{passed} requests a minute*.",
+            "`{written}` looks like five a minute. It isn’t. A bare rate is per second. A _window_ \
+             is a stretch of time to count in, and a bucket has no use for one: here it only sets \
+             the period that traffic is reported over. This limit passes *{passed} requests a minute*.",
             written = bare.label,
             passed = bare.passed(),
         ),

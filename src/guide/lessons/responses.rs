@@ -42,10 +42,13 @@ fn write() -> LessonContent {
     let status = refusal.detail.answer.expect("a limit refused it").status;
     let before = vec![
         say!(
-            "`{status} Too Many Requests` means “not yet”, and `Retry-After` says how long to \
-             wait. This client has {wanted} requests to make, and is too quick. By waiting as it \
+            "A web server rejects a request with the status `{status} Too Many Requests`, which means \
+             “not yet”. A _header_, a labelled line of the response, can say how long to wait: \
+             `Retry-After`. This client has {wanted} requests to make, at {pace}, against a limit of {rate}. By waiting as it \
              is told, it gets *{done}* done, at the cost of {rejected} rejections.",
             status = usual.status,
+            pace = obedient.clients(0).rate,
+            rate = obedient.quota(0).rate,
             wanted = obedient.group(0).requests,
             done = obedient.passed(),
             rejected = obedient.rejected(),
@@ -71,8 +74,8 @@ fn write() -> LessonContent {
             rejected = paced.rejected(),
         ),
         say!(
-            "Those three are a custom, not a standard: some servers send Reset as a Unix time. An \
-             IETF draft proposes two fields in their place, with the quota `q` for a window `w`, \
+            "Those three are a custom, not a standard: some servers send Reset as a Unix time. A \
+             draft for a standard proposes two fields in their place, with the quota `q` for a window `w`, \
              and the `r` that remain for the next `t` seconds. Where `Retry-After` is sent too, it \
              takes precedence."
         ),

@@ -38,10 +38,10 @@ fn write() -> LessonContent {
         ("All wait the same", "retry-after"),
         ("Back off", "backoff"),
         ("Back off with jitter", "backoff-jitter"),
+        ("Retry at once", "immediate"),
     ]
     .map(|(label, retry)| Trial::new(label, scenario(retry)).judged(verdict));
-    let [same, backoff, jitter] = &trials;
-    let eager = Trial::aside(scenario("immediate"));
+    let [same, backoff, jitter, eager] = &trials;
     let before = vec![
         say!(
             "At the top of the hour, {workers} workers call an API that allows {rate} with a burst \
@@ -67,7 +67,7 @@ fn write() -> LessonContent {
         ),
     ];
     let after = vec![say!(
-        "Worst is to retry at once, which makes {sent} attempts to get {done} through. That is a \
+        "Worst is the last run, to retry at once, which makes {sent} attempts to get {done} through. That is a \
          _retry storm_: the more a service refuses, the more it is sent. So wait at least as long \
          as you were told, add a random part that grows with each failure, and cap the attempts.",
         sent = eager.sent(),

@@ -1,4 +1,4 @@
-use crate::guide::prose::{about, percent, say};
+use crate::guide::prose::{Block, about, percent, say};
 use crate::guide::{Figure, Lesson, LessonContent, Plot, Trial, View};
 use crate::limiter::number::grouped;
 use crate::limiter::{Algorithm, Limiter, Quota, Time, fixed_window, sliding_counter, sliding_log};
@@ -50,16 +50,28 @@ fn write() -> LessonContent {
     let large = 1000;
     let before = vec![
         say!(
-            "The simplest limiter counts requests, and sets the count back to zero on the clock. \
-             This _fixed window_ allows {limit} in each {window}. A client that arrives just \
-             before the reset spends one window’s allowance, and then the next one’s: *{passed} \
-             requests within {within}*, and no rule was broken.",
+            "The simplest limiter counts requests, and sets the count back to zero on the clock. This \
+             _fixed window_ allows 5 in each 10 s. The client spends one window’s allowance just \
+             before 10 s, and the next one’s just after: ten requests in 5 s, and no rule was broken."
+        ),
+        Block::OverTime(vec![&fixed_window::ALGORITHM]),
+        say!(
+            "A _sliding log_ has no such edge. It keeps the time of every request that passed, and \
+             counts those of the last 10 s. The first place comes free at 17 s, when the request \
+             from 7 s is 10 s old."
+        ),
+        Block::OverTime(vec![&sliding_log::ALGORITHM]),
+        say!(
+            "A _sliding counter_ estimates that from two counts: this window’s, and a fading share of \
+             the last one’s. At 12 s, the last 10 s still cover 80% of the first window, so its five \
+             requests count as four, and one more fits."
+        ),
+        Block::OverTime(vec![&sliding_counter::ALGORITHM]),
+        say!(
+            "Now in motion, at {limit} in {window}. The fixed window passes *{passed} requests within \
+             {within}*, and the log never more than *{most}* in any {window}.",
             passed = busiest(fixed),
             within = about(fixed.serving_time()),
-        ),
-        say!(
-            "A _sliding log_ has no edge. It keeps the time of every request that passed, and \
-             counts those of the last {window}, so it never passes more than *{most}*.",
             most = busiest(log),
         ),
     ];
@@ -72,8 +84,7 @@ fn write() -> LessonContent {
             counters = bytes(&sliding_counter::ALGORITHM, quota, large),
         ),
         say!(
-            "The _sliding counter_ makes do with those two: this window’s count, plus a fading \
-             share of the last one’s. That assumes that the last window was filled evenly. Here it \
+            "The counter pays in error. It assumes that the last window was filled evenly. Here it \
              was filled at its very end, so the estimate fades too soon, and *{passed}* pass \
              within {window}, {over} over the limit. The later the clump, the nearer that comes to \
              double, but the excess arrives one by one and not as a spike.",

@@ -5,17 +5,17 @@
 
 use std::rc::Rc;
 
-use leptos::html::Div;
 use leptos::prelude::*;
-use web_sys::{Element, MouseEvent, ScrollBehavior, ScrollIntoViewOptions};
 
 use super::approach;
 use super::players::{FigureControls, player};
+use crate::guide::prose::unbroken;
 use crate::guide::{Figure, Plot, TimeSeries, View};
 use crate::scene::chart::rounded;
 use crate::scene::lab::{PictureSize, Topology};
 use crate::scene::words::title;
 use crate::scene::{Area, Picture};
+use crate::sim::SimulationReport;
 use crate::ui::browser::prefers_reduced_motion;
 use crate::ui::controls::live;
 use crate::ui::player::transport_bar;
@@ -27,18 +27,22 @@ pub fn still(draw: Box<dyn Fn(Area) -> Picture>) -> AnyView {
 }
 
 #[component]
-pub fn Trials(figure: Figure, name: &'static str) -> impl IntoView {
+pub fn Trials(figure: Figure, name: &'static str, chosen: RwSignal<usize>) -> impl IntoView {
     let figure = Rc::new(figure);
     let controls = FigureControls {
         figure: StoredValue::new_local(figure.clone()),
-        chosen: RwSignal::new(0),
+        chosen,
         playing: RwSignal::new(!prefers_reduced_motion()),
         progress: RwSignal::new(0.0),
     };
     let (sentinel, near) = approach();
-    let player_box = NodeRef::new();
-    let rows =
-        (0..figure.trials.len()).map(|index| row(controls, index, near, player_box)).collect_view();
+    let rows = (0..figure.trials.len()).map(|index| row(controls, index, near)).collect_view();
+    // All are laid on each other, so that choosing one moves nothing.
+    let settings = figure.trials.iter().enumerate().map(|(index, trial)| {
+        let line = |(heading, text): (&'static str, String)| view! { <dt>{heading}</dt><dd>{unbroken(&text)}</dd> };
+        view! { <dl class:chosen=move || controls.place() == index>{trial.settings().into_iter().map(line).collect_view()}</dl> }
+    });
+    let settings = settings.collect_view();
     let timed = matches!(figure.plot, Plot::Time(_));
     let axis = move || {
         let figure = controls.figure.get_value();
@@ -54,7 +58,7 @@ pub fn Trials(figure: Figure, name: &'static str) -> impl IntoView {
     view! {
         <figure class="card" aria-label=name style=("--bars", bars.to_string())>
             {sentinel}
-            <div node_ref=player_box class=class style=("--least-width", width) style=("--height", height) style=("--downward-height", downward_height)>
+            <div class=class style=("--least-width", width) style=("--height", height) style=("--downward-height", downward_height)>
                 {move || near.get().then(|| untrack(|| player(controls)))}
             </div>
             <div class="guide-key">
@@ -64,6 +68,7 @@ pub fn Trials(figure: Figure, name: &'static str) -> impl IntoView {
             <ul class="guide-trials">{rows}</ul>
             {timed.then(|| view! { <div class="guide-axis">{axis}</div> })}
             {toolbar(controls)}
+            <figcaption class="guide-settings">{settings}</figcaption>
         </figure>
     }
 }
@@ -83,39 +88,26 @@ fn legend(figure: &Figure) -> AnyView {
     if let Plot::Time(TimeSeries { bound: Some(bound), .. }) = &figure.plot {
         keys.push(("bound", bound.name));
     }
+    let has =
+        |test: fn(&SimulationReport) -> bool| figure.trials.iter().any(|trial| test(&trial.report));
+    keys.extend(
+        has(|report| report.service.is_some()).then_some(("unanswered", "No answer in time")),
+    );
+    keys.extend(
+        has(|report| report.totals.would_reject > 0).then_some(("dry-run", "Would be rejected")),
+    );
     let keys = keys.into_iter().map(|(class, name)| view! { <li class=class>{name}</li> });
     view! { <ul class="legend"><li>{figure.caption.clone()}</li>{keys.collect_view()}</ul> }
         .into_any()
 }
 
-/// On a phone, the picture can be above the viewport while its trials are chosen.
-fn reveal(player: &Element) {
-    let place = player.get_bounding_client_rect();
-    if place.top() < -place.height() / 2.0 {
-        let options = ScrollIntoViewOptions::new();
-        if !prefers_reduced_motion() {
-            options.set_behavior(ScrollBehavior::Smooth);
-        }
-        player.scroll_into_view_with_scroll_into_view_options(&options);
-    }
-}
-
-fn row(
-    controls: FigureControls,
-    index: usize,
-    near: Memo<bool>,
-    player_box: NodeRef<Div>,
-) -> AnyView {
+fn row(controls: FigureControls, index: usize, near: Memo<bool>) -> AnyView {
     let figure = controls.figure.get_value();
     let trial = &figure.trials[index];
-    let is_chosen = move || controls.chosen.get() == index;
-    let choose = move |click: MouseEvent| {
+    let is_chosen = move || controls.place() == index;
+    let choose = move |_| {
         controls.chosen.set(index);
         controls.playing.set(true);
-        // A key's click has no count, and the focus should not be scrolled out of sight.
-        if let Some(player) = player_box.get_untracked().filter(|_| click.detail() > 0) {
-            reveal(&player);
-        }
     };
     let plot = move || {
         let figure = controls.figure.get_value();

@@ -26,10 +26,10 @@ pub fn GuidePage() -> impl IntoView {
                 {reader.marker(None)}
                 <h1>"Rate limiting, by experiment"</h1>
                 <p>
-                    "A rate limiter makes one small decision, over and over: is this request "
+                    "A rate limiter stands in front of a service, and makes one small decision over and over: is this request "
                     <b class="accepted">"accepted"</b>", "<b class="delayed">"delayed"</b>" or "
-                    <b class="rejected">"rejected"</b>"? These lessons follow that decision from one bucket to a "
-                    "cluster on a bad day. Each figure runs real limiters, and the numbers in the text are its results."
+                    <b class="rejected">"rejected"</b>"? These lessons follow that decision from one client to "
+                    "many servers on a bad day. Each figure runs, with its settings beneath it, so you can check any number."
                 </p>
                 <Alert message=reader.fault() />
             </div>
@@ -47,7 +47,7 @@ pub fn GuidePage() -> impl IntoView {
 fn chapter(reader: ReadingPosition, index: usize, lesson: &'static Lesson) -> AnyView {
     let body = move || {
         let LessonContent { before, figure, after } = (lesson.write)();
-        view! { {blocks(before)} <Trials figure name=lesson.topic /> {blocks(after)} }
+        view! { {blocks(before)} <Trials figure name=lesson.topic chosen=reader.variant(index) /> {blocks(after)} }
     };
     view! { <Section reader index slug=lesson.slug title=lesson.question>{body()}</Section> }
         .into_any()

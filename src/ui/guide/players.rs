@@ -30,7 +30,14 @@ pub struct FigureControls {
 impl FigureControls {
     /// Looks at the chosen trial, again whenever one is chosen.
     pub fn trial<T>(self, look: impl FnOnce(&Trial) -> T) -> T {
-        look(&self.figure.get_value().trials[self.chosen.get()])
+        look(&self.figure.get_value().trials[self.place()])
+    }
+
+    /// An address may choose a trial that there isn't, which stands for the first.
+    pub fn place(self) -> usize {
+        Some(self.chosen.get())
+            .filter(|&place| place < self.figure.get_value().trials.len())
+            .unwrap_or(0)
     }
 }
 

@@ -4,9 +4,13 @@ use leptos::prelude::*;
 
 use super::approach;
 use super::figure::still;
+use crate::guide::exercise::{EXERCISE_IN_WORDS, exercise, exercise_fields, lane_of};
 use crate::guide::prose::{Block, Piece, pieces, unbroken};
+use crate::limiter::Algorithm;
 use crate::scene::lab::race;
+use crate::scene::overview;
 use crate::sim::race::Race;
+use crate::ui::gate;
 use crate::ui::table::table;
 
 pub fn marked(text: &str) -> Vec<AnyView> {
@@ -32,8 +36,31 @@ pub fn blocks(blocks: Vec<Block>) -> Vec<AnyView> {
         Block::Code(text) => view! { <pre>{text}</pre> }.into_any(),
         Block::Table { head, rows } => table("", &head, String::new(), rows),
         Block::Race(race) => diagram(race),
+        Block::OverTime(algorithms) => lanes(&algorithms),
     };
     blocks.into_iter().map(block).collect()
+}
+
+fn lanes(algorithms: &[&'static Algorithm]) -> AnyView {
+    let (sentinel, near) = approach();
+    let panels = Vec::from_iter(algorithms.iter().map(|algorithm| lane_of(algorithm)));
+    let height = format!("{}px", overview::height(panels.len()) as u32);
+    let stage = move || {
+        let panels = panels.clone();
+        near.get().then(|| {
+            let exercise = exercise();
+            still(Box::new(move |size| overview::draw_lanes(size, &exercise, &panels, None)))
+        })
+    };
+    let href = gate::link::address(&exercise_fields()).with("view", Some("over-time")).hash();
+    view! {
+        <div class="card guide-lanes">
+            {sentinel}
+            <div style:height=height>{stage}</div>
+            <p class="hint">{unbroken(EXERCISE_IN_WORDS)}" "<a href=href>"Move them, and see each reason"</a></p>
+        </div>
+    }
+    .into_any()
 }
 
 fn diagram(race: Race) -> AnyView {
