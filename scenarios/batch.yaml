@@ -1,4 +1,4 @@
-# A batch job: how many workers, and how long?
+# A batch job and its workers
 # 50,000 jobs, under 500 requests and 200,000
 # tokens a minute. Try a range of in_flight to
 # find the fewest workers that finish as soon.

@@ -1,4 +1,4 @@
-# A slow dependency, caught by concurrency
+# A slow dependency
 # The database has slowed from 50 ms to 400 ms.
 # Traffic is as ever, so the rate limit passes
 # it all. Set enforce: false on the second limit

@@ -60,7 +60,7 @@ fn a_limit_for_each_client_saves_the_visitors() {
     assert_eq!(lesson.trials[0].capacity(), 4 * 10);
     assert!(matches!(lesson.each(|trial| trial.group(0).succeeded), [40..=60, 200]));
     let wasted = |trial: &Trial| trial.report.service.as_ref().unwrap().counts.wasted;
-    assert!(matches!(lesson.each(wasted), [300.., 0]));
+    assert!(matches!(lesson.each(wasted), [300..1000, 0]));
 }
 
 /// The seconds at which an algorithm lets the exercise's requests go on.
@@ -100,7 +100,7 @@ fn real_limiters_with_the_same_numbers_pass_less_and_less() {
 #[test]
 fn the_size_of_a_request_decides_which_limit_runs_out() {
     let by_limit = |trial: &Trial| [0, 1].map(|limit| trial.report.limits[limit].rejected);
-    assert!(matches!(read("requests-and-tokens").each(by_limit), [[1.., 0], [0, 1..]]));
+    assert!(matches!(read("requests-and-tokens").each(by_limit), [[1..80, 0], [0, 1..80]]));
 }
 
 #[test]

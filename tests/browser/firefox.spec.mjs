@@ -20,7 +20,7 @@ test("every page and the element run in Firefox", async ({ site }) => {
     }
     await expectGuideResumes(page, site);
     await page.goto(`${site.url}element.html`);
-    await expectInPage(() => document.querySelector("rate-lab").stats?.rejected > 0);
+    await expectInPage(() => document.querySelector("rate-lab")?.stats?.rejected > 0);
     await page.click("rate-lab >>> button.primary");
     await expectInPage(() => document.querySelector("rate-lab").shadowRoot.querySelector("button.primary").textContent === "Play");
     expect(errors).toEqual([]);

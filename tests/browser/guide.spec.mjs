@@ -19,7 +19,7 @@ async function openFigure(page, slug) {
 async function buildEveryFigure(page) {
   for (const part of await page.locator(".guide .card").all()) {
     await part.evaluate((part) => part.scrollIntoView());
-    await expect(part.locator('.stage[aria-label="Loading"]')).toHaveCount(0);
+    await expect(part.locator('.stage[aria-label="Loading"]:visible')).toHaveCount(0);
     await expect(part.locator("canvas").first()).toBeAttached();
   }
 }

@@ -25,7 +25,7 @@ fn write() -> LessonContent {
     let trials =
         [("No limit", "{}"), ("A limit for each client", EACH_CLIENT)].map(|(label, limit)| {
             Trial::new(label, scenario(limit))
-                .judged(|trial| format!("{} of visitors’ requests served", trial.served(VISITORS)))
+                .judged(|trial| format!("Visitors get {}", trial.served(VISITORS)))
         });
     let [open, limited] = &trials;
     let before = vec![

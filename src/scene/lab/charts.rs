@@ -213,7 +213,7 @@ impl<'a> Plot<'a> {
     fn latency(&mut self) {
         let bins = Vec::from_iter(self.service_bins());
         let peak = bins.iter().map(|bin| bin.2.p99_latency_ms).fold(0.0, f64::max);
-        let (unit, name) = if peak > 1000.0 { (1000.0, " s") } else { (1.0, " ms") };
+        let (unit, name) = if peak > 750.0 { (1000.0, " s") } else { (1.0, " ms") };
         self.scale((peak / unit).max(1.0), name);
         for served in bins.split(|bin| bin.2.counts.served == 0).filter(|served| !served.is_empty())
         {

@@ -108,6 +108,8 @@ impl DrawContext<'_> {
                 }
                 _ => percent(succeeded, wanted, 0) + " succeed",
             };
+            let fits = foot.len() <= cards::letters(card, Tone::Quiet) || would_reject > 0;
+            let foot = if fits { foot } else { percent(succeeded, wanted, 0) };
             let retries = groups[items.clone()].iter().any(|group| group.retry != Retry::None);
             let note = match (waiting, gave_up) {
                 _ if !retries || wanted == 0 => counted(members, "client"),

@@ -60,7 +60,6 @@ impl ReadingPosition {
         keep(listen(&window(), "scroll", move |_| {
             pause.later(Box::new(move || reader.remember()))
         }));
-        keep(listen(&window(), "beforeunload", move |_| reader.remember()));
         reader
     }
 

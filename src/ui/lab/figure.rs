@@ -13,7 +13,7 @@ use crate::scene::lab::words::millis;
 use crate::scene::lab::{self, PictureSize, PressTarget};
 use crate::scene::words::title;
 use crate::sim::cluster::FaultKind;
-use crate::sim::report::{ClusterReport, ServiceCounts};
+use crate::sim::report::ClusterReport;
 use crate::sim::{Retry, Scenario, SimulationReport};
 use crate::ui::Stage;
 use crate::ui::controls::{Alert, Button, Readout, Select, fixed, live};
@@ -62,8 +62,17 @@ pub(super) fn has_retries(scenario: &Scenario) -> bool {
 /// The outcomes so far and, for a cluster, how they compare with one ideal limiter's.
 #[component]
 fn Counts(session: LabSession) -> impl IntoView {
+    let hides_delays = Memo::new(move |_| {
+        let scenario = session.scenario();
+        scenario.service.is_some()
+            && !scenario.policy.limits().iter().any(|limit| limit.limiter().delays())
+    });
     let outcome = move |outcome: Outcome| {
         let value = live(move || {
+            // A service's figures need the room.
+            if outcome == Outcome::Delayed && hides_delays.get() {
+                return String::new();
+            }
             let totals = session.shown().totals;
             grouped([totals.accepted, totals.delayed, totals.rejected][outcome as usize])
         });
@@ -78,15 +87,7 @@ fn Counts(session: LabSession) -> impl IntoView {
         live(move || if applies.get() { grouped(count(&session.shown())) } else { String::new() })
     };
     let has_dry_run = |scenario: &Scenario| scenario.policy.has_dry_run();
-    let of_service = move |count: fn(ServiceCounts) -> u64| {
-        live(move || {
-            session
-                .shown()
-                .service
-                .as_ref()
-                .map_or_default(|service| grouped(count(service.counts)))
-        })
-    };
+
     let times_out = |it: &Scenario| {
         it.service.is_some() && it.groups.iter().any(|group| group.timeout.is_some())
     };
@@ -110,7 +111,6 @@ fn Counts(session: LabSession) -> impl IntoView {
                 }
             }),
         ),
-        ("Served", of_service(|counts| counts.served)),
         (
             "Timed out",
             total(times_out, |report| {
