@@ -394,3 +394,20 @@ fn a_reload_takes_a_new_key_and_leaves_other_limits_their_state() {
     server.logs("exited with code 0", 2);
     assert_eq!((before, reloaded, after), ([200, 200, 429], true, [200, 200, 200, 429]));
 }
+
+#[test]
+fn a_concurrency_limit_holds_a_place_until_the_request_ends() {
+    let server = start(
+        "rate_limiter: { default: [{ concurrency: 1, key: tenant }, { rate: 1/min, burst: 9 }] }",
+    );
+    // nginx asks for the body once the limits have passed the request, and then waits for it.
+    let mut upload = TcpStream::connect(server.address).unwrap();
+    let head = "POST / HTTP/1.1\r\nHost: localhost\r\nX-Tenant-Id: a\r\nExpect: 100-continue\r\nContent-Length: 1\r\n\r\n";
+    upload.write_all(head.as_bytes()).unwrap();
+    let mut line = String::new();
+    BufReader::new(&upload).read_line(&mut line).unwrap();
+    assert!(line.contains("100 Continue"), "{line}");
+    let (refused, head, _) = receive(send(&server, "/", "a"));
+    assert!(refused == 429 && head.contains("Retry-After"), "{head}");
+    assert_eq!([status(&server, "/", "b"), status(&server, "/", "b")], [200, 200]);
+}

@@ -55,38 +55,37 @@ pub fn read_amount(text: &str) -> Result<f64, Invalid> {
 /// A way to pick the best of a range.
 pub struct RangeGoal {
     pub title: &'static str,
-    /// The label and the usual value of the bound that it keeps.
+    /// The label and the usual value of the bound that it keeps. An empty one is no bound.
     pub bound: (&'static str, &'static str),
     is_within: fn(&RangePoint, f64) -> bool,
     /// Given the points that are within the bound, in order of value.
     pick: fn(&[&RangePoint]) -> Option<usize>,
 }
 
-const P99: (&str, &str) = ("With p99 under, in ms", "500");
-const REJECTED: (&str, &str) = ("With at most rejected, in %", "1");
+const P99: &str = "With p99 under (ms)";
 
 pub static RANGE_GOALS: [RangeGoal; 4] = [
     RangeGoal {
         title: "The most goodput",
-        bound: P99,
+        bound: (P99, ""),
         is_within: |point, most| point.p99_ms < most && point.goodput > 0.0,
         pick: |points| first_near_best(points, |point| point.goodput),
     },
     RangeGoal {
         title: "The highest value",
-        bound: P99,
+        bound: (P99, "500"),
         is_within: |point, most| point.p99_ms < most && point.goodput > 0.0,
         pick: |points| points.len().checked_sub(1),
     },
     RangeGoal {
         title: "The lowest value",
-        bound: REJECTED,
+        bound: ("Rejected, at most (%)", "1"),
         is_within: |point, most| point.rejected * 100.0 <= most,
         pick: |points| points.first().map(|_| 0),
     },
     RangeGoal {
         title: "The soonest finish",
-        bound: ("With at most given up", "0"),
+        bound: ("Given up, at most", "0"),
         is_within: |point, most| point.finished_s.is_some() && point.gave_up as f64 <= most,
         pick: |points| {
             first_near_best(points, |point| 1.0 / point.finished_s.unwrap_or(0.0).max(1e-9))

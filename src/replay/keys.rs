@@ -54,7 +54,7 @@ impl Log {
                 "“{}” limits concurrency, which needs how long each request took",
                 limit.name
             );
-            return Err(self.lacks(FieldRole::Duration, &need, "limit a rate instead"));
+            return Err(self.lacks(FieldRole::Duration, &need, "remove that limit"));
         }
         let is_read = |role: FieldRole| {
             role == FieldRole::Method

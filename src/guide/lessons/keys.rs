@@ -38,7 +38,7 @@ fn write() -> LessonContent {
         say!(
             "With many clients, a limiter needs to know whose bucket to use. It looks at one thing \
              about a request, its _key_, such as the network address that it came from. All who have \
-             the same value share a bucket, drawn as one green bar."
+             the same value share a bucket, drawn as one green bar, or as its tokens where it is the only one."
         ),
         say!(
             "Here every bucket gains {rate} and holds {burst}. With one bucket for everybody, tokens go to whoever asks most often: the \

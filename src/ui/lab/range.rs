@@ -138,7 +138,9 @@ fn results(
     });
     let bound = RwSignal::new(String::from(RANGE_GOALS[goal.get()].bound.1));
     let best = Memo::new(move |_| {
-        let bound = read_amount(&bound.read()).map_err(|fault| fault.to_string())?;
+        let typed = bound.read();
+        let bound = if typed.trim().is_empty() { Ok(f64::INFINITY) } else { read_amount(&typed) };
+        let bound = bound.map_err(|fault| fault.to_string())?;
         let best =
             RANGE_GOALS[goal.get()].best(&points.read(), bound).map(|point| point.value.clone());
         best.ok_or_else(|| String::from("No value meets this goal"))
@@ -156,7 +158,7 @@ fn results(
         .collect();
     let bound_field = move || {
         let set: Rc<dyn Fn(String)> = Rc::new(move |typed| bound.set(typed));
-        view! { <NumberField label=RANGE_GOALS[goal.get()].bound.0 value=bound.into() on_type=Some(set.clone()) on_change=set /> }
+        view! { <NumberField label=RANGE_GOALS[goal.get()].bound.0 placeholder="any" value=bound.into() on_type=Some(set.clone()) on_change=set /> }
     };
     let finishes = Memo::new(move |_| points.read().iter().any(|point| point.finished_s.is_some()));
     let columns = move || COLUMNS.into_iter().take(3 + usize::from(finishes.get()));
