@@ -61,8 +61,10 @@ impl ServiceTime {
 pub struct Workers {
     settings: Service,
     random: Random,
-    /// When each worker has done all that has arrived. Empty where there is no bound.
+    /// When each busy worker has done all that has arrived, among times that have gone by.
     free_at: BinaryHeap<Reverse<Time>>,
+    /// More of those. They are put in order only when a request has to wait.
+    unordered: Vec<Time>,
     /// The requests that are being worked on or wait.
     present: u64,
     /// When that last changed.
@@ -73,8 +75,16 @@ pub struct Workers {
 
 impl Workers {
     pub fn new(settings: Service, random: Random) -> Self {
-        let free_at = vec![Reverse(Time::ZERO); settings.workers.unwrap_or(0) as usize].into();
-        Self { settings, random, free_at, present: 0, changed: Time::ZERO, integrals: [0; 2] }
+        let (free_at, unordered) = Default::default();
+        Self {
+            settings,
+            random,
+            free_at,
+            unordered,
+            present: 0,
+            changed: Time::ZERO,
+            integrals: [0; 2],
+        }
     }
 
     #[inline]
@@ -106,7 +116,22 @@ impl Workers {
         self.count_until(now);
         self.present += 1;
         let work = self.draw_time();
-        let Some(mut worker) = self.free_at.peek_mut() else { return Some(now + work) };
+        let Some(workers) = workers.map(|workers| workers as usize) else {
+            return Some(now + work);
+        };
+        if self.waiting() == 0 {
+            if self.unordered.len() >= 4 * workers {
+                self.unordered.retain(|&end| end > now);
+            }
+            return Some(*self.unordered.push_mut(now + work));
+        }
+        self.free_at.extend(self.unordered.drain(..).filter(|&end| end > now).map(Reverse));
+        // A worker that ends just now may not have been seen to leave.
+        self.free_at.extend((self.free_at.len()..workers).map(|_| Reverse(now)));
+        while self.free_at.len() > workers {
+            self.free_at.pop();
+        }
+        let mut worker = self.free_at.peek_mut().expect("every worker is busy");
         worker.0 = worker.0.max(now) + work;
         Some(worker.0)
     }
