@@ -6,7 +6,7 @@ use ratelab::config::export::{Addresses, nginx, redis_lua};
 use ratelab::config::{read_scenario, remove_field, set_field};
 use ratelab::limiter::{ALGORITHMS, Outcome, Time};
 use ratelab::policy::{HeaderForm, Key};
-use ratelab::sim::observer::Sampling;
+use ratelab::sim::observer::{Sampling, Unserved};
 use ratelab::sim::random::Random;
 use ratelab::sim::traffic::Pattern;
 use ratelab::sim::{Retry, Run};
@@ -147,7 +147,10 @@ fn exercise(text: &str) -> bool {
     for sample in Outcome::ALL.iter().flat_map(|&of| run.observer().unwrap().requests(of)) {
         for form in [HeaderForm::XRateLimit, HeaderForm::Ietf] {
             let passed = run.response(sample, form).status == 200;
-            assert_eq!(passed, sample.decision.verdict.passes());
+            assert_eq!(
+                passed,
+                sample.decision.verdict.passes() && sample.unserved != Some(Unserved::Dropped)
+            );
         }
         assert!(run.record(sample).is_none_or(|record| record.tokens.is_finite()));
         run.gauge(0, sample.client, sample.detail.node);

@@ -6,8 +6,10 @@ use ratelab::config::{
 };
 use ratelab::forms::range::{RANGE_GOALS, range_values};
 use ratelab::jobs::{Job, JobContext, RangePoint, Step, TryRange};
-use ratelab::limiter::{Span, Time};
+use ratelab::limiter::{Outcome, Span, Time};
+use ratelab::policy::HeaderForm;
 use ratelab::replay::{FieldMapping, Log, Replay};
+use ratelab::sim::observer::{Sampling, Unserved};
 use ratelab::sim::random::Random;
 use ratelab::sim::report::{ServiceCounts, ServiceReport};
 use ratelab::sim::{Run, SimulationReport, simulate};
@@ -91,6 +93,21 @@ clients: [{ in_flight: 5, requests: 5, timeout: 2s }]\nduration: 10s");
     assert_eq!(
         (group.succeeded, group.gave_up, group.waiting, group.finished_s),
         (2, 3, 0, Some(2.0))
+    );
+}
+
+#[test]
+fn a_sampled_request_shows_what_its_client_saw() {
+    let text = "rate_limiter: {}\nservice: { workers: 1, time: 1s, queue: 1 }
+clients: [{ in_flight: 3, requests: 3, timeout: 1s }]";
+    let mut run = Run::new(read_scenario(text).unwrap()).watched(Sampling::default());
+    run.advance_to(Time::NEVER).unwrap();
+    let samples = run.observer().unwrap().requests(Outcome::Accepted).iter();
+    let seen = samples
+        .map(|sample| (sample.unserved, run.response(sample, HeaderForm::XRateLimit).status));
+    assert_eq!(
+        Vec::from_iter(seen),
+        [(None, 200), (Some(Unserved::TimedOut), 200), (Some(Unserved::Dropped), 503)]
     );
 }
 

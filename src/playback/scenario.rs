@@ -172,7 +172,10 @@ impl ScenarioPlayback {
 
     /// The request that was picked. Until one is: the first refusal, or else the first request.
     pub fn inspected(&self) -> Option<&RequestSample> {
-        self.picked.as_ref().or(self.example.as_ref())
+        let sample = self.picked.as_ref().or(self.example.as_ref())?;
+        // The service may have dropped it, or its client left, since it was picked.
+        let later = self.scenario.service.and_then(|_| self.ahead.observer()?.request(sample.id));
+        later.filter(|later| later.sent == sample.sent).or(Some(sample))
     }
 
     fn decided(&self, outcome: Outcome) -> impl Iterator<Item = &RequestSample> {

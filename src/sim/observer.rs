@@ -50,6 +50,28 @@ pub struct RequestSample {
     pub detail: DecisionDetail,
     /// When its client tries again.
     pub retry_at: Option<Time>,
+    /// Set once it is known that the service did not answer it.
+    pub unserved: Option<Unserved>,
+}
+
+/// Why an attempt that passed got no answer from the service.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Unserved {
+    Dropped,
+    TimedOut,
+}
+
+impl RequestSample {
+    pub(super) fn response(&self, policy: &Policy, form: HeaderForm) -> Response {
+        if self.unserved == Some(Unserved::Dropped) {
+            return Response::bare(503).with_error(
+                "ServiceUnavailable",
+                "The service's queue is full.",
+                Some(FAILURE_WAIT),
+            );
+        }
+        self.detail.response(policy, &self.decision, form)
+    }
 }
 
 /// Why a request wasn't decided by the store's records.
@@ -220,6 +242,13 @@ impl Observer {
         let recent = &mut self.requests[sample.decision.verdict.outcome() as usize];
         recent.spend(sample.at);
         recent.push(sample);
+    }
+
+    pub(super) fn mark_unserved(&mut self, id: u64, cause: Unserved, retry_at: Option<Time>) {
+        let mut kept = self.requests.iter_mut().flat_map(|recent| recent.items.iter_mut().rev());
+        if let Some(sample) = kept.find(|sample| sample.id == id) {
+            (sample.unserved, sample.retry_at) = (Some(cause), retry_at);
+        }
     }
 
     /// Whether to keep the messages of a request that has just come.

@@ -8,8 +8,7 @@ use crate::policy::{Limit, LimitRole, PLAIN_UNIT};
 use crate::scene::chart::{compact, rounded};
 use crate::sim::Run;
 use crate::sim::cluster::Skew;
-use crate::sim::observer::RequestSample;
-use crate::sim::observer::StoreFailure;
+use crate::sim::observer::{RequestSample, StoreFailure, Unserved};
 
 /// The most letters of a user's name for something that a sentence or a table shows.
 pub const LONGEST_NAME: usize = 80;
@@ -117,6 +116,11 @@ pub fn describe_request(run: &Run, sample: &RequestSample) -> String {
         Some(StoreFailure::Outage) => " while the store was down.",
         Some(StoreFailure::Conflicts) => " after five of its writes were turned down.",
         None => ".",
+    };
+    words += match sample.unserved {
+        Some(Unserved::Dropped) => " The service dropped it, as its queue was full.",
+        Some(Unserved::TimedOut) => " Its client timed out before the response came.",
+        None => "",
     };
     let refusal = sample.detail.answer.filter(|answer| answer.status.refused);
     let mut units = Vec::new();

@@ -223,21 +223,11 @@ impl Run {
                 retry_at = self.retry(now, attempt, detail);
             }
         }
-        if retry_at.is_none() {
-            let paces = self.pool.groups[group].retry == Retry::Paced;
-            let rest_until = if paces { now + self.pause(client, detail) } else { now };
-            if passed && self.backend.is_some() {
-                let passed =
-                    PassedAttempt { id, attempt, sent, node: detail.node as u32, rest_until };
-                self.call_service(now, decision.verdict.delay(), passed);
-            } else {
-                let ending = if passed { Ending::Succeeded } else { Ending::GaveUp };
-                self.end_request(answered, attempt, ending, rest_until);
-            }
-        }
-        if let Some(observer) = &mut self.observer
-            && observer.wants(decision.verdict.outcome(), now)
-        {
+        let sampled = self
+            .observer
+            .as_ref()
+            .is_some_and(|observer| observer.wants(decision.verdict.outcome(), now));
+        if let Some(observer) = self.observer.as_mut().filter(|_| sampled) {
             let (serial, attempt, decision, detail) =
                 (attempt.serial, attempt.number, *decision, *detail);
             observer.keep(RequestSample {
@@ -251,7 +241,26 @@ impl Run {
                 decision,
                 detail,
                 retry_at,
+                unserved: None,
             });
+        }
+        if retry_at.is_none() {
+            let paces = self.pool.groups[group].retry == Retry::Paced;
+            let rest_until = if paces { now + self.pause(client, detail) } else { now };
+            if passed && self.backend.is_some() {
+                let passed = PassedAttempt {
+                    id,
+                    attempt,
+                    sent,
+                    node: detail.node as u32,
+                    rest_until,
+                    sampled,
+                };
+                self.call_service(now, decision.verdict.delay(), passed);
+            } else {
+                let ending = if passed { Ending::Succeeded } else { Ending::GaveUp };
+                self.end_request(answered, attempt, ending, rest_until);
+            }
         }
     }
 

@@ -9,7 +9,7 @@ use super::{Deployment, Run};
 use crate::limiter::{Span, Time};
 use crate::sim::Scenario;
 use crate::sim::clients::Attempt;
-use crate::sim::observer::DecisionDetail;
+use crate::sim::observer::{DecisionDetail, Unserved};
 use crate::sim::random::Random;
 use crate::sim::service::Workers;
 
@@ -23,6 +23,8 @@ pub(super) struct PassedAttempt {
     pub node: u32,
     /// A paced client sends nothing before then.
     pub rest_until: Time,
+    /// Whether the observer has kept it.
+    pub sampled: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -95,7 +97,7 @@ impl Run {
             self.free_places(passed.id, passed.node);
             if !abandoned {
                 self.metrics.open.service.dropped += 1;
-                self.fail(now, passed);
+                self.fail(now, passed, Unserved::Dropped);
             }
             return;
         };
@@ -123,7 +125,7 @@ impl Run {
         backend.calls[number].abandoned = true;
         let passed = backend.calls[number].passed;
         self.metrics.open.service.timed_out += 1;
-        self.fail(now, passed);
+        self.fail(now, passed, Unserved::TimedOut);
     }
 
     #[inline]
@@ -148,8 +150,13 @@ impl Run {
     }
 
     /// A drop or a timeout is to a client what a refusal with `Retry-After: 1` is.
-    fn fail(&mut self, now: Time, PassedAttempt { attempt, rest_until, .. }: PassedAttempt) {
-        if self.retry(now, attempt, &DecisionDetail::NONE).is_none() {
+    fn fail(&mut self, now: Time, passed: PassedAttempt, cause: Unserved) {
+        let PassedAttempt { id, attempt, rest_until, sampled, .. } = passed;
+        let retry_at = self.retry(now, attempt, &DecisionDetail::NONE);
+        if let Some(observer) = self.observer.as_mut().filter(|_| sampled) {
+            observer.mark_unserved(id, cause, retry_at);
+        }
+        if retry_at.is_none() {
             self.end_request(now, attempt, Ending::GaveUp, rest_until);
         }
     }

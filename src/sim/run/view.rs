@@ -116,7 +116,7 @@ impl Run {
 
     /// The HTTP response that a sampled request got.
     pub fn response(&self, sample: &RequestSample, form: HeaderForm) -> Response {
-        sample.detail.response(&self.scenario.policy, &sample.decision, form)
+        sample.response(&self.scenario.policy, form)
     }
 
     /// What the bucket behind that response held afterwards, if it had ever been charged.
