@@ -75,8 +75,7 @@ pub(super) use say;
 
 /// A measured time, to two digits.
 pub(super) fn about(span: Span) -> Span {
-    let step = 10u128.pow(span.0.max(10).ilog10() - 1);
-    Span((span.0 + step / 2) / step * step)
+    span.to_digits(2)
 }
 
 /// As [`about`], for a time in a report.

@@ -3,7 +3,7 @@
 use crate::limiter::number::{counted, grouped};
 use crate::limiter::{Family, Span};
 use crate::policy::{Limit, LimitRole};
-use crate::sim::cluster::{Cluster, FaultKind};
+use crate::sim::cluster::{Cluster, FaultKind, StoreKind};
 use crate::sim::traffic::Pattern;
 use crate::sim::{ClientGroup, Retry, Scenario, Service, ServiceTime};
 
@@ -89,7 +89,8 @@ fn cluster(cluster: &Cluster) -> String {
     let [least, most] = cluster.latency;
     phrases([
         Some(counted(cluster.nodes as u64, "node")),
-        (cluster.store.id() != "local").then(|| format!("{least} to {most} to the store and back")),
+        (cluster.store != StoreKind::Local)
+            .then(|| format!("{least} to {most} to the store and back")),
         faults.reduce(|all, more| all + ", " + &more),
     ])
 }

@@ -175,6 +175,12 @@ impl Span {
             Ok(Self(nanos / number.bottom))
         }
     }
+
+    /// To so many significant digits, at least one.
+    pub(crate) fn to_digits(self, digits: u32) -> Self {
+        let step = 10u128.pow(self.0.max(1).ilog10().saturating_sub(digits - 1));
+        Self((self.0 + step / 2) / step * step)
+    }
 }
 
 impl FromStr for Span {

@@ -101,10 +101,7 @@ fn of_service(service: &ServiceReport) -> String {
 pub fn roughly(span: Span) -> String {
     let seconds = (span.0 + Span::SECOND.0 / 2) / Span::SECOND.0;
     let (large, small, names) = match seconds {
-        ..120 => {
-            let step = 10u128.pow(span.0.max(100).ilog10() - 2);
-            return Span((span.0 + step / 2) / step * step).to_string();
-        }
+        ..120 => return span.to_digits(3).to_string(),
         120..3600 => (60, 1, ["min", "s"]),
         3600..172_800 => (3600, 60, ["h", "min"]),
         _ => (86_400, 3600, ["days", "h"]),

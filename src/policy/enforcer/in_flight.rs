@@ -39,6 +39,11 @@ impl Enforcer {
         self.holding(id, &request.request.route, bucket, |enforcer| enforcer.admit(now, request))
     }
 
+    /// Whether its policy has a concurrency limit.
+    pub(crate) fn counts_in_flight(&self) -> bool {
+        self.in_flight.is_some()
+    }
+
     /// Notes the places that `decide` takes for a request.
     #[inline(always)]
     pub(crate) fn holding(
@@ -48,7 +53,7 @@ impl Enforcer {
         bucket: impl Fn(Key) -> u64,
         decide: impl FnOnce(&mut Self) -> PolicyDecision,
     ) -> PolicyDecision {
-        if self.in_flight.is_some() {
+        if self.counts_in_flight() {
             self.find_free(*route, &bucket);
         }
         let decision = decide(self);

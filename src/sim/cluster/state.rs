@@ -130,6 +130,10 @@ impl ClusterState {
         }
     }
 
+    pub fn counts_in_flight(&self) -> bool {
+        self.ideal.counts_in_flight()
+    }
+
     /// Frees the places that a request holds under concurrency limits, wherever they are kept.
     pub fn end(&mut self, id: u64, node: usize) {
         let keepers = self.nodes[node].own.iter_mut().chain(&mut self.scripted);

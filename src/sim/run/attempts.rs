@@ -184,10 +184,7 @@ impl Run {
                 self.metrics.open.ideal_passed += u64::from(ideal_passes);
                 self.metrics.over_limit += u64::from(conforms == Some(false));
                 self.metrics.latency.record(now.since(sent));
-                if ideal_passes
-                    && !decision.verdict.passes()
-                    && self.scenario.policy.concurrency_limit().is_some()
-                {
+                if ideal_passes && !decision.verdict.passes() && cluster.counts_in_flight() {
                     self.serve_ideally(now, id);
                 }
                 self.conclude(sent, now, attempt, &decision, &detail, id);
