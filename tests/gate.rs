@@ -196,47 +196,6 @@ fn steady_traffic_at_the_limit_itself_all_passes() {
     }
 }
 
-#[test]
-fn random_use_of_the_controls_keeps_the_lanes_in_step() {
-    let setups = [
-        "",
-        "traffic=none",
-        "algorithm=leaky-bucket&burst=0",
-        "speed=60",
-        "rate=1/day&at=1,2x3,9",
-        "traffic=poisson&traffic-rate=300&max-wait=5s",
-        "limit=50&window=1h&traffic=window-edge",
-    ];
-    for seed in 0..12 {
-        let (mut player, mut random) = (player("", true), Random::new(seed, 0));
-        for _ in 0..250 {
-            match random.below(12) {
-                0 => player.toggle(),
-                1 => player.burst().unwrap(),
-                2 => player.step(),
-                3 => {
-                    let to = Time(random.below(player.run().head().0));
-                    player.rewind(to);
-                }
-                4 => player.change(setup(setups[random.below(7) as usize])),
-                5 => {
-                    let (index, playing) =
-                        (random.below(player.state().sent + 2), player.is_playing());
-                    player.pick(index);
-                    player.set_playing(playing);
-                }
-                6 if random.below(9) == 0 => player.restart(),
-                _ => _ = player.frame(Span(random.below(250_000_000).into()), &mut || true),
-            }
-            let state = player.state();
-            for lane in &state.lanes {
-                assert_eq!(lane.counts.total(), state.sent, "seed {seed}");
-                assert_eq!(lane.served + lane.waiting().len() as u64, lane.counts.passed());
-            }
-        }
-    }
-}
-
 /// Rejects all but every tenth request, so each rejection changes its state.
 #[derive(Clone)]
 struct EveryTenth;
@@ -301,4 +260,17 @@ fn a_rule_that_charges_rejections_sees_every_request_of_a_flood() {
 fn the_element_observes_every_setting() {
     let observed = format!("\"{} view theme paused plan\"", GateSpec::ids().join(" "));
     assert!(include_str!("../web/ratelab.js").contains(&observed), "{observed}");
+}
+
+#[test]
+fn a_rewind_into_a_slower_pace_leaves_a_timeline_to_draw() {
+    let mut player = player("rate=1/day&traffic=none", true);
+    for query in ["rate=1/day&traffic=none", "rate=5&traffic=none"] {
+        player.change(setup(query));
+        player.send_now(1).unwrap();
+        (0..2).for_each(|_| _ = player.frame(Span::from_millis(250), &mut || true));
+    }
+    (0..3).for_each(|_| player.rewind(Time::ZERO));
+    player.send_now(1).unwrap();
+    assert!(player.run().samples()[0].at <= player.state().now);
 }

@@ -68,7 +68,7 @@ impl GateRun {
         self.state.setup.paced(Self::PAST)
     }
 
-    /// A sample for each tick of the last minute, and of the second before it.
+    /// A sample for each tick of the last minute and of the second before it, at least.
     pub fn samples(&self) -> &VecDeque<TimelineSample> {
         &self.samples
     }
@@ -147,7 +147,10 @@ impl GateRun {
         let (state, now) = (&self.state, self.state.now);
         self.samples.push_back(TimelineSample { at: now, counts: state.gate().counts });
         let (past, second) = (self.past(), state.setup.paced(Span::SECOND));
-        while self.samples.front().is_some_and(|first| now.since(first.at).0 > past.0 + second.0) {
+        // A rewind can reach the oldest checkpoint, and a sample must be left when it does.
+        let oldest = self.checkpoints.front().map_or(now, |checkpoint| checkpoint.now);
+        let shown_from = (now - past - second).min(oldest);
+        while self.samples.front().is_some_and(|first| first.at < shown_from) {
             self.samples.pop_front();
         }
 
