@@ -1,41 +1,46 @@
-// Shows the page that the address names, and fetches the lab download when one of its pages opens.
+// Shows the page that the address names, and fetches its download when it first opens.
 
 const links = [...document.querySelectorAll("header nav a")];
 const main = /** @type {HTMLElement} */ (document.querySelector("main"));
 const gatePage = /** @type {HTMLElement} */ (document.getElementById("gate-page"));
 const otherPages = /** @type {HTMLElement} */ (document.getElementById("other-pages"));
+const pages = /** @type {HTMLElement[]} */ ([...otherPages.children]);
 const gateTitle = document.title;
-/** @type {Promise<unknown> | undefined} */
-let lab;
+/** @type {Set<string>} */
+const fetched = new Set();
 /** After Back or Forward, the browser puts the reader where they were. */
 let retracing = false;
 /** The height of each history entry's page when it was left. @type {Map<string | undefined, number>} */
 const heights = new Map();
 
-function loadLab() {
-  const wasm = fetch("lab_bg.wasm");
-  return import(new URL("lab.js", location.href).href)
+/** @param {string} name @param {HTMLElement} place */
+function load(name, place) {
+  fetched.add(name);
+  const wasm = fetch(`${name}_bg.wasm`);
+  import(new URL(`${name}.js`, location.href).href)
     .then((module) => module.default({ module_or_path: wasm }))
-    .catch(() => (otherPages.textContent = "This page could not be loaded. Check the connection, and reload."));
+    .catch(() => (place.textContent = "This page could not be loaded. Check the connection, and reload."));
 }
 
 function showPage() {
   const [path, query] = location.hash.split("?");
-  const current = links.find((link) => link.getAttribute("href") === `#/${path.split("/")[1]}`) ?? links[0];
+  const name = path.split("/")[1];
+  const place = pages.find(({ id }) => id === `${name}-page`);
+  const isGate = !place;
   // Embed is reached from the gate, and has no link of its own.
-  const isEmbed = path.split("/")[1] === "embed";
-  const isGate = current === links[0] && !isEmbed;
+  const current = links.find((link) => link.getAttribute("href") === `#/${name}`) ?? links[0];
   const settings = new URLSearchParams(query);
-  if (!retracing && (!current.hasAttribute("aria-current") || gatePage.hidden === isGate)) scrollTo(0, 0);
+  if (!retracing && (place ?? gatePage).hidden) scrollTo(0, 0);
   for (const link of links) link.ariaCurrent = link === current ? "page" : null;
   gatePage.hidden = !isGate;
   otherPages.hidden = isGate;
-  document.title = isGate ? gateTitle : `${isEmbed ? "Embed" : current.textContent} · Ratelab`;
+  for (const page of pages) page.hidden = page !== place;
+  document.title = isGate ? gateTitle : `${name[0].toUpperCase()}${name.slice(1)} · Ratelab`;
   document.documentElement.style.colorScheme = settings.get("theme") ?? "";
   if (settings.has("embed")) document.documentElement.dataset.embed = isGate ? "gate" : "other";
   document.documentElement.toggleAttribute("data-present", isGate && settings.has("present"));
   gatePage.dataset.view = settings.get("view") ?? "";
-  if (!isGate) lab ??= loadLab();
+  if (place && !fetched.has(name)) load(name, place);
 }
 
 function stopPresenting() {

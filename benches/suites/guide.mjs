@@ -9,7 +9,7 @@ function noteOpening() {
   window.opened = new Promise((resolve) => {
     const look = () => {
       if (!document.querySelector(".guide figure")) return requestAnimationFrame(look);
-      const arrived = performance.getEntriesByType("resource").find(({ name }) => name.endsWith("lab_bg.wasm"));
+      const arrived = performance.getEntriesByType("resource").find(({ name }) => name.endsWith("guide_bg.wasm"));
       setTimeout(() => resolve({ shown: performance.now(), arrived: arrived.responseEnd }));
     };
     look();

@@ -98,7 +98,7 @@ pub fn prefers_reduced_motion() -> bool {
 
 /// Adds CSS to a document or a shadow root, in the one way that a strict CSP allows.
 pub fn adopt_styles(sheets: &js_sys::Array, css: &str) {
-    let csv = CssStyleSheet::new().unwrap_throw();
-    _ = csv.replace_sync(css);
-    sheets.push(&csv);
+    let sheet = CssStyleSheet::new().unwrap_throw();
+    _ = sheet.replace_sync(css);
+    sheets.push(&sheet);
 }

@@ -186,5 +186,5 @@ test("the gate page and the element fetch none of it", async ({ page, request })
   await expect(readout(page, "Accepted")).not.toHaveText("0");
   const holdsProse = async (url) => (await (await request.get(url)).body()).includes("Why turn anyone away?");
   for (const url of fetched) expect(await holdsProse(url), url).toBe(false);
-  expect(await holdsProse("lab_bg.wasm")).toBe(true);
+  expect(await holdsProse("guide_bg.wasm")).toBe(true);
 });

@@ -31,7 +31,7 @@ pub fn Questions(state: ReplayState) -> impl IntoView {
         if let Some(node) = node.get().filter(|_| failure.read().is_some()) {
             let options = web_sys::ScrollIntoViewOptions::new();
             options.set_block(web_sys::ScrollLogicalPosition::Nearest);
-            request_animation_frame(move || {
+            _ = request_animation_frame(move || {
                 node.scroll_into_view_with_scroll_into_view_options(&options)
             });
         }

@@ -1,0 +1,5 @@
+//! The download behind Embed.
+
+fn main() {
+    ratelab::ui::pages::embed();
+}

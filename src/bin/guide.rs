@@ -1,0 +1,5 @@
+//! The download behind the Guide.
+
+fn main() {
+    ratelab::ui::pages::guide();
+}

@@ -1,0 +1,5 @@
+//! The download behind Replay.
+
+fn main() {
+    ratelab::ui::pages::replay();
+}
