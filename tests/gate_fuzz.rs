@@ -40,7 +40,7 @@ impl Page {
             2 => ("rate", self.one_of(&["5", "5/min", "1/day"])),
             _ => (self.one_of(&GateSpec::ids()), self.one_of(&TEXTS)),
         };
-        let limiter = Some(self.one_of(&LIMITERS)).filter(|_| self.random.below(4) > 0);
+        let limiter = (self.random.below(4) > 0).then(|| self.one_of(&LIMITERS));
         let option = running.limit.real.as_ref().map(|real| real.limiter.options);
         let option = option.map(|all| &all[self.random.below(all.len() as u64) as usize]);
         let kind = self.random.below(6);

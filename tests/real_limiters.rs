@@ -1,6 +1,6 @@
 //! Real limiters and the four switches: what was recorded, and what holds for any settings.
 
-use ratelab::config::export::snippets;
+use ratelab::config::export::snippet;
 use ratelab::config::{read_limit, read_policy, read_scenario, write_policy};
 use ratelab::limiter::{ALGORITHMS, Outcome, Span, Time};
 use ratelab::policy::real::LIMITERS;
@@ -268,7 +268,7 @@ fn every_limiter_comes_near_any_limit_and_is_written_back_as_it_is() {
             one.decide(at, 1);
         }
         assert_eq!(read_policy(&write_policy(&near)).unwrap(), near, "{}", write_policy(&near));
-        let code = snippets(&policy, limiter).unwrap().text;
+        let code = snippet(&policy, 0, limiter).unwrap().text;
         assert!(
             !code.contains(['«', '‹'])
                 && code.contains(limiter.snippet().traps[0].split(' ').next().unwrap()),

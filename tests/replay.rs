@@ -260,7 +260,12 @@ fn a_client_that_is_left_out_has_no_say_in_the_frontier() {
     let attacked = log(&(honest.clone() + &"1700000050.5,bot,1\n".repeat(500)), None);
     for key in [Key::Client, Key::Global] {
         let without = |name: &str| {
-            Frontier::without(&attacked, Goal::RejectAtMost(0.01), key, &[name.into()])
+            Frontier::of_limit(
+                &attacked,
+                Goal::RejectAtMost(0.01),
+                &Frontier::token_bucket(key),
+                &[name.into()],
+            )
         };
         let expected = Frontier::new(&log(&honest, None), Goal::RejectAtMost(0.01), key).unwrap();
         assert_eq!(Vec::from_iter(without("bot").unwrap()), Vec::from_iter(expected));

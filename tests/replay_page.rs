@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use ratelab::config::read_policy;
 use ratelab::forms::{QuickLimit, read_goal};
+use ratelab::limiter::Family;
 use ratelab::limiter::number::percent;
 use ratelab::limiter::{ALGORITHMS, Outcome, Time};
 use ratelab::playback::gate::{GateRun, GateSetup, Recording};
@@ -27,7 +28,7 @@ fn log(text: &str) -> Rc<Log> {
 fn quick(query: &str) -> QuickLimit {
     let get =
         |name: &str| query.split('&').find_map(|pair| pair.strip_prefix(name)?.strip_prefix('='));
-    QuickLimit::from_query(get).unwrap()
+    QuickLimit::from_query(get, None).unwrap()
 }
 
 fn policy(quick: &QuickLimit) -> Policy {
@@ -231,10 +232,12 @@ fn a_press_on_the_frontier_picks_the_nearest_rate_and_that_limit_meets_the_goal(
     let log = log(&sample::generate());
     let goal = read_goal(Goal::LeaveUntouched, " 99% ").unwrap();
     let points: Vec<_> = Frontier::new(&log, goal, Key::Client).unwrap().collect();
-    let picture = frontier::draw(SIZE, &points, None);
+    let picture = frontier::draw(SIZE, &points, None, Family::Bucket);
     assert_eq!(picture.hit(at(SIZE.right, 0.0)), Some(0));
     assert_eq!(picture.hit(at(0.0, SIZE.bottom)), Some(points.len() as u64 - 1));
-    let picked = policy(&QuickLimit::at(&points[3], Key::Client));
+    let picked = policy(&QuickLimit::of(
+        &points[3].applied_to(&Frontier::token_bucket(Key::Client)).unwrap(),
+    ));
     let clients = words::CountRange::clients(&Replay::new(log.clone(), picked).unwrap().totals());
     assert!(
         clients.most * 100 <= log.summary().clients && clients.most == points[3].clients_rejected

@@ -79,7 +79,7 @@ export interface Log {
   /** The policy as near as each real limiter comes to it. */
   compareLimiters(scenarioText: string, options?: Control<ComparedLimiter>): Promise<ComparedLimiter[]>;
   /** The smallest burst that meets the goal at each of some round rates, fastest first. `without` names clients to leave out. */
-  recommend(goal: Goal, options?: Control<Point> & { key?: Key; without?: string[] }): Promise<Point[]>;
+  recommend(goal: Goal, options?: Control<Point> & { key?: Key; scenario?: string; without?: string[] }): Promise<Point[]>;
   /** For each layer and route of the policy: its requests, its rejections, and a token bucket that meets the goal on them. */
   recommendRoutes(scenarioText: string, goal: Goal, options?: Control<RouteAdvice> & { without?: string[] }): Promise<RouteAdvice[]>;
   /** A row for every client, the most rejected first. */

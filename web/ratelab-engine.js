@@ -171,7 +171,7 @@ export async function openLog(blob, options) {
     compare: (scenario, options) => call(engine, { Compare: { scenario } }, options),
     compareLimiters: (scenario, options) => call(engine, { CompareLimiters: { scenario } }, options),
     clientsCsv: (scenario, options) => call(engine, { ListClients: { scenario } }, options),
-    recommend: (goal, options) => call(engine, { Recommend: { goal, key: options?.key, without: options?.without } }, options),
+    recommend: (goal, options) => call(engine, { Recommend: { goal, key: options?.key, scenario: options?.scenario, without: options?.without } }, options),
     recommendRoutes: (scenario, goal, options) => call(engine, { RecommendRoutes: { scenario, goal, without: options?.without } }, options),
     stretch: (scenario, options) => call(engine, { FindExcerpt: { ...options, scenario } }, options),
     close: engine.close,

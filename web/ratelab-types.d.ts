@@ -323,23 +323,32 @@ time: string, client: string, method: string, path: string, cost: number, unit_c
 export type Percentiles = { p50: number, p99: number, max: number, };
 
 /**
- * A token bucket that meets a goal. The counts are those of the less favourable reading.
+ * A setting that meets a goal. The counts are those of the less favourable reading.
  */
 export type Point = {
 /**
- * As a scenario file writes it.
+ * In words, or as a real limiter's options.
  */
-rate: string, per_second: number, burst: number, rejected: number, clients_rejected: number,
+setting: string,
+/**
+ * As a scenario file writes it. A window's is its limit over its length.
+ */
+rate: string, per_second: number,
+/**
+ * A window's is its limit.
+ */
+burst: number, rejected: number, clients_rejected: number,
 /**
  * Whether every smaller burst is known to miss the goal. Where costs differ, a smaller burst
- * can reject fewer, and on a long log the search for one is cut short.
+ * can reject fewer, and on a long log the search for one is cut short. Of any rule but the
+ * textbook bucket's, only the next smaller is known to.
  */
 smallest: boolean, };
 
 /**
- * Finds the frontier.
+ * Finds the frontier of a scenario's one limit, or else of a token bucket.
  */
-export type Recommend = { goal: Goal, key?: Key, without?: Array<string>, };
+export type Recommend = { goal: Goal, key?: Key, scenario?: string, without?: Array<string>, };
 
 /**
  * Finds a limit for each route.
@@ -424,15 +433,20 @@ export type ReplayTotals = { accepted: number, delayed: number, rejected: number
 would_reject: number, clients_delayed: number, clients_rejected: number, longest_delay_ms: number, delayed_if_spread: number | null, rejected_if_spread: number | null, clients_rejected_if_spread: number | null, };
 
 /**
- * A route's requests, what the policy did to them, and a token bucket that would meet a goal on them.
+ * A route's requests, what the policy did to them, and a setting that would meet a goal on them.
  */
 export type RouteAdvice = {
 /**
- * Those of the route's present limit, or else `client` and no unit.
+ * The limit's number in the policy: of an nginx zone, the first. A route may have none.
+ */
+limit: number | null,
+/**
+ * Those of that limit, or else `client` and no unit.
  */
 key: Key, unit: string | null,
 /**
- * The slowest round rate whose smallest burst refills within a minute, or else the fastest.
+ * For a window, the limit at its present length. For a bucket, the slowest round rate whose
+ * burst refills within a minute, or else the fastest.
  */
 recommended: Point | null, name: string, requests: number, delayed: number, rejected: number,
 /**

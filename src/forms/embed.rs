@@ -197,6 +197,14 @@ impl EmbedForm {
             {
                 set(own, id, "")
             }
+            // A rate reads past this word, which would leave the limit counting requests.
+            _ if id == "rate"
+                && text.to_ascii_lowercase().contains("token")
+                && get(own, "unit").is_none() =>
+            {
+                set(own, "unit", "tokens");
+                set(own, id, text);
+            }
             _ => set(own, id, text),
         }
         self.stands_for = None;

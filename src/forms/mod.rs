@@ -2,6 +2,7 @@
 
 mod embed;
 mod history;
+mod limit_text;
 pub mod offers;
 mod quick_limit;
 pub mod range;
@@ -9,6 +10,7 @@ pub mod scenario;
 
 pub use embed::{EmbedForm, STARTS};
 pub use history::UndoHistory;
+pub use limit_text::with_setting;
 pub use quick_limit::QuickLimit;
 
 use crate::limiter::Invalid;

@@ -2,15 +2,16 @@
 
 use crate::config::write_policy;
 use crate::limiter::{Algorithm, Family, Invalid};
-use crate::policy::{Key, LIMIT_FIELDS, Limit, LimitField, LimitSpec, Policy, RealSpec};
-use crate::replay::FrontierPoint;
+use crate::policy::{LIMIT_FIELDS, Limit, LimitField, LimitSpec, Policy, RealSpec};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct QuickLimit(LimitSpec);
 
 impl Default for QuickLimit {
     fn default() -> Self {
-        Self::bucket("2/s", 12, Key::Client)
+        let mut spec = LimitSpec::default();
+        (spec["rate"], spec["burst"]) = (Some("2/s".into()), Some("12".into()));
+        Self(spec)
     }
 }
 
@@ -24,25 +25,13 @@ fn is_main(field: &LimitField) -> bool {
 }
 
 impl QuickLimit {
-    fn bucket(rate: &str, burst: u64, key: Key) -> Self {
-        let mut spec = LimitSpec::default();
-        (spec["rate"], spec["burst"]) = (Some(rate.into()), Some(burst.to_string()));
-        spec["key"] = (key != Key::Client).then(|| key.id().into());
-        Self(spec)
+    /// The fields that give `limit`.
+    pub fn of(limit: &Limit) -> Self {
+        Self(LimitSpec::of(limit, &LimitSpec::default()))
     }
 
-    /// The token bucket that a point of the frontier stands for.
-    pub fn at(point: &FrontierPoint, key: Key) -> Self {
-        Self::bucket(&point.rate, point.burst, key)
-    }
-
-    /// The limit that an address gives, or `None` if it names no part of one.
-    pub fn from_query<'a>(get: impl Fn(&str) -> Option<&'a str>) -> Option<Self> {
-        Self::with_limiter(get, None)
-    }
-
-    /// The same, with the real limiter that the address names.
-    pub fn with_limiter<'a>(
+    /// The limit that an address gives, with its real limiter, or `None` if it names no part of one.
+    pub fn from_query<'a>(
         get: impl Fn(&str) -> Option<&'a str>,
         real: Option<RealSpec>,
     ) -> Option<Self> {

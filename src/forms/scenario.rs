@@ -1,16 +1,14 @@
 //! The fields of a scenario that are most often changed, as data for a form.
 
+use super::limit_text::{limit_path, write_rule};
 use super::{limiter_menu, menu, option_input, traffic_menu};
 use crate::config::{
-    Error, conditions_text, costs_text, field_text, is_list, is_mapping, options_text, quoted,
-    remove_field, set_field,
+    Error, conditions_text, costs_text, field_text, is_mapping, quoted, remove_field, set_field,
 };
 use crate::limiter::number::parse_whole;
 use crate::limiter::{Family, Span};
 use crate::policy::real::RealLimiter;
-use crate::policy::{
-    Conditions, InputKind, LIMIT_FIELDS, Limit, LimitField, LimitRole, LimitSpec, Scope,
-};
+use crate::policy::{Conditions, InputKind, LIMIT_FIELDS, Limit, LimitField, LimitSpec, Scope};
 use crate::sim::cluster::{Balancer, ClockSource, Cluster, MAX_NODES, OnOutage, Skew, StoreKind};
 use crate::sim::{ClientGroup, Retry, Scenario, Service, ServiceTime};
 
@@ -66,19 +64,10 @@ impl Part {
             }
             (Self::Limits, _) if item < scenario.policy.limits().len() => {
                 let (policy, limit) = (&scenario.policy, &scenario.policy.limits()[item]);
-                let route = policy.routes().iter().find(|route| route.limits.contains(&item));
-                let (mut path, first) = match (limit.role, route) {
-                    (LimitRole::Layer, _) => (vec!["rate_limiter", "layers"], 0),
-                    (_, Some(route)) => {
-                        (vec!["rate_limiter", "routes", &route.name], route.limits.start)
-                    }
-                    (_, None) => (DEFAULT.into(), policy.default_route().limits().start),
-                };
-                place = (item - first).to_string();
-                let is_member = is_list(text, &path);
-                path.extend(is_member.then_some(&*place));
-                let mut rows =
-                    limit_rows(limit, is_by_limit(text, &path, route.is_some() && !is_member));
+                place = limit_path(text, policy, item);
+                let path = Vec::from_iter(place.iter().map(String::as_str));
+                let may_inherit = matches!(path[..], [_, "routes", _]);
+                let mut rows = limit_rows(limit, is_by_limit(text, &path, may_inherit));
                 let Scope { when, unless } = policy.scope(item);
                 let shown = |conditions: &Conditions| {
                     if conditions.is_empty() { String::new() } else { conditions_text(conditions) }
@@ -169,22 +158,8 @@ fn set_limiter(
         }
         None => spec.choose_limiter(limit, RealLimiter::named(value).ok()),
     }
-    let mut text =
-        set_field(text, &at("limiter"), spec.real.as_ref().map_or("none", |real| real.limiter.id))?;
-    let options = spec
-        .real
-        .as_ref()
-        .and_then(|real| Some(options_text(real.limiter, real.options.as_ref()?)));
-    let fields = LIMIT_FIELDS
-        .iter()
-        .filter(|field| !field.policy_only)
-        .map(|field| (field.yaml_name(), spec[field.id].as_deref().map(quoted)));
-    for (name, value) in fields.chain([("options".into(), options)]) {
-        let path = [path, &[&name]].concat();
-        text = value
-            .map_or_else(|| remove_field(&text, &path), |value| set_field(&text, &path, &value))?;
-    }
-    Ok(text)
+    let limiter = spec.real.as_ref().map_or("none", |real| real.limiter.id);
+    write_rule(&set_field(text, &at("limiter"), limiter)?, path, &spec, |_| true)
 }
 
 const DEFAULT: [&str; 2] = ["rate_limiter", "default"];

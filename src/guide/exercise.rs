@@ -1,5 +1,7 @@
 //! The few requests on which each algorithm is taught, so that all can be checked by hand.
 
+use std::sync::LazyLock;
+
 use crate::limiter::{Algorithm, Time};
 use crate::playback::gate::{Explanation, GateSetup, GateSpec, Overview, PANELS};
 
@@ -16,9 +18,9 @@ pub fn exercise_fields() -> GateSpec {
     fields
 }
 
-pub fn exercise() -> Overview {
+pub static EXERCISE: LazyLock<Overview> = LazyLock::new(|| {
     Overview::new(&GateSetup::read(&exercise_fields()).expect("its settings are sound"), Time::ZERO)
-}
+});
 
 /// An algorithm's place among the lanes of the view over time.
 pub fn lane_of(algorithm: &Algorithm) -> usize {
@@ -30,5 +32,5 @@ pub fn lane_of(algorithm: &Algorithm) -> usize {
 
 /// What an algorithm made of each request.
 pub fn decisions(algorithm: &Algorithm) -> Vec<Explanation> {
-    exercise().requests.iter().map(|reasons| reasons[lane_of(algorithm)].clone()).collect()
+    EXERCISE.requests.iter().map(|reasons| reasons[lane_of(algorithm)].clone()).collect()
 }

@@ -105,10 +105,16 @@ job! {
 }
 
 job! {
-    /// Finds the frontier.
-    Recommend { goal: Goal, key: Option<Key>, without: Option<Vec<String>> } -> Vec<FrontierPoint>, |context| {
-        let (key, without) = (key.unwrap_or(Key::Client), without.unwrap_or_default());
-        let mut frontier = Frontier::without(&*open_log(context)?, goal, key, &without)?;
+    /// Finds the frontier of a scenario's one limit, or else of a token bucket.
+    Recommend { goal: Goal, key: Option<Key>, scenario: Option<String>, without: Option<Vec<String>> } -> Vec<FrontierPoint>, |context| {
+        let mut limit = match scenario.as_deref().map(read_policy).transpose()? {
+            Some(policy) => policy.plain_limit().cloned().ok_or_else(|| {
+                Invalid::new("must have one limit on a rate, for every request; for any other policy, use recommendRoutes").of("scenario")
+            })?,
+            None => Frontier::token_bucket(Key::Client),
+        };
+        limit.key = key.unwrap_or(limit.key);
+        let mut frontier = Frontier::of_limit(&*open_log(context)?, goal, &limit, &without.unwrap_or_default())?;
         let mut points = Vec::new();
         move |_| match frontier.next() {
             Some(point) => Ok(Step::Found(frontier.progress(), vec![points.push_mut(point).clone()])),

@@ -188,8 +188,10 @@ impl FromStr for Span {
 
     fn from_str(text: &str) -> Result<Self, Invalid> {
         const HINT: &str = "is not a duration; write it like 60, 250ms, 30s, 15min or 1h";
-        let squeezed = squeeze(text);
-        if !squeezed.iter().any(u8::is_ascii_digit) {
+        let one =
+            ["a ", "an "].into_iter().find_map(|article| text.trim_start().strip_prefix(article));
+        let squeezed = squeeze(one.unwrap_or(text));
+        if squeezed.iter().any(u8::is_ascii_digit) == one.is_some() || squeezed.is_empty() {
             return Err(Invalid::value(text, HINT));
         }
         Self::read(&squeezed, text, HINT)

@@ -18,6 +18,7 @@ mod pattern;
 pub mod real;
 mod real_spec;
 mod record;
+mod resize;
 mod response;
 mod route_table;
 mod routes;

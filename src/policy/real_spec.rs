@@ -85,7 +85,7 @@ impl RealSpec {
 }
 
 impl Limit {
-    fn set_to(
+    pub(super) fn set_to(
         mut self,
         limiter: &'static RealLimiter,
         options: &OptionTexts,

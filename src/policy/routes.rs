@@ -95,7 +95,7 @@ impl Policy {
             match same[0].role {
                 LimitRole::Layer => parts.layers.extend(scoped),
                 LimitRole::Route => parts.routes.push((name.clone(), pattern(), scoped.collect())),
-                LimitRole::Default => parts.default = scoped.collect(),
+                LimitRole::Default => parts.default.extend(scoped),
             }
         }
         Self::of_parts(parts)
@@ -199,6 +199,13 @@ impl Policy {
         let options =
             real.filter(|options| !options.is_empty()).map_or_default(|options| options + ". ");
         options + &self.limits[limit].in_words() + &self.scopes[limit].clause()
+    }
+
+    /// Its only limit, if that is on the rate of requests and every request meets it.
+    pub fn plain_limit(&self) -> Option<&Limit> {
+        let [only] = &self.limits[..] else { return None };
+        let is_conditional = RequestField::ALL.into_iter().any(|field| self.asks(field));
+        (only.unit.is_none() && only.concurrency().is_none() && !is_conditional).then_some(only)
     }
 
     /// Whether a request's path can change which route it takes.

@@ -1,6 +1,7 @@
-//! For each rate, the smallest burst with which a token bucket meets a goal.
+//! The settings with which a limit meets a goal: a burst for each rate, or a limit for each window.
 
-use std::cmp::Reverse;
+mod any_rule;
+mod token_bucket;
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
@@ -8,14 +9,12 @@ use serde::{Deserialize, Serialize};
 use super::Log;
 use super::log::SECOND;
 use super::spread::SpreadTimes;
-use crate::limiter::number::MAX_COUNT;
-use crate::limiter::token_bucket::TokenBucket;
-use crate::limiter::{Invalid, Quota, QuotaRule, Rate, Rule, Span, Time};
-use crate::policy::Key;
+use crate::limiter::{Algorithm, Family, Invalid, Quota, Rate, Span, Switches, Time, gcra};
+use crate::policy::{Key, Limit};
 
 const FEWEST_POINTS: usize = 5;
-/// How many requests the search below a point's bisected burst may replay.
-const SEARCH_BUDGET: u64 = 10_000_000;
+/// In seconds: the windows that are tried, beside a limit's own.
+const ROUND_WINDOWS: [u64; 7] = [1, 10, 60, 300, 900, 3600, 86_400];
 
 /// A share, from 0 to 1, that must hold on both readings.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -28,19 +27,46 @@ pub enum Goal {
     LeaveUntouched(f64),
 }
 
-/// A token bucket that meets a goal. The counts are those of the less favourable reading.
+/// A setting that meets a goal. The counts are those of the less favourable reading.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS), ts(rename = "Point"))]
 pub struct FrontierPoint {
-    /// As a scenario file writes it.
+    /// In words, or as a real limiter's options.
+    pub setting: String,
+    /// As a scenario file writes it. A window's is its limit over its length.
     pub rate: String,
     pub per_second: f64,
+    /// A window's is its limit.
     pub burst: u64,
     pub rejected: u64,
     pub clients_rejected: u64,
     /// Whether every smaller burst is known to miss the goal. Where costs differ, a smaller burst
-    /// can reject fewer, and on a long log the search for one is cut short.
+    /// can reject fewer, and on a long log the search for one is cut short. Of any rule but the
+    /// textbook bucket's, only the next smaller is known to.
     pub smallest: bool,
+}
+
+impl FrontierPoint {
+    /// The limit that the frontier was found for, at this setting.
+    pub fn applied_to(&self, limit: &Limit) -> Result<Limit, Invalid> {
+        limit.resized(Rate::read(&self.rate, true)?, self.burst)
+    }
+}
+
+/// What stays fixed while a point's size is searched for.
+#[derive(Clone, Copy)]
+enum Scale {
+    Rate(Rate),
+    Window(Span),
+}
+
+impl Scale {
+    fn rate(self, size: u64) -> Option<Rate> {
+        match self {
+            Self::Rate(rate) => Some(rate),
+            Self::Window(window) => Rate::within(size, window, true).ok(),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Default)]
@@ -57,8 +83,19 @@ struct Refused {
     clients: u64,
 }
 
+impl Refused {
+    fn or_worse(self, other: Self) -> Self {
+        Self {
+            requests: self.requests.max(other.requests),
+            clients: self.clients.max(other.clients),
+        }
+    }
+}
+
 /// The points of the frontier, from the fastest rate worth trying downwards.
 pub struct Frontier {
+    /// Each point is this limit with other numbers.
+    limit: Limit,
     /// Each bucket's requests lie together, so that it is replayed without a look-up.
     arrivals: Vec<Arrival>,
     /// Empty where every request costs 1.
@@ -72,11 +109,11 @@ pub struct Frontier {
     trials: u32,
     /// Whether a larger burst never does worse.
     monotonic: bool,
-    dearest: u64,
+    max_cost: u64,
     /// How many requests the trials have replayed.
     replayed: u64,
     /// Slowest first.
-    rates_left: Vec<Rate>,
+    scales_left: Vec<Scale>,
     found: usize,
     /// A burst that outlasts this at its rate is a quota, and ends the frontier.
     horizon: Span,
@@ -86,25 +123,36 @@ impl Frontier {
     /// The most points that a frontier has.
     pub const MOST_POINTS: usize = 16;
 
-    /// Fails if the goal is no share, or the log lacks the key.
+    /// That of a token bucket. It fails if the goal is no share, or the log lacks the key.
     pub fn new(log: &Log, goal: Goal, key: Key) -> Result<Self, Invalid> {
-        Self::without(log, goal, key, &[])
+        Self::of_limit(log, goal, &Self::token_bucket(key), &[])
     }
 
-    /// The frontier for the log without some clients, such as an attacker's.
-    pub fn without(log: &Log, goal: Goal, key: Key, left_out: &[String]) -> Result<Self, Invalid> {
-        Self::of_part(log, goal, key, left_out, &log.costs, |_| true)
+    /// That of a limit's own algorithm or real limiter, for the log without some clients, such as an attacker's.
+    pub fn of_limit(
+        log: &Log,
+        goal: Goal,
+        limit: &Limit,
+        left_out: &[String],
+    ) -> Result<Self, Invalid> {
+        Self::of_part(log, goal, limit, left_out, &log.costs, |_| true)
+    }
+
+    /// What is searched where there is no limit to start from.
+    pub fn token_bucket(key: Key) -> Limit {
+        Limit { key, ..Limit::new(Algorithm::DEFAULT, Quota::bucket(Rate::FASTEST, 1)) }
     }
 
     /// The frontier for the requests, by their numbers, that `includes` accepts, at these costs.
     pub(super) fn of_part(
         log: &Log,
         goal: Goal,
-        key: Key,
+        limit: &Limit,
         left_out: &[String],
         costs: &[u32],
         includes: impl Fn(usize) -> bool,
     ) -> Result<Self, Invalid> {
+        let key = limit.key;
         log.check_key(key)?;
         let mut is_out = vec![false; log.clients.len()];
         for name in left_out {
@@ -128,7 +176,7 @@ impl Frontier {
         let billionths = (share * 1e9).round() as u64;
         let requests = sent.iter().copied().map(u64::from).sum::<u64>();
         let clients = sent.iter().filter(|&&sent| sent > 0).count() as u64;
-        let dearest = costs.iter().copied().max().unwrap_or(1).max(1).into();
+        let max_cost = costs.iter().copied().max().unwrap_or(1).max(1).into();
         let allowed = match goal {
             Goal::RejectAtMost(_) => Refused { requests: requests * billionths / SECOND, clients },
             Goal::LeaveUntouched(_) => {
@@ -137,6 +185,7 @@ impl Frontier {
         };
         let length = Span::from_millis(log.summary.last_ms - log.summary.first_ms);
         let mut frontier = Self {
+            limit: limit.clone(),
             arrivals: Vec::new(),
             costs: Vec::new(),
             buckets: Vec::new(),
@@ -145,26 +194,41 @@ impl Frontier {
             refused_in: vec![0; log.clients.len()],
             trials: 0,
             monotonic: match goal {
-                Goal::RejectAtMost(_) => dearest == 1,
+                Goal::RejectAtMost(_) => max_cost == 1,
                 Goal::LeaveUntouched(_) => key == Key::Client,
             } || allowed.requests == 0
                 || allowed.clients == 0,
-            dearest,
+            max_cost,
             replayed: 0,
-            rates_left: Vec::new(),
+            scales_left: Vec::new(),
             found: 0,
             horizon: Span(length.0 / 2).min(Span::from_seconds(3600)),
         };
         frontier.gather(log, key, costs, counts);
         if requests > 0 {
-            frontier.rates_left = round_rates(frontier.busiest_second());
+            frontier.scales_left = match limit.algorithm.family {
+                Family::Bucket => round_rates(frontier.busiest_second(), limit.rate().period()),
+                Family::Window => round_windows(limit.quota.window, length),
+            };
         }
         Ok(frontier)
     }
 
+    /// Tries no window but the limit's own.
+    pub(super) fn keep_window(&mut self) {
+        let own = self.limit.quota.window;
+        self.scales_left.retain(|scale| !matches!(*scale, Scale::Window(other) if other != own));
+    }
+
+    fn is_textbook_bucket(&self) -> bool {
+        let Limit { algorithm, quota, real, .. } = &self.limit;
+        [Algorithm::DEFAULT, &gcra::ALGORITHM].contains(algorithm)
+            && (real.is_none(), quota.max_wait, quota.switches) == (true, Span::ZERO, Switches::OFF)
+    }
+
     /// The share of the points that has been found, if none is left out.
     pub fn progress(&self) -> f64 {
-        self.found as f64 / (self.found + self.rates_left.len()).max(1) as f64
+        self.found as f64 / (self.found + self.scales_left.len()).max(1) as f64
     }
 
     /// A counting sort by bucket, of the requests that count.
@@ -230,151 +294,109 @@ impl Frontier {
         most
     }
 
-    /// Each bucket's place with the least burst that refuses it nothing, neediest first. That burst
-    /// is how far its requests would ever drain a bucket too big to run out.
-    fn needs(&self, rate: Rate, spread: bool) -> Vec<(u64, u32)> {
-        let rule = TokenBucket::new(&Quota::bucket(rate, MAX_COUNT));
-        let full = rule.fresh().drops;
-        let need = |(bucket, place)| {
-            let (mut record, mut lowest) = (rule.fresh(), full);
-            for (time, cost, _) in self.requests(bucket, spread) {
-                rule.charge(&mut record, time, cost);
-                lowest = lowest.min(record.drops);
-            }
-            (full - lowest > rate.drops(1)).then(|| (tokens(rate, full - lowest), place))
-        };
-        let mut needs: Vec<_> = self.buckets.iter().zip(0..).filter_map(need).collect();
-        needs.sort_unstable_by_key(|&(need, _)| Reverse(need));
-        needs
-    }
-
-    /// What a burst refuses on one reading, unless that is more than the goal allows. With it comes
-    /// the least burst for which the same holds, because the same requests pass.
-    fn trial(
+    /// What some buckets refuse on one reading, unless that is more than the goal allows. `fresh`
+    /// gives each a function that says whether a request passes.
+    #[inline]
+    fn refusals<Passes: FnMut(Time, u64) -> bool>(
         &mut self,
-        rate: Rate,
-        burst: u64,
+        mut places: impl Iterator<Item = u32>,
         spread: bool,
-        needs: &[(u64, u32)],
-    ) -> (Option<Refused>, u64) {
-        let rule = TokenBucket::new(&Quota::bucket(rate, burst));
-        let short = needs.partition_point(|&(need, _)| need > burst);
+        fresh: impl Fn() -> Passes,
+    ) -> Option<Refused> {
         let (mut refused_in, mut replayed) = (std::mem::take(&mut self.refused_in), 0);
-        let (mut refused, mut lowest) = (Refused::default(), rule.fresh().drops);
+        let mut refused = Refused::default();
         self.trials += 1;
-        let met = needs[..short].iter().all(|&(_, place)| {
-            let mut record = rule.fresh();
+        let met = places.all(|place| {
+            let mut passes = fresh();
             self.requests(&self.buckets[place as usize], spread).all(|(time, cost, client)| {
-                if !rule.admit(&mut record, time, cost).passes() {
+                if !passes(time, cost) {
                     let last = std::mem::replace(&mut refused_in[client as usize], self.trials);
                     refused.requests += 1;
                     refused.clients += u64::from(last != self.trials);
                 }
-                (lowest, replayed) = (lowest.min(record.drops), replayed + 1);
+                replayed += 1;
                 refused.requests <= self.allowed.requests && refused.clients <= self.allowed.clients
             })
         });
         (self.refused_in, self.replayed) = (refused_in, self.replayed + replayed + 1);
-        let used = tokens(rate, rule.fresh().drops - lowest);
-        let untouched = needs.get(short).filter(|_| met).map_or(0, |need| need.0);
-        (met.then_some(refused), used.max(untouched).max(1))
+        met.then_some(refused)
     }
 
-    /// The same on both readings, with the counts of the less favourable.
-    fn trials(
+    /// Narrows the gap between a size that is too small and one that meets the goal to 1.
+    fn bisect(
         &mut self,
-        rate: Rate,
-        burst: u64,
-        needs: &[Vec<(u64, u32)>],
-    ) -> (Option<Refused>, u64) {
-        let (mut worst, mut same_from) = (Refused::default(), 1);
-        for (&spread, needs) in self.readings.iter().zip(needs) {
-            let (refused, least) = self.trial(rate, burst, spread, needs);
-            let Some(Refused { requests, clients }) = refused else { return (None, least) };
-            worst = Refused {
-                requests: requests.max(worst.requests),
-                clients: clients.max(worst.clients),
-            };
-            same_from = same_from.max(least);
-        }
-        (Some(worst), same_from)
-    }
-
-    /// Whether this burst, and so each smaller one, must refuse too many: a bucket has to refuse
-    /// what it needs beyond its burst, and no request takes more of that than the dearest.
-    fn is_hopeless(&self, burst: u64, needs: &[(u64, u32)]) -> bool {
-        let excess = needs.iter().map_while(|(need, _)| need.checked_sub(burst));
-        excess.map(|excess| excess.div_ceil(self.dearest)).sum::<u64>() > self.allowed.requests
-    }
-
-    fn point(&mut self, rate: Rate) -> Option<FrontierPoint> {
-        let needs: Vec<_> = self.readings.iter().map(|&spread| self.needs(rate, spread)).collect();
-        let enough = needs.iter().filter_map(|needs| needs.first()).map(|need| need.0).max();
-        let (mut too_small, mut burst) = (0, enough.unwrap_or(1).min(MAX_COUNT));
-        let mut refused = self.trials(rate, burst, &needs).0?;
-        while burst - too_small > 1 {
-            let middle = u64::midpoint(too_small, burst);
-            match self.trials(rate, middle, &needs).0 {
-                Some(found) => (burst, refused) = (middle, found),
+        (mut too_small, mut size): (u64, u64),
+        mut refused: Refused,
+        trial: impl Fn(&mut Self, u64) -> Option<Refused>,
+    ) -> (u64, Refused) {
+        while size - too_small > 1 {
+            let middle = u64::midpoint(too_small, size);
+            match trial(self, middle) {
+                Some(found) => (size, refused) = (middle, found),
                 None => too_small = middle,
             }
         }
-        // A smaller burst may refuse one dear request in place of several cheap ones.
-        let (mut next, until) =
-            (if self.monotonic { 0 } else { too_small }, self.replayed + SEARCH_BUDGET);
-        while next > 0 && self.replayed < until {
-            if needs.iter().any(|needs| self.is_hopeless(next, needs)) {
-                next = 0;
-                break;
-            }
-            let (found, least) = self.trials(rate, next, &needs);
-            if let Some(found) = found {
-                (burst, refused) = (least, found);
-            }
-            next = least - 1;
-        }
-        let Refused { requests: rejected, clients: clients_rejected } = refused;
+        (size, refused)
+    }
+
+    fn point(
+        &self,
+        rate: Rate,
+        size: u64,
+        refused: Refused,
+        smallest: bool,
+    ) -> Option<FrontierPoint> {
         Some(FrontierPoint {
+            setting: self.limit.resized(rate, size).ok()?.setting(),
             rate: rate.text(),
             per_second: rate.hertz(),
-            burst,
-            rejected,
-            clients_rejected,
-            smallest: next == 0,
+            burst: size,
+            rejected: refused.requests,
+            clients_rejected: refused.clients,
+            smallest,
         })
     }
-}
-
-/// The whole tokens that hold so many of a rate's drops.
-fn tokens(rate: Rate, drops: i128) -> u64 {
-    (drops as u128).div_ceil(rate.drops_per_token().into()) as u64
 }
 
 impl Iterator for Frontier {
     type Item = FrontierPoint;
 
     fn next(&mut self) -> Option<FrontierPoint> {
-        let rate = self.rates_left.pop()?;
-        let point = self.point(rate);
+        let scale = self.scales_left.pop()?;
+        let point = match scale {
+            Scale::Rate(rate) if self.is_textbook_bucket() => self.token_bucket_point(rate),
+            _ => self.point_by_replay(scale),
+        };
         self.found += 1;
-        let is_quota = |point: &FrontierPoint| rate.time_for(point.burst) > self.horizon;
+        let is_quota = |point: &FrontierPoint| matches!(scale, Scale::Rate(rate) if rate.time_for(point.burst) > self.horizon);
         if point.as_ref().is_none_or(|point| self.found >= FEWEST_POINTS && is_quota(point)) {
-            self.rates_left.clear();
+            self.scales_left.clear();
         }
         point
     }
 }
 
 /// Rates that people would write, slowest first, up to the first that gives `peak` in a second.
-fn round_rates(peak: u64) -> Vec<Rate> {
-    let slow = [3600, 60].into_iter().flat_map(|period| [1, 2, 5, 10, 20, 30].map(|n| (n, period)));
-    let fast = (0..=6).flat_map(|power| [1, 2, 3, 5].map(|n| (n * 10u64.pow(power), 1)));
+/// They stay by the minute for a limit whose `own` period is that or longer.
+fn round_rates(peak: u64, own: Span) -> Vec<Scale> {
+    let fast_period = if own >= Span::from_seconds(60) { 60 } else { 1 };
+    let slow = [3600, 60].into_iter().filter(|&period| period > fast_period);
+    let slow = slow.flat_map(|period| [1, 2, 5, 10, 20, 30].map(|count| (count, period)));
+    let fast = (0..=8).flat_map(|power| [1, 2, 3, 5].map(|n| (n * 10u64.pow(power), fast_period)));
     let mut rates = Vec::new();
     for (count, period) in slow.chain(fast) {
-        rates.extend(Rate::new(count, Span::from_seconds(period)));
-        if period == 1 && count >= peak {
+        rates.extend(Rate::new(count, Span::from_seconds(period)).map(Scale::Rate));
+        if count >= peak * period {
             break;
         }
     }
     rates.split_off(rates.len().saturating_sub(Frontier::MOST_POINTS))
+}
+
+/// Longest first. One that is longer than both the log and the limit's `own` would tell nothing.
+fn round_windows(own: Span, log: Span) -> Vec<Scale> {
+    let mut windows = Vec::from(ROUND_WINDOWS.map(Span::from_seconds));
+    windows.retain(|&window| window != own && window <= log.max(own));
+    windows.insert(windows.partition_point(|&window| window < own), own);
+    windows.into_iter().rev().map(Scale::Window).collect()
 }

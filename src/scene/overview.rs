@@ -11,6 +11,8 @@ pub const NATURAL: Area = Area::new(0.0, 0.0, 1000.0, 396.0);
 /// The height of the times and the row of requests.
 const HEAD: f64 = 60.0;
 
+pub const ALL_LANES: [usize; PANELS.len()] = [0, 1, 2, 3, 4, 5];
+
 /// How far a row of marks is above the bottom of its lane.
 const ROW: f64 = 13.0;
 
@@ -44,7 +46,7 @@ impl OverviewLayout {
         Self {
             size,
             wide,
-            rows: std::array::from_fn(|panel| panel),
+            rows: ALL_LANES,
             row_count: PANELS.len(),
             chart: Chart { area, from: 0.0, to: overview.end.seconds(), top: 1.0 },
         }
@@ -112,12 +114,7 @@ impl OverviewLayout {
 
 /// `chosen` is the number of the request that is pointed at.
 pub fn draw(size: Area, overview: &Overview, chosen: Option<usize>) -> Picture {
-    let mut picture = draw_lanes(
-        size,
-        overview,
-        &std::array::from_fn::<_, { PANELS.len() }, _>(|panel| panel),
-        chosen,
-    );
+    let mut picture = draw_lanes(size, overview, &ALL_LANES, chosen);
     if OverviewLayout::new(size, overview).wide {
         picture.label(
             at(0.0, HEAD - 17.0),
@@ -185,6 +182,17 @@ fn axis(picture: &mut Picture, layout: &OverviewLayout, overview: &Overview) {
     let area = layout.chart.area;
     let mut times = boundaries(layout, overview, 60.0);
     times.extend((times.len() == 1).then_some(overview.end));
+    // Whole seconds between them let a request's time be read off.
+    let apart = times[1].elapsed().0;
+    let fits = |parts: &u128| {
+        (apart / parts).is_multiple_of(Span::SECOND.0)
+            && apart.is_multiple_of(*parts)
+            && layout.x(Time::ZERO + Span(apart / parts)) - area.left >= 44.0
+    };
+    if let Some(parts) = [10, 8, 6, 5, 4, 3, 2].into_iter().find(fits) {
+        let finer = (0..).map(|count| Time::ZERO + Span(apart / parts * count));
+        times = finer.take_while(|time| *time <= overview.end).take(64).collect();
+    }
     for time in times {
         let x = layout.x(time);
         picture
@@ -292,6 +300,7 @@ fn outcomes(
             let arc = arc
                 .map(|share| at(at(x, y).towards(end, share).x, y + 38.0 * share * (1.0 - share)));
             layer.line(&Vec::from_iter(arc), 1.0, Colour::Delayed).opacity(0.55);
+            layer.disc(end, 1.8, Colour::Delayed);
         }
         if lift < 0.0 {
             // It stands in front of the level's line.

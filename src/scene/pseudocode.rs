@@ -1,7 +1,7 @@
 //! Each algorithm in a few lines, with the values that one request met.
 
 use super::chart::rounded;
-use super::words::brief;
+use super::words::{brief, rounded_up};
 use crate::limiter::number::grouped;
 use crate::limiter::{Family, Gauge, Outcome, Span, Switches, WindowStart};
 use crate::playback::gate::{Explanation, PANELS, Panel};
@@ -99,8 +99,8 @@ pub fn lines(explanation: &Explanation) -> Vec<CodeLine> {
     let [state, test] = values(explanation);
     let result = match (decision.outcome, decision.retry_after) {
         (Outcome::Accepted, _) => "at once".into(),
-        (Outcome::Delayed, _) => format!("for {}", brief(decision.delay)),
-        (Outcome::Rejected, Some(wait)) => format!("retry in {}", brief(wait)),
+        (Outcome::Delayed, _) => format!("for {}", rounded_up(decision.delay, 3)),
+        (Outcome::Rejected, Some(wait)) => format!("retry in {}", rounded_up(wait, 3)),
         (Outcome::Rejected, None) => "it can never fit".into(),
     };
     let queues = !algorithm.waits || quota.max_wait > Span::ZERO;

@@ -71,10 +71,17 @@ impl Slide {
     }
 
     pub fn of_overview(overview: &Overview) -> Self {
+        let overview = &overview.fitted();
         let (size, state) = (sized(1080.0, 520.0), &overview.state);
         let title = format!("The same {}, six answers", counted(state.sent, "request"));
         let words = [&*title, &words::headline(state.gate()), &words::difference(state)];
-        let parts = titled(at(MARGIN, MARGIN), size, overview::draw(size, overview, None), words);
+        let lanes = overview::draw_lanes(size, overview, &overview::ALL_LANES, None);
+        let mut parts = titled(at(MARGIN, MARGIN), size, lanes, words);
+        for (outcome, place) in Outcome::ALL.into_iter().zip([3.0, 2.0, 1.0]) {
+            let (heading, x) = (&mut parts[0].1, size.right - 90.0 * place + 20.0);
+            heading.still.mark(at(x, 10.0), 4.4, outcome);
+            heading.label(at(x + 10.0, 10.0), Anchor::Start, Tone::Quiet, words::title(outcome));
+        }
         Self(framed(size), parts.into())
     }
 }

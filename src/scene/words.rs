@@ -48,6 +48,14 @@ pub fn remaining(lane: &Lane, now: Time) -> String {
 pub fn reason(explanation: &Explanation) -> String {
     let Explanation { arrival, algorithm, decision, capacity, before, .. } = explanation;
     let then = match (decision.outcome, decision.retry_after) {
+        // With its fraction, so that the sum can be checked by hand.
+        (Outcome::Accepted, _)
+            if let left = decision.had.less(arrival.cost)
+                && left.whole() == decision.remaining
+                && decision.had.whole() >= arrival.cost =>
+        {
+            format!("{left} left")
+        }
         (Outcome::Accepted, _) => format!("{} left", grouped(decision.remaining)),
         (Outcome::Delayed, _) => format!("it waits {} for its turn", rounded_up(decision.delay, 3)),
         (Outcome::Rejected, Some(wait)) => format!("a retry passes in {}", rounded_up(wait, 3)),
@@ -142,7 +150,7 @@ pub fn brief(wait: Span) -> String {
 }
 
 /// A wait cut to so many digits, never to less than it is: a retry at the stated time must pass.
-fn rounded_up(wait: Span, digits: u32) -> Span {
+pub(super) fn rounded_up(wait: Span, digits: u32) -> Span {
     let step = 10u128.pow(wait.0.max(100).ilog10() + 1 - digits);
     Span(wait.0.next_multiple_of(step))
 }

@@ -77,6 +77,12 @@ impl Address {
         self.with_presentation().replace();
     }
 
+    /// Shows it, and adds it to the history, so that Back returns to it from the change that follows.
+    pub fn remember(self) {
+        self.show();
+        _ = window().history().and_then(|history| history.push_state(&JsValue::NULL, ""));
+    }
+
     /// The same, with the current address's way of showing it.
     #[must_use]
     pub fn with_presentation(mut self) -> Self {

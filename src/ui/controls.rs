@@ -64,6 +64,16 @@ pub fn Button(
     }
 }
 
+/// One of a few buttons, of which the chosen one is pressed.
+pub fn toggle_button(
+    label: &'static str,
+    is_chosen: Box<dyn Fn() -> bool + Send + Sync>,
+    choose: Box<dyn Fn()>,
+) -> impl IntoView {
+    let pressed = live(move || is_chosen().to_string());
+    view! { <button type="button" aria-pressed=pressed on:click=move |_| choose()>{label}</button> }
+}
+
 /// A button that opens and closes one of a few drawers.
 #[component]
 pub fn DrawerButton(

@@ -7,7 +7,11 @@ use super::controls::{Button, live};
 
 /// A button that copies text, and says whether it did.
 #[component]
-pub fn CopyButton(label: &'static str, text: Box<dyn Fn() -> String>) -> impl IntoView {
+pub fn CopyButton(
+    label: &'static str,
+    text: Box<dyn Fn() -> String>,
+    #[prop(default = "quiet copy")] class: &'static str,
+) -> impl IntoView {
     let shown = RwSignal::new(label);
     let restore = StoredValue::new_local(None);
     let copy = move || {
@@ -24,7 +28,7 @@ pub fn CopyButton(label: &'static str, text: Box<dyn Fn() -> String>) -> impl In
             restore.try_set_value(Some(Timeout::new(1500, move || _ = shown.try_set(label))));
         });
     };
-    view! { <Button class="quiet copy" label=live(move || shown.get().into()) on_press=Box::new(copy) /> }
+    view! { <Button class label=live(move || shown.get().into()) on_press=Box::new(copy) /> }
 }
 
 /// Code under a caption, with a button that copies it.

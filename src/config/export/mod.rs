@@ -2,13 +2,14 @@
 
 mod nginx;
 mod nginx_locations;
+mod nginx_responses;
 mod nginx_variables;
 mod redis;
-mod snippets;
+mod snippet;
 
 pub use nginx::{Addresses, nginx};
 pub use redis::redis_lua;
-pub use snippets::snippets;
+pub use snippet::snippet;
 
 use crate::limiter::{Family, Rate, Span, Switches, Time};
 use crate::policy::{Limit, LimitRole, Policy};

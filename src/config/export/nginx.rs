@@ -4,12 +4,14 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::net::{Ipv4Addr, SocketAddr};
 
 use super::nginx_locations::{Location, locations};
-use super::nginx_variables::{HEADERS, LONGEST_PARAMETER, Variables, header_variable, quoted};
+use super::nginx_responses::{RefusalPage, token_time};
+use super::nginx_variables::{HEADERS, LONGEST_PARAMETER, Variables, header_variable};
 use super::{Bucket, Export, checksum, described, identifier, label, preamble, wrapped};
+use crate::limiter::Span;
 use crate::limiter::number::{decimal, grouped};
-use crate::limiter::{Amount, Span};
 use crate::policy::real::{nginx, whole_rate};
-use crate::policy::{Key, Limit, LimitStatus, Policy, RequestField, ResponseSettings};
+use crate::policy::{Key, Limit, Policy, RequestField, ResponseSettings};
+
 const MOST_CONNECTIONS: u64 = 65_535;
 /// Unfit for `limit_req_status`: with these nginx skips the error page, or sends it for faults of
 /// its own too, such as a service that is down.
@@ -88,16 +90,7 @@ struct Writer<'a> {
     variables: Variables,
     /// By a zone's first limit, the variables that guard its key, and their values.
     zones: BTreeMap<usize, Vec<(String, String)>>,
-    pages: Vec<Page>,
-}
-
-/// What a refused request is sent.
-#[derive(PartialEq)]
-struct Page {
-    status: u16,
-    retry_after: u64,
-    /// Quoted for nginx.
-    body: String,
+    pages: Vec<RefusalPage>,
 }
 
 impl Writer<'_> {
@@ -186,9 +179,7 @@ impl Writer<'_> {
             if limit.real.as_ref() != Some(&real) {
                 self.note_differences(limit);
             }
-            self.uses.push(
-                real.code(limit.key).lines().last().map(|line| line.replacen("requests", &name, 1)),
-            );
+            self.uses.push(real.code(limit.key, &name).lines().last().map(String::from));
             ("limit_req_zone", Some(real.values.shown("rate")))
         };
         if is_shared && first != number {
@@ -341,7 +332,7 @@ impl Writer<'_> {
                 format!("{} {problem}", label(&limits[limit]))
             }));
             let wait = enforced.iter().map(|&limit| token_time(&limits[limit])).max();
-            let page = self.page(&limits[last], wait.unwrap_or_default());
+            let page = RefusalPage::new(&limits[last], wait.unwrap_or_default(), &mut self.caveats);
             let status = Some(page.status).filter(|status| !OWN_STATUSES.contains(status));
             let status = status.unwrap_or(ResponseSettings::default().status);
             let number = self.pages.iter().position(|known| *known == page).unwrap_or_else(|| {
@@ -360,62 +351,5 @@ impl Writer<'_> {
         }
         lines.push("proxy_pass http://ratelab_service;".into());
         lines
-    }
-
-    fn page(&mut self, limit: &Limit, wait: Span) -> Page {
-        let status = LimitStatus {
-            refused: true,
-            capacity: 0,
-            remaining: 0,
-            left: Amount::left(0, 0),
-            full_after: wait,
-            retry_after: Some(wait),
-        };
-        let reply = &limit.reply;
-        let mut body = reply.body.as_deref().map(inline);
-        if body.take_if(|body| body.len() > LONGEST_PARAMETER).is_some() {
-            let problem =
-                "has a body that is too long for nginx's return, and sends the usual one.";
-            self.caveats.push(format!("{} {problem}", label(limit)));
-        }
-        let usual =
-            || ResponseSettings { body: None, ..reply.clone() }.response(&status, Vec::new());
-        Page {
-            status: reply.status,
-            retry_after: reply.retry_after_seconds(Some(wait)).unwrap_or_default(),
-            body: body.unwrap_or_else(|| inline(&usual().body)),
-        }
-    }
-}
-
-/// How long a token takes in nginx, which cuts its rate to thousandths of a request a second.
-fn token_time(limit: &Limit) -> Span {
-    if limit.concurrency().is_some() {
-        return Span::SECOND;
-    }
-    let (count, period) = whole_rate(&limit.wanted());
-    Span::from_millis(1_000_000u64.div_ceil(count * 1000 / period.whole_seconds() as u64))
-}
-
-/// JSON as one parameter. Of a body that is too long, only enough is read to show that.
-fn inline(json: &str) -> String {
-    let letters = json.lines().flat_map(|line| line.trim_start().chars());
-    // A dollar sign would start a variable. In JSON it is always inside a string.
-    quoted(&letters.take(LONGEST_PARAMETER).collect::<String>().replace('$', "\\u0024"))
-}
-
-impl Page {
-    fn location(&self, number: usize) -> String {
-        let Self { status, retry_after, body } = self;
-        format!(
-            "
-    location @ratelab_refused_{number} {{
-        types {{ }}
-        default_type application/json;
-        add_header Retry-After {retry_after} always;
-        return {status} {body};
-    }}
-"
-        )
     }
 }

@@ -20,6 +20,11 @@ pub fn redis_lua(policy: &Policy) -> Export {
             label(&policy.limits()[limit])
         )
     }));
+    if policy.shares_state() {
+        let caveat =
+            "Limits of one zone each get a bucket of their own, so together they allow more.";
+        caveats.push(caveat.into());
+    }
     if !policy.tests().is_empty() {
         let caveat = "The script knows no conditions. The caller leaves out the key of a limit that passes a \
                       request over, and skips the call for one that is exempt. They are listed with the keys.";

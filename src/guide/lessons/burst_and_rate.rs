@@ -38,8 +38,8 @@ fn write() -> LessonContent {
         ),
         say!(
             "Below, time runs to the right. The grey dots are requests, and the green line is the \
-             tokens left. Under it, a blue dot passed and a cross was rejected. From 7 s to 10.5 s, \
-             1.75 tokens drip in. With the 5 that were saved, that pays for six requests, and leaves \
+             tokens left. Under it, a blue dot passed and a cross was rejected. A token drips in every 2 s, so \
+             1.75 come from 7 s to 10.5 s. With the 5 that were saved, that pays for six requests, and leaves \
              0.75: too little for the seventh."
         ),
         Block::OverTime(vec![&token_bucket::ALGORITHM]),

@@ -69,7 +69,7 @@ fn write() -> LessonContent {
         ),
         say!(
             "A _leaky bucket_ is all queue: it lets requests out one by one, at the rate, and its \
-             burst is how many may wait. Each arc below leads from a request to the diamond where it \
+             burst is how many may wait. Below, a diamond is a request that waits, and its arc ends where it \
              goes on: at 9 s, 11 s, 13 s and so on, however they came."
         ),
         Block::OverTime(vec![&leaky_bucket::ALGORITHM]),

@@ -28,7 +28,7 @@ fn write() -> LessonContent {
     let strict = Trial::aside(scenario("rate: 5/min, burst: 1"));
     let before = vec![
         say!(
-            "`{written}` looks like five a minute. It isn’t. A bare rate is per second. A _window_ \
+            "A limit is usually written as a few settings in a file. `{written}` looks like five a minute. It isn’t. A bare rate is per second. A _window_ \
              is a stretch of time to count in, and a bucket has no use for one: here it only sets \
              the period that traffic is reported over. This limit passes *{passed} requests a minute*.",
             written = bare.label,

@@ -32,9 +32,20 @@ pub struct OverviewLane {
 impl Overview {
     /// It covers four windows and all placed requests, and goes on to `least_end` at least.
     pub fn new(setup: &GateSetup, least_end: Time) -> Self {
+        Self::covering(setup, 4, least_end)
+    }
+
+    /// The same, without the room that it leaves for placing more requests.
+    #[must_use]
+    pub fn fitted(&self) -> Self {
+        let setup = &self.state.setup;
+        Self::covering(setup, if setup.pattern == Pattern::None { 1 } else { 4 }, Time::ZERO)
+    }
+
+    fn covering(setup: &GateSetup, windows: u128, least_end: Time) -> Self {
         let window = setup.limit.quota.window;
         let last = setup.placed.0.last().map_or(0, |(at, _)| at.elapsed().0 / window.0 + 1);
-        let mut length = Span(last.max(4) * window.0);
+        let mut length = Span(last.max(windows) * window.0);
         if setup.pattern != Pattern::None {
             length = length.min(setup.traffic_rate.time_for(MOST_REQUESTS));
         }

@@ -13,7 +13,10 @@ pub struct PlacedRequests(pub Vec<(Time, u64)>);
 impl PlacedRequests {
     pub fn read(text: &str) -> Result<Self, Invalid> {
         let mut placed = Self::default();
-        for item in text.split([',', ';']).filter(|item| !item.trim().is_empty()) {
+        // An exercise often starts its list with "t =".
+        let list =
+            text.split_once('=').filter(|(name, _)| name.trim() == "t").map_or(text, |it| it.1);
+        for item in list.split([',', ';']).filter(|item| !item.trim().is_empty()) {
             let (time, count) = item.split_once(['x', 'X', '×']).unwrap_or((item, "1"));
             let hinted =
                 |fault: Invalid| Invalid::new(fault.message + ". Put commas between times");

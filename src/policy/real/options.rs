@@ -74,7 +74,7 @@ impl OptionKind {
             }
             Self::Millis | Self::Seconds => {
                 let unit = if matches!(self, Self::Millis) { MILLI } else { Span::SECOND };
-                match span(unit)? {
+                match product(text, unit).unwrap_or_else(|| span(unit))? {
                     span if span.0 % MILLI.0 == 0 => number(span.clamped(), in_units(span, unit)),
                     _ => Err(Invalid::value(text, "is finer than a millisecond")),
                 }
@@ -100,6 +100,16 @@ impl OptionKind {
             },
         }
     }
+}
+
+/// A length of time that is written as code writes it: `15 * 60 * 1000`.
+fn product(text: &str, unit: Span) -> Option<Result<Span, Invalid>> {
+    let times =
+        |so_far: Span, factor| match so_far.0 * u128::from(parse_whole(factor, 0, MAX_COUNT)?) {
+            nanos if nanos <= Span::LONGEST.0 => Ok(Span(nanos)),
+            _ => Err(Invalid::value(text, "is too long a time")),
+        };
+    text.contains('*').then(|| text.split('*').try_fold(unit, times))
 }
 
 /// A bare number.

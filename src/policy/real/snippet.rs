@@ -11,7 +11,7 @@ pub struct LimiterSnippet {
     pub file_name: &'static str,
     /// What starts a comment.
     pub comment: &'static str,
-    /// `«name»` is an option's value, and `«key»` the key. After a colon, `ms` or `s` asks for a
+    /// `«option»` is an option's value, `«key»` the key and `«name»` what its state is called. After a colon, `ms` or `s` asks for a
     /// duration or a rate's period in that unit, and `n` for a rate's count. A line is left out
     /// if it has an option that isn't used, and a part in `‹›` if it has one that is zero too.
     pub(super) template: &'static str,
@@ -29,7 +29,8 @@ impl RealLimiter {
 
 impl RealLimit {
     /// Its limiter's snippet with its options. A key that is neither `global` nor in a header is the address.
-    pub fn code(&self, key: Key) -> String {
+    /// Where the limiter names its state, that is `name`.
+    pub fn code(&self, key: Key, name: &str) -> String {
         let (snippet, mut code) = (self.limiter.snippet(), String::new());
         let key = match key.header() {
             Some(header) => snippet.keys[1]
@@ -39,7 +40,7 @@ impl RealLimit {
                 .replace("«upper»", &header.to_ascii_uppercase().replace('-', "_")),
             None => snippet.keys[if key == Key::Global { 2 } else { 0 }].into(),
         };
-        for line in snippet.template.replace("«key»", &key).lines() {
+        for line in snippet.template.replace("«key»", &key).replace("«name»", name).lines() {
             let parts = line.split(['‹', '›']).enumerate().map(|(place, part)| match place % 2 {
                 0 => filled(part, &self.values, false),
                 _ => Some(filled(part, &self.values, true).unwrap_or_default()),

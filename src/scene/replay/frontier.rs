@@ -1,5 +1,6 @@
 //! The smallest burst for each rate, on two logarithmic axes. A hit region's id is its point's place.
 
+use crate::limiter::Family;
 use crate::limiter::number::grouped;
 use crate::replay::FrontierPoint;
 use crate::scene::chart::{Chart, compact};
@@ -8,7 +9,13 @@ use crate::scene::{Anchor, Area, Colour, Hit, Picture, Tone, at};
 const LABEL_WIDTH: f64 = 46.0;
 
 /// `points` run from the fastest rate down.
-pub fn draw(size: Area, points: &[FrontierPoint], picked: Option<usize>) -> Picture {
+pub fn draw(
+    size: Area,
+    points: &[FrontierPoint],
+    picked: Option<usize>,
+    family: Family,
+) -> Picture {
+    let sought = if family == Family::Window { "limit" } else { "burst" };
     let mut picture = Picture::default();
     let (Some(fastest), Some(slowest)) = (points.first(), points.last()) else {
         picture.summary = "The frontier has no points".into();
@@ -23,7 +30,7 @@ pub fn draw(size: Area, points: &[FrontierPoint], picked: Option<usize>) -> Pict
     let place = |point: &FrontierPoint| chart.point(across(point), libm::log10(point.burst as f64));
     let line: Vec<_> = points.iter().map(place).collect();
 
-    axes(&mut picture, &chart, decades);
+    axes(&mut picture, &chart, decades, sought);
     let mut enough = line.clone();
     let (first, last) = (place(fastest), place(slowest));
     enough.extend([at(last.x, area.top), at(area.right, area.top), at(area.right, first.y)]);
@@ -53,7 +60,7 @@ pub fn draw(size: Area, points: &[FrontierPoint], picked: Option<usize>) -> Pict
         picture.moving.disc(spot, 3.5, Colour::Paper);
     }
     picture.summary = format!(
-        "The smallest burst that meets the goal goes from {} at {} to {} at {}",
+        "The smallest {sought} that meets the goal goes from {} at {} to {} at {}",
         grouped(fastest.burst),
         fastest.rate,
         grouped(slowest.burst),
@@ -62,11 +69,11 @@ pub fn draw(size: Area, points: &[FrontierPoint], picked: Option<usize>) -> Pict
     picture
 }
 
-fn axes(picture: &mut Picture, chart: &Chart, decades: u32) {
+fn axes(picture: &mut Picture, chart: &Chart, decades: u32, sought: &str) {
     let area = chart.area;
     for decade in 0..=decades {
         chart.grid_line(picture, f64::from(decade) / chart.top, &compact(10u64.pow(decade) as f64));
     }
-    picture.label(at(0.0, 8.0), Anchor::Start, Tone::Strong, "Smallest burst");
+    picture.label(at(0.0, 8.0), Anchor::Start, Tone::Strong, &format!("Smallest {sought}"));
     picture.label(at(area.right, area.bottom + 33.0), Anchor::End, Tone::Strong, "Rate");
 }

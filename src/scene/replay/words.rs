@@ -5,7 +5,7 @@ use crate::limiter::{Family, Outcome, Span};
 use crate::policy::{Key, Limit, LimitRole, Policy};
 use crate::replay::{
     FieldMapping, FieldRole, GroupCounts, LogSummary, LoggedRefusals, ReplayReport, ReplayTotals,
-    RouteAdvice, Timeline, utc,
+    RouteAdvice, StampedAt, Timeline, utc,
 };
 
 /// A count on both readings of a log. They are the same for one that has only one.
@@ -18,13 +18,16 @@ pub struct CountRange {
 /// A table's heading, and its count.
 pub type ResultColumn = (&'static str, fn(&ReplayTotals) -> CountRange);
 
-/// What results are compared by. The last is shown only for a dry run.
-pub const COLUMNS: [ResultColumn; 4] = [
-    ("Rejected", CountRange::rejected),
-    ("Clients rejected", CountRange::clients),
-    ("Delayed", CountRange::delayed),
-    ("Would be rejected", |totals| CountRange::new(totals.would_reject, None)),
-];
+/// What results are compared by.
+pub fn columns(has_dry_run: bool) -> &'static [ResultColumn] {
+    const ALL: [ResultColumn; 4] = [
+        ("Rejected", CountRange::rejected),
+        ("Clients rejected", CountRange::clients),
+        ("Delayed", CountRange::delayed),
+        ("Would be rejected", |totals| CountRange::new(totals.would_reject, None)),
+    ];
+    &ALL[..if has_dry_run { 4 } else { 3 }]
+}
 
 impl CountRange {
     fn new(stamped: u64, if_spread: Option<u64>) -> Self {
@@ -146,7 +149,8 @@ pub fn beside_the_server(report: &ReplayReport) -> String {
 pub fn fields_used(log: &LogSummary) -> String {
     let of_file = |used: &FieldMapping| {
         let mut time = used.time.clone().unwrap_or_default();
-        time.extend(used.duration.iter().map(|duration| format!(" less {duration}")));
+        let taken_off = used.duration.iter().filter(|_| used.stamp == Some(StampedAt::End));
+        time.extend(taken_off.map(|duration| format!(" less {duration}")));
         time.extend(used.dates.map(|order| format!(" ({})", order.id().replace('-', " "))));
         let client = match (&used.client, &used.ip, &used.forwarded) {
             (None, ..) => "all one client".into(),
@@ -343,11 +347,27 @@ pub fn limits(report: &ReplayReport) -> String {
 
 /// "30/min with a burst of 7, for each address".
 pub fn advice(RouteAdvice { key, unit, recommended, .. }: &RouteAdvice) -> String {
-    let unit = unit.as_ref().map_or_default(|unit| format!(" {unit}"));
+    let unit = unit.as_ref().map_or_default(|unit| format!(", in {unit}"));
     let limit = |point: &crate::replay::FrontierPoint| {
-        format!("{} with a burst of {}{unit}, {}", point.rate, grouped(point.burst), key.in_words())
+        format!("{}{unit}, {}", point.setting, key.in_words())
     };
-    recommended.as_ref().map_or("No token bucket is needed, or none will do".into(), limit)
+    recommended.as_ref().map_or("No limit is needed, or none will do".into(), limit)
+}
+
+/// What is searched for, to meet a goal.
+pub fn search(policy: &Policy, log: &LogSummary) -> String {
+    let reading = if log.whole_seconds { " on both readings" } else { "" };
+    let Some(limit) = policy.plain_limit() else {
+        return format!(
+            "For each limit, a setting of its own kind that meets your goal{reading}, found on its requests alone."
+        );
+    };
+    let sought = match limit.algorithm.family {
+        Family::Bucket => "For each rate, the smallest burst",
+        Family::Window => "For each window, the smallest limit",
+    };
+    let (title, whose) = (limit.title(), limit.key.in_words());
+    format!("{title}, {whose}. {sought} that meets your goal{reading}.")
 }
 
 /// How the rejections changed from a pinned result, reading by reading.

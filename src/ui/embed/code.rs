@@ -17,25 +17,24 @@ use crate::ui::sharing::{Snippet, growing_iframe_tag, iframe_tag};
 const FILES: [&str; 3] = ["ratelab.js", "element.js", "element_bg.wasm"];
 const TITLE: &str = "A rate limit at work";
 
+/// What is to be pasted, where the element is served from `source`.
+pub fn to_paste(source: &str, form: &EmbedForm, tag: &str) -> String {
+    let script = |src: &str| format!("<script type=\"module\" src=\"{src}\"></script>\n{tag}");
+    match (source, live_address(form).url()) {
+        ("here", _) => script(&resolve(FILES[0])),
+        ("own", _) => script("/ratelab/ratelab.js"),
+        // Three panels fit side by side from this width. In a narrower frame they scroll.
+        (_, url) if form.view() == "compare" => growing_iframe_tag(&url, TITLE, [690, 1020], 946),
+        (_, url) => iframe_tag(&url, TITLE, 420),
+    }
+}
+
 #[component]
-pub fn Code(sound: Memo<EmbedForm>, tag: Signal<String>) -> impl IntoView {
-    let (source, failure) = (RwSignal::new(String::from("here")), RwSignal::new(String::new()));
-    let code = live(move || {
-        let script =
-            |src: &str| format!("<script type=\"module\" src=\"{src}\"></script>\n{}", tag.get());
-        match (source.read().as_str(), live_address(&sound.read()).url()) {
-            ("here", _) => script(&resolve(FILES[0])),
-            ("own", _) => script("/ratelab/ratelab.js"),
-            // Three panels fit side by side from this width. In a narrower frame they scroll.
-            (_, url) if sound.read().view() == "compare" => {
-                growing_iframe_tag(&url, TITLE, [690, 1020], 946)
-            }
-            (_, url) => iframe_tag(&url, TITLE, 420),
-        }
-    });
+pub fn Code(source: RwSignal<String>, code: Signal<String>) -> impl IntoView {
+    let failure = RwSignal::new(String::new());
     let advice = live(move || {
         match source.read().as_str() {
-            "here" => "On another site, this works only if this one sends a CORS header, as ./dev serve and GitHub Pages do. If the tag shows only its text, use your own.",
+            "here" => "On another site, this works only if this one sends a CORS header, as GitHub Pages does. If the tag shows only its text, use your own.",
             "own" => "Unpack the files at the root of your site, so that it serves /ratelab/ratelab.js.",
             _ => "For a site that allows no scripts.",
         }

@@ -33,9 +33,9 @@ fn limit(form: RwSignal<EmbedForm>, place: usize) -> impl IntoView {
                 (field.label, kind, "", (field.show)(&LimitSpec::unset()))
             }
             ("window", _) => ("Window", InputKind::Text, "like 1h", String::new()),
-            ("burst", _) => ("Burst", InputKind::Text, "its count", String::new()),
+            ("burst", _) => ("Burst", InputKind::Text, "= rate", String::new()),
             (_, Some(field)) => (field.label, InputKind::Text, field.placeholder, String::new()),
-            ("plan", _) => ("Plan", InputKind::Text, "every plan", String::new()),
+            ("plan", _) => ("Plan", InputKind::Text, "all", String::new()),
             ("cost", _) => ("Cost", InputKind::Text, "1, or 5-40", String::new()),
             _ => ("Label", InputKind::Text, "", String::new()),
         };
@@ -54,6 +54,10 @@ fn limit(form: RwSignal<EmbedForm>, place: usize) -> impl IntoView {
             form.read().controls(place).into_iter().filter(|id| FIRST.contains(id) == first),
         )
     };
+    let remove = move || {
+        super::address(&form.read_untracked()).remember();
+        form.write().limits.remove(place);
+    };
     view! {
         <div class="published" role="group" aria-label=format!("Limit {}", place + 1)>
             <div class="fields"><For each=move || controls(true) key=|id| *id children=field /></div>
@@ -62,7 +66,7 @@ fn limit(form: RwSignal<EmbedForm>, place: usize) -> impl IntoView {
                 <div class="fields"><For each=move || controls(false) key=|id| *id children=field /></div>
             </details>
             <span hidden=move || form.read().limits.len() == 1>
-                <Button class="quiet" label=fixed("Remove") on_press=Box::new(move || drop(form.write().limits.remove(place))) />
+                <Button class="quiet" label=fixed("Remove") on_press=Box::new(remove) />
             </span>
             <Alert message=live(move || fault.get().map_or_default(|fault| fault.to_string())) />
         </div>

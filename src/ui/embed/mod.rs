@@ -5,10 +5,11 @@ mod limits;
 
 use leptos::prelude::*;
 
-use self::code::Code;
+use self::code::{Code, to_paste};
 use self::limits::Limits;
 use super::address::{Address, navigated, sync_address};
-use super::controls::{Alert, live};
+use super::controls::{Alert, live, toggle_button};
+use super::sharing::CopyButton;
 use crate::forms::{EmbedForm, STARTS};
 
 fn address(form: &EmbedForm) -> Address {
@@ -52,7 +53,7 @@ fn choice(
     choose: impl Fn(&'static str) + Copy + 'static,
 ) -> AnyView {
     let button = move |&(id, title): &(&'static str, &'static str)| {
-        view! { <button type="button" aria-pressed=live(move || (chosen.get() == id).to_string()) on:click=move |_| choose(id)>{title}</button> }
+        toggle_button(title, Box::new(move || chosen.get() == id), Box::new(move || choose(id)))
     };
     view! { <div class="choice" role="group" aria-label=label>{options.iter().map(button).collect_view()}</div> }.into_any()
 }
@@ -83,9 +84,14 @@ fn Builder(
             format!("The element has no real limiters, so this is the nearest to {title}.")
         })
     });
+    let source = RwSignal::new(String::from("here"));
+    let code = live(move || to_paste(&source.read(), &sound.read(), &tag.read()));
     view! {
         <div class="embed">
-            <h1>"Show your limits in your docs"</h1>
+            <div class="buttons opening">
+                <h1>"Show your limits in your docs"</h1>
+                <CopyButton class="primary" label="Copy the tag" text=Box::new(move || code.get_untracked()) />
+            </div>
             <p class="lede">"Describe them as you publish them, and copy one tag."</p>
             <div class="buttons starts"><span class="hint">"Start from"</span>{STARTS.map(start)}</div>
             <div class="halves">
@@ -97,15 +103,20 @@ fn Builder(
                 <section class="preview" aria-label="Preview">
                     <div class="buttons">
                         {choice("View", &[("meter", "Meters"), ("gate", "Gate"), ("compare", "All six")], live(move || form.read().view().into()), move |view| form.write().set_view(view))}
-                        {choice("Width", &[("720px", "Column"), ("360px", "Phone")], width.into(), move |id| width.set(id.into()))}
-                        {choice("Theme", &[("light", "Light"), ("dark", "Dark")], scheme.into(), move |id| scheme.set(id.into()))}
+                        <details>
+                            <summary>"On a phone, or in the dark"</summary>
+                            <div class="buttons">
+                                {choice("Width", &[("720px", "Column"), ("360px", "Phone")], width.into(), move |id| width.set(id.into()))}
+                                {choice("Theme", &[("light", "Light"), ("dark", "Dark")], scheme.into(), move |id| scheme.set(id.into()))}
+                            </div>
+                        </details>
                     </div>
                     <div class="host" data-bs-theme=scheme style:color-scheme=scheme>
                         <div style:max-width=width inner_html=tag></div>
                     </div>
                 </section>
             </div>
-            <Code sound tag />
+            <Code source code />
         </div>
     }
 }

@@ -6,25 +6,16 @@ use super::over_time;
 use super::placing::RequestEditor;
 use super::share::{PresentButton, SaveButtons, copy_link};
 use super::widget::buttons;
-use super::{GateSession, Panels};
+use super::{GateSession, Panels, link};
 use crate::playback::gate::{EXERCISES, GateSpec, PlacedRequests};
 use crate::scene::slides::Slide;
 use crate::scene::words;
 use crate::ui::address::{Address, navigated};
-use crate::ui::browser::find;
-use crate::ui::controls::{effect, live};
+use crate::ui::browser::{find, keep, listen};
+use crate::ui::controls::{effect, live, toggle_button};
 
 /// Each view's name in the address, and its title.
 const VIEWS: [(&str, &str); 2] = [("compare", "Panels"), ("over-time", "Over time")];
-
-fn choice(
-    label: &'static str,
-    is_chosen: Box<dyn Fn() -> bool + Send + Sync>,
-    choose: Box<dyn Fn()>,
-) -> impl IntoView {
-    let pressed = live(move || is_chosen().to_string());
-    view! { <button type="button" aria-pressed=pressed on:click=move |_| choose()>{label}</button> }
-}
 
 #[component]
 pub fn Comparison(session: GateSession) -> impl IntoView {
@@ -47,7 +38,7 @@ pub fn Comparison(session: GateSession) -> impl IntoView {
         Address::current().with("view", Some(VIEWS[place].0)).replace();
     };
     let views = [0, 1].map(|place| {
-        choice(
+        toggle_button(
             VIEWS[place].1,
             Box::new(move || over_time.get() == (place == 1)),
             Box::new(move || show(place)),
@@ -56,7 +47,12 @@ pub fn Comparison(session: GateSession) -> impl IntoView {
 
     let play = move |change: &dyn Fn(&mut GateSpec)| {
         let mut fields = session.settings.read_untracked().reading.sound.clone();
+        let before = fields.clone();
         change(&mut fields);
+        // Times that were typed or placed would be lost for good.
+        if before["at"].is_some() && before != fields {
+            link::address(&before).remember();
+        }
         session.start(fields, None);
         session.act(&|player| player.set_playing(true));
     };
@@ -67,18 +63,27 @@ pub fn Comparison(session: GateSession) -> impl IntoView {
             (fields["at"], fields["traffic"], fields["traffic-rate"]) = (None, None, None)
         })
     };
-    let mut trials = vec![choice("Mixed", Box::new(is_opening), Box::new(opening))];
+    let mut trials = vec![toggle_button("Mixed", Box::new(is_opening), Box::new(opening))];
     for exercise in &EXERCISES {
         let requests = move || exercise.requests(&session.settings.read().reading.setup);
         let is_chosen = move || *session.settings.read().reading.setup.placed == requests();
         let choose = move || play(&|fields| fields.place(&untrack(requests)));
-        trials.push(choice(exercise.title, Box::new(is_chosen), Box::new(choose)));
+        trials.push(toggle_button(exercise.title, Box::new(is_chosen), Box::new(choose)));
     }
     let own = move || {
-        play(&|fields| fields.place(&PlacedRequests::default()));
+        if session.settings.read_untracked().reading.sound["at"].is_none() {
+            play(&|fields| fields.place(&PlacedRequests::default()));
+        }
         show(1);
+        _ = request_animation_frame(|| _ = find(".placing input").map(|field| field.focus()));
     };
-    trials.push(choice("Place your own", Box::new(|| false), Box::new(own)));
+    keep(find("#exercise").map(|button| {
+        listen(&button, "click", move |_| {
+            own();
+            find("#comparison-title").inspect(|title| title.scroll_into_view());
+        })
+    }));
+    trials.push(toggle_button("Place your own", Box::new(|| false), Box::new(own)));
 
     let editor = RequestEditor::new(session);
     let slide = move || match over_time.get_untracked() {

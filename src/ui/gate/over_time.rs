@@ -68,7 +68,7 @@ fn OverTime(editor: RequestEditor) -> impl IntoView {
             format!("{outcome}{}", if is_shown { " shown" } else { "" })
         });
         view! {
-            <li class=class>
+            <li class=class on:click=move |_| _ = editor.chosen().map(|(request, _)| editor.choose(request, Some(lane)))>
                 <b>{about(|it| format!("{} {} it", it.algorithm.title, it.decision.outcome.id()))}</b>
                 {about(|it| format!(": {}", words::reason(&it)))}
             </li>
@@ -80,7 +80,9 @@ fn OverTime(editor: RequestEditor) -> impl IntoView {
     }));
     let subject = text(Box::new(move |overview| match explanation(None) {
         Some(it) => format!("Request {}, at {}", grouped(it.index + 1), it.arrival.at.elapsed()),
-        None if overview.state.sent == 0 => "Click the top row to place a request.".into(),
+        None if overview.state.sent == 0 => {
+            "Type the times of your requests above, or click the top row.".into()
+        }
         None => "These requests are too many to point at one.".into(),
     }));
     let draw = Box::new(move |size| {
@@ -101,6 +103,11 @@ fn OverTime(editor: RequestEditor) -> impl IntoView {
                 <h3>{title}</h3>
                 <p class="headline">{text(Box::new(|overview| words::headline(overview.state.gate())))}</p>
             </div>
+            <div class="placing">
+                {setting(session, "at", Algorithm::DEFAULT)}
+                <div class="buttons">{buttons}</div>
+            </div>
+            <Alert message=session.faults_worded(by_label) />
             <div class="lanes" tabindex="0" role="application" aria-label=KEYS>
                 <Stage class="stage" calm=true natural=overview::NATURAL frames=editor.frames draw />
             </div>
@@ -110,14 +117,12 @@ fn OverTime(editor: RequestEditor) -> impl IntoView {
                     <p>{subject}</p>
                     <ul>{(0..PANELS.len()).map(reason).collect_view()}</ul>
                 </div>
-                {code(Arc::new(move || explanation(None)))}
+                <div>
+                    <p>{text(Box::new(move |_| explanation(None).map_or_default(|it| it.algorithm.title.into())))}</p>
+                    {code(Arc::new(move || explanation(None)))}
+                </div>
             </div>
-            <div class="placing">
-                {setting(session, "at", Algorithm::DEFAULT)}
-                <div class="buttons">{buttons}</div>
-                <p class="hint">{KEYS}</p>
-            </div>
-            <Alert message=session.faults_worded(by_label) />
+            <p class="hint keys">{KEYS}</p>
         </div>
     }
 }

@@ -6,7 +6,7 @@ use leptos::prelude::*;
 
 use super::GateSession;
 use crate::limiter::{Outcome, Time};
-use crate::playback::gate::{Explanation, GateSetup, Overview, PlacedRequests};
+use crate::playback::gate::{Explanation, GateSetup, Overview, Panel, PlacedRequests};
 use crate::sim::traffic::Pattern;
 use crate::ui::Frames;
 
@@ -22,7 +22,7 @@ pub(super) struct RequestEditor {
 struct EditorState {
     overview: Option<Rc<Overview>>,
     request: Option<usize>,
-    lane: usize,
+    lane: Option<usize>,
     /// While a request is dragged, where the axis ends, which must not change under it.
     held_end: Option<Time>,
 }
@@ -57,7 +57,7 @@ impl RequestEditor {
     }
 
     /// The number of the chosen request, and the panel whose pseudocode is shown. Until one is
-    /// chosen, it is the first request that some algorithms reject and others don't.
+    /// chosen, they are the first request that some algorithms reject and others don't, and the gate's algorithm.
     pub fn chosen(self) -> Option<(usize, usize)> {
         let requests = &self.overview().requests;
         let disputed = |reasons: &Vec<Explanation>| {
@@ -66,6 +66,8 @@ impl RequestEditor {
         };
         let EditorState { request, lane, .. } = *self.state.read_value();
         let request = request.or_else(|| requests.iter().position(disputed)).unwrap_or(0);
+        let lane =
+            lane.unwrap_or_else(|| Panel::place(self.overview().state.setup.limit.algorithm));
         Some((request.min(requests.len().checked_sub(1)?), lane))
     }
 
@@ -75,7 +77,7 @@ impl RequestEditor {
 
     pub fn choose(self, request: usize, lane: Option<usize>) {
         let state = &mut *self.state.write_value();
-        let choice = (Some(request), lane.unwrap_or(state.lane));
+        let choice = (Some(request), lane.or(state.lane));
         if choice != (state.request, state.lane) {
             (state.request, state.lane) = choice;
             self.frames.wake();

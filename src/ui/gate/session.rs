@@ -11,6 +11,7 @@ use crate::playback::gate::{
     GatePlayback, GatePlayer, GateSetup, GateSpec, GateState, ParsedSpec, PublishedSpec, Recording,
 };
 use crate::policy::{Limit, LimitSpec};
+use crate::sim::traffic::Pattern;
 use crate::ui::FrameStatus;
 use crate::ui::controls::effect;
 use crate::ui::player::LivePlayer;
@@ -94,6 +95,9 @@ impl GateSession {
     /// Changes one field from this instant on, as a control does: see [`GateSpec::edit`].
     pub fn edit(self, field: &str, text: Option<String>) {
         self.revise(&|fields, running| fields.edit(field, text.clone(), running));
+        if field != "speed" {
+            self.restart_exercise();
+        }
     }
 
     /// Changes the limits of the plan from this instant on.
@@ -108,6 +112,16 @@ impl GateSession {
             fields["traffic-rate"].get_or_insert_with(|| running.shown("traffic-rate"));
             change(&mut fields.limit, &running.limit);
         });
+        self.restart_exercise();
+    }
+
+    /// A list of requests has one answer under a limit, so it is not played partly under another.
+    fn restart_exercise(self) {
+        let is_list =
+            |setup: &GateSetup| setup.pattern == Pattern::None && !setup.placed.0.is_empty();
+        if self.peek(|player| is_list(player.setup())) {
+            self.act(&Player::restart);
+        }
     }
 
     /// Keeps the settings at those of the moment that is shown, through a rewind.

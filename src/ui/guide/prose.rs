@@ -4,7 +4,7 @@ use leptos::prelude::*;
 
 use super::approach;
 use super::figure::still;
-use crate::guide::exercise::{EXERCISE_IN_WORDS, exercise, exercise_fields, lane_of};
+use crate::guide::exercise::{EXERCISE, EXERCISE_IN_WORDS, exercise_fields, lane_of};
 use crate::guide::prose::{Block, Piece, pieces, unbroken};
 use crate::limiter::Algorithm;
 use crate::scene::lab::race;
@@ -48,8 +48,7 @@ fn lanes(algorithms: &[&'static Algorithm]) -> AnyView {
     let stage = move || {
         let panels = panels.clone();
         near.get().then(|| {
-            let exercise = exercise();
-            still(Box::new(move |size| overview::draw_lanes(size, &exercise, &panels, None)))
+            still(Box::new(move |size| overview::draw_lanes(size, &EXERCISE, &panels, None)))
         })
     };
     let href = gate::link::address(&exercise_fields()).with("view", Some("over-time")).hash();

@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 
-use crate::config::export::{Addresses, Export, nginx, redis_lua, snippets};
+use crate::config::export::{Addresses, Export, nginx, redis_lua, snippet};
 use crate::config::read_policy;
 use crate::forms::limiter_menu;
 use crate::limiter::Invalid;
@@ -15,16 +15,17 @@ use std::rc::Rc;
 
 struct Target {
     label: &'static str,
-    write: fn(&Policy, &'static RealLimiter) -> Result<Export, Invalid>,
+    /// Given the limit and the limiter that are chosen, which only the last one asks for.
+    write: fn(&Policy, usize, &'static RealLimiter) -> Result<Export, Invalid>,
 }
 
 const TARGETS: [Target; 3] = [
     Target {
         label: "Export for nginx",
-        write: |policy, _| Ok(nginx(policy, Addresses::default())),
+        write: |policy, _, _| Ok(nginx(policy, Addresses::default())),
     },
-    Target { label: "Export for Redis", write: |policy, _| Ok(redis_lua(policy)) },
-    Target { label: "Export for another limiter", write: snippets },
+    Target { label: "Export for Redis", write: |policy, _, _| Ok(redis_lua(policy)) },
+    Target { label: "Export for another limiter", write: snippet },
 ];
 
 /// Laying out more lines than this would hold the page up. Copy and Download give them all.
@@ -38,39 +39,38 @@ pub fn Exports(scenario: Signal<String>) -> impl IntoView {
         .iter()
         .enumerate()
         .map(|(drawer, target)| view! { <DrawerButton class="lab-handle" label=fixed(target.label) open drawer /> });
-    let picked = RwSignal::new(None);
-    let limiter = move || {
-        let own = || {
-            read_policy(&scenario.read())
-                .ok()?
-                .limits()
-                .iter()
-                .find_map(|limit| Some(limit.real.as_ref()?.limiter))
-        };
-        picked.get().or_else(own).unwrap_or(LIMITERS[0])
-    };
-    let menu = move || {
-        let on_change = Rc::new(move |id: String| picked.set(RealLimiter::named(&id).ok()));
-        let (options, value) = (limiter_menu().split_off(1), live(move || limiter().id.into()));
-        (open.get() == Some(TARGETS.len() - 1))
-            .then(|| view! { <Select label="Export for" options value on_change /> })
-    };
+    let (picked, picked_limit) = (RwSignal::new(None), RwSignal::new(0));
     let shown = move || {
-        let target = &TARGETS[open.get()?];
-        let policy = read_policy(&scenario.read())
-            .map_err(|error| format!("The policy has a fault at {error}"));
-        Some(
-            match policy.and_then(|policy| {
-                (target.write)(&policy, limiter()).map_err(|fault| fault.message)
-            }) {
-                Ok(export) => file(export).into_any(),
-                Err(message) => {
-                    view! { <Alert message=live(move || message.clone()) /> }.into_any()
-                }
-            },
-        )
+        let drawer = open.get()?;
+        let policy = match read_policy(&scenario.read()) {
+            Ok(policy) => policy,
+            Err(error) => return Some(fault(format!("The policy has a fault at {error}"))),
+        };
+        let own = policy.limits().iter().find_map(|limit| Some(limit.real.as_ref()?.limiter));
+        let limiter = move || picked.get().or(own).unwrap_or(LIMITERS[0]);
+        let count = policy.limits().len();
+        let limit = move || Some(picked_limit.get()).filter(|&limit| limit < count).unwrap_or(0);
+        let menus = (drawer == TARGETS.len() - 1).then(|| {
+            let on_change = Rc::new(move |id: String| picked.set(RealLimiter::named(&id).ok()));
+            let (options, value) = (limiter_menu().split_off(1), live(move || limiter().id.into()));
+            let limiters = view! { <Select label="Export for" options value on_change /> };
+            let on_change = Rc::new(move |place: String| picked_limit.set(place.parse().unwrap_or(0)));
+            let names = policy.limits().iter().map(|limit| limit.name.clone());
+            let options = Vec::from_iter((0..count).map(|place| place.to_string()).zip(names));
+            let limits = (count > 1).then(|| view! { <Select label="Limit to export" options value=live(move || limit().to_string()) on_change /> });
+            view! { <div class="fields">{limiters}{limits}</div> }
+        });
+        let written = move || match (TARGETS[drawer].write)(&policy, limit(), limiter()) {
+            Ok(export) => file(export).into_any(),
+            Err(invalid) => fault(invalid.message),
+        };
+        Some(view! { {menus}{written} }.into_any())
     };
-    view! { <div class="exports"><div class="buttons">{handles.collect_view()}</div>{menu}{shown}</div> }
+    view! { <div class="exports"><div class="buttons">{handles.collect_view()}</div>{shown}</div> }
+}
+
+fn fault(message: String) -> AnyView {
+    view! { <Alert message=live(move || message.clone()) /> }.into_any()
 }
 
 fn file(Export { file_name, text, .. }: Export) -> impl IntoView {

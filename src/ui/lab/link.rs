@@ -34,7 +34,7 @@ pub fn scenario(address: &Address) -> Option<Result<String, Invalid>> {
     };
     let one_limit = || match RealSpec::from_query(&address.query) {
         Ok(real) => {
-            QuickLimit::with_limiter(|name| address.get(name), real).map(|quick| quick.scenario())
+            QuickLimit::from_query(|name| address.get(name), real).map(|quick| quick.scenario())
         }
         Err(fault) => Some(Err(fault)),
     };

@@ -17,6 +17,7 @@ mod results;
 mod session;
 mod settings;
 mod tables;
+mod undo;
 mod yaml_area;
 
 pub use exports::Exports;
@@ -25,4 +26,5 @@ pub use import::{ConfigImport, ImportNotes};
 pub use page::LabPage;
 pub use session::LabSession;
 pub use tables::limits_in_words;
+pub use undo::UndoButtons;
 pub use yaml_area::YamlArea;

@@ -105,7 +105,7 @@ fn ScenarioWorkspace() -> impl IntoView {
         <div class="lab-heading lab-opening">
             <div>
                 <h1>"What will this policy do to its clients?"</h1>
-                <p class="lede">"Start from a scenario, or paste your policy or your nginx configuration."</p>
+                <p class="lede">"Start from a scenario, or paste your policy or your nginx configuration. Then "<a href="#/replay?policy=lab">"replay your log against it"</a>"."</p>
             </div>
             <Chooser document />
         </div>

@@ -12,6 +12,7 @@ use crate::limiter::{Outcome, Span};
 use crate::scene::replay::traffic::{self, Overlay};
 use crate::scene::replay::words;
 use crate::ui::Stage;
+use crate::ui::browser::find;
 use crate::ui::controls::{Alert, Button, fixed, live};
 use crate::ui::table::table;
 use crate::ui::worker::Task;
@@ -29,7 +30,7 @@ pub fn AnswerCard(results: ReplayResults) -> impl IntoView {
     });
     let pin = move || match state.pinned.get() {
         Some(_) => state.pinned.set(None),
-        None => state.pinned.set(results.plan.get()),
+        None => state.pinned.set(results.chosen.get()),
     };
     let pin_label =
         live(move || if state.pinned.read().is_some() { "Unpin" } else { "Pin to compare" }.into());
@@ -38,8 +39,8 @@ pub fn AnswerCard(results: ReplayResults) -> impl IntoView {
     };
     let found = move || {
         view! {
-            <div class="verdict">
-                <p class="hint">{results.text(|answer| words::policy(&answer.plan.policy))}</p>
+            <div class="verdict" class:stale=move || results.fault.read().is_some()>
+                <p class="hint">{results.text(|answer| words::policy(&answer.chosen.policy))}</p>
                 <p class="sentence" role="status">{sentence(results)}</p>
                 <p class="logged">{results.text(|answer| words::beside_the_server(&answer.report))}</p>
                 <p class="hint">{results.text(|answer| words::footnote(&answer.report))}</p>
@@ -48,6 +49,7 @@ pub fn AnswerCard(results: ReplayResults) -> impl IntoView {
             <WhenChart results />
             {move || results.pinned.get().zip(results.answer.get()).map(|(pinned, now)| versus(&pinned, &now))}
             <PolicyActions results>
+                <Button class="primary" label=fixed("Find a better limit") on_press=Box::new(show_finder) />
                 <Button label=pin_label on_press=Box::new(pin) />
                 <Button class="quiet" label=fixed("Results as CSV") on_press=Box::new(csv) />
             </PolicyActions>
@@ -61,6 +63,11 @@ pub fn AnswerCard(results: ReplayResults) -> impl IntoView {
             {when(move || results.answer.read().is_some(), found)}
         </section>
     }
+}
+
+fn show_finder() {
+    find(".chapter:has(.recommend)").inspect(|finder| finder.scroll_into_view());
+    _ = find(".recommend select").map(|goal| goal.focus());
 }
 
 /// The answer's sentence, with each count in its outcome's colour.
@@ -116,7 +123,7 @@ fn WhenChart(results: ReplayResults) -> impl IntoView {
         <ul class="legend">
             {Vec::from(Outcome::ALL.map(count))}
             <li class="dry-run" hidden=move || would_reject() == 0>{live(move || format!("{} more if the dry run were enforced", grouped(would_reject())))}</li>
-            <li class="bound" hidden=move || results.with(|answer| answer.allowance(true)).is_none()>"Limit"</li>
+            <li class="bound" hidden=move || results.with(|answer| answer.allowance(true)).is_none()>"The limit’s average rate"</li>
             <li class="pinned" hidden=move || results.pinned.read().is_none()>"Where the pinned policy cuts off"</li>
             <li class="hint">{unit}</li>
         </ul>
@@ -132,7 +139,7 @@ fn WhenChart(results: ReplayResults) -> impl IntoView {
             />
         </div>
         <div class="toolbar stretch">
-            <Button class="primary" label=fixed("Play this stretch") on_press=Box::new(play) />
+            <Button label=fixed("Play this stretch") on_press=Box::new(play) />
             <p>{told}</p>
         </div>
         <Alert message=results.seeking.fault() />
@@ -141,7 +148,7 @@ fn WhenChart(results: ReplayResults) -> impl IntoView {
 
 fn versus(pinned: &ReplayAnswer, now: &ReplayAnswer) -> AnyView {
     let would_reject = pinned.report.totals.would_reject + now.report.totals.would_reject > 0;
-    let shown = || words::COLUMNS.iter().take(3 + usize::from(would_reject));
+    let shown = || words::columns(would_reject).iter();
     let row = |name: &str, answer: &ReplayAnswer| {
         let counts = shown().map(|(_, count)| count(&answer.report.totals).text());
         [name.into(), words::limits(&answer.report)].into_iter().chain(counts).collect()

@@ -24,7 +24,7 @@ pub fn Breakdown(results: ReplayResults) -> impl IntoView {
             <div class="breakdown">
                 {when(holds(|report| report.log.has(FieldRole::Client)), move || view! { <Clients results /> }.into_any())}
                 {list("Routes", |report| &report.routes, |report| report.routes.len() > 1)}
-                {list("Rejected by", |report| &report.limits, |report| report.limits.len() > report.routes.len())}
+                {list("Rejected by", |report| &report.limits, |report| report.limits.len() > report.routes.len().max(1))}
                 {list("Paths", |report| &report.top_paths, |report| report.log.has(FieldRole::Path))}
             </div>
         };
@@ -34,10 +34,12 @@ pub fn Breakdown(results: ReplayResults) -> impl IntoView {
         });
         chapter("Who and where", lede, body.into_any())
     };
-    let named = |report: &ReplayReport| {
-        report.log.has(FieldRole::Client) || report.log.has(FieldRole::Path)
+    let says_more = |report: &ReplayReport| {
+        report.log.has(FieldRole::Client)
+            || report.log.has(FieldRole::Path)
+            || report.limits.len() > 1
     };
-    when(move || holds(named)() && holds(|report| !report.top_clients.is_empty())(), body)
+    when(move || holds(says_more)() && holds(|report| !report.top_clients.is_empty())(), body)
 }
 
 #[component]

@@ -9,7 +9,7 @@ use super::{ReplayResults, ReplayState, when};
 use crate::forms::QuickLimit;
 use crate::policy::{Limit, LimitField, LimitSpec, RealSpec};
 use crate::ui::address::{Address, sync_address};
-use crate::ui::controls::{FieldInput, live};
+use crate::ui::controls::{FieldInput, live, toggle_button};
 use crate::ui::limiter_fields::{LimiterForm, limiter_id, limiter_select, option_fields};
 
 const PAGE: &str = "replay";
@@ -21,8 +21,7 @@ pub fn follow_address(state: ReplayState) {
         state
             .notice
             .set(real.as_ref().err().map_or_default(|fault| format!("In the address, {fault}")));
-        if let Some(quick) = QuickLimit::with_limiter(|name| address.get(name), real.ok().flatten())
-        {
+        if let Some(quick) = QuickLimit::from_query(|name| address.get(name), real.ok().flatten()) {
             state.edit(&|own| *own = quick.clone());
         }
         if address.get("policy") == Some("lab") {
@@ -57,8 +56,11 @@ pub fn LimitChooser(results: ReplayResults) -> impl IntoView {
         state.uses_lab_policy.set(lab);
     };
     let tab = move |label: &'static str, lab: bool| {
-        let pressed = live(move || (state.uses_lab_policy.get() == lab).to_string());
-        view! { <button type="button" aria-pressed=pressed on:click=move |_| choose(lab)>{label}</button> }
+        toggle_button(
+            label,
+            Box::new(move || state.uses_lab_policy.get() == lab),
+            Box::new(move || choose(lab)),
+        )
     };
     let lab_policy = move || view! { <PolicyEditor results /> }.into_any();
     view! {
@@ -86,12 +88,12 @@ fn QuickFields(results: ReplayResults) -> impl IntoView {
         view! { <FieldInput label=field.label kind=(field.input)() value invalid on_change /> }
     };
     let revise = move |change: &dyn Fn(&mut LimitSpec, &Limit)| {
-        let last = results.plan.get_untracked().and_then(|plan| plan.only_limit().cloned());
+        let last = results.chosen.get_untracked().and_then(|chosen| chosen.only_limit().cloned());
         state.edit(&|quick| quick.revise(last.as_ref().unwrap_or(&LimitSpec::unset()), change));
     };
     let form = LimiterForm {
         typed: Box::new(move || state.quick.read().spec().clone()),
-        running: Box::new(move || results.plan.get()?.only_limit()?.real.clone()),
+        running: Box::new(move || results.chosen.get()?.only_limit()?.real.clone()),
         faulty: Box::new(move || results.fault.get()?.setting),
         edit: Box::new(move |option, text| {
             revise(&|spec, running| spec.edit_option(running, option, text.clone()))

@@ -9,6 +9,7 @@ use super::reading::{FirstRows, SkippedLines};
 use super::state::LoadedLog;
 use super::{ReplayResults, ReplayState, when};
 use crate::limiter::number::counted;
+use crate::replay::{FieldRole, LogSummary};
 use crate::scene::replay::words;
 use crate::ui::controls::{Button, DrawerButton, fixed, live};
 use crate::ui::upload::{FileInput, Upload};
@@ -31,6 +32,7 @@ pub fn LogInput(results: ReplayResults) -> impl IntoView {
                 <p class="hint">
                     "From nginx, Apache, HAProxy, Envoy, Caddy, Traefik or a cloud’s load balancer, or any JSON, CSV or HAR. Plain or gzipped, one file or several, up to 50 million requests."
                 </p>
+                <p class="hint">"Add your nginx, Traefik or Envoy configuration to replay its limits."</p>
             </div>
         }
         .into_any()
@@ -54,14 +56,19 @@ fn title(log: &LoadedLog) -> String {
     }
 }
 
+fn is_in_doubt(log: &LogSummary) -> bool {
+    let is_table = log.files.iter().any(|file| file.header_line.is_some());
+    is_table || !log.has(FieldRole::Path) || !words::proxy_note(log).is_empty()
+}
+
 /// What the open log holds, with the details one step away.
 #[component]
 fn Contents(results: ReplayResults, on_choose: Box<dyn Fn()>) -> impl IntoView {
     let state = results.state;
     let (rows_open, skipped_open) = (RwSignal::new(None), RwSignal::new(None));
-    // People must see how their own files were understood. The sample holds no surprise.
+    // The answer names the fields that it used. Where one may want changing, they are all shown.
     Effect::new(move || {
-        if state.log.read().as_ref().is_some_and(|log| !log.input.is_sample) {
+        if state.log.read().as_ref().is_some_and(|log| is_in_doubt(&log.summary)) {
             rows_open.set(Some(0));
         }
     });

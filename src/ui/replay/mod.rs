@@ -1,12 +1,12 @@
 //! The Replay page: a log, a policy, and whom it would reject.
 
 mod actions;
-mod algorithms;
 mod answer;
 mod breakdown;
+mod comparison;
+mod frontier;
 mod leave_out;
 mod limit;
-mod limiters;
 mod log_input;
 mod playback;
 mod policy_editor;
@@ -20,10 +20,9 @@ mod unit_costs;
 
 use leptos::prelude::*;
 
-use self::algorithms::Algorithms;
 use self::answer::AnswerCard;
 use self::breakdown::Breakdown;
-use self::limiters::Limiters;
+use self::comparison::{Algorithms, Limiters};
 use self::log_input::LogInput;
 use self::playback::ExcerptDialog;
 use self::recommend::Recommend;
@@ -47,8 +46,8 @@ pub fn ReplayPage(state: ReplayState) -> impl IntoView {
     let chapters = move || {
         view! {
             <Breakdown results />
-            <Algorithms results />
             <Recommend results />
+            <Algorithms results />
             <Limiters results />
         }
         .into_any()

@@ -98,7 +98,7 @@ pub fn FirstRows(results: ReplayResults) -> impl IntoView {
                 || role.id().parse().is_ok_and(|field| policy.asks(field))
         };
         when(
-            move || results.plan.read().as_ref().is_some_and(|plan| reads(&plan.policy)),
+            move || results.chosen.read().as_ref().is_some_and(|chosen| reads(&chosen.policy)),
             move || chooser(role),
         )
     };

@@ -7,10 +7,11 @@ use leptos::prelude::*;
 
 use super::ReplayState;
 use crate::config::read_policy;
+use crate::forms::{QuickLimit, with_setting};
 use crate::jobs::{FindExcerpt, Job, ReplayLog};
 use crate::limiter::Invalid;
-use crate::policy::{Key, Limit, Policy, RequestField};
-use crate::replay::{FieldRole, LogExcerpt, ReplayReport};
+use crate::policy::{Key, Limit, Policy};
+use crate::replay::{FieldRole, FrontierPoint, LogExcerpt, ReplayReport};
 use crate::scene::replay::words;
 use crate::scene::{Area, Picture};
 use crate::ui::Frames;
@@ -28,7 +29,7 @@ pub struct ChosenPolicy {
 pub struct ReplayAnswer {
     /// The serial number of the log.
     pub log: u32,
-    pub plan: Rc<ChosenPolicy>,
+    pub chosen: Rc<ChosenPolicy>,
     pub report: ReplayReport,
 }
 
@@ -40,7 +41,9 @@ pub struct ReplayResults {
     /// What is wrong with the chosen policy.
     pub fault: Memo<Option<Invalid>>,
     /// While the chosen policy has a fault, this is the last sound one.
-    pub plan: Signal<Option<Rc<ChosenPolicy>>, LocalStorage>,
+    pub chosen: Signal<Option<Rc<ChosenPolicy>>, LocalStorage>,
+    /// What came of the last recommended setting that was taken.
+    pub applied: RwSignal<Option<Result<(), Invalid>>>,
     pub replaying: Task,
     pub answer: AnswerSlot,
     pub pinning: Task,
@@ -73,10 +76,9 @@ impl ChosenPolicy {
         if let [only] = self.policy.limits() { Some(only) } else { None }
     }
 
-    /// Whether it is one limit on requests that every request meets.
-    pub fn is_plain(&self) -> bool {
-        self.only_limit().is_some_and(|only| only.unit.is_none())
-            && !RequestField::ALL.into_iter().any(|field| self.policy.asks(field))
+    /// Whether a limit is at a point's setting.
+    pub fn is_at(&self, limit: usize, point: &FrontierPoint) -> bool {
+        self.policy.limits().get(limit).is_some_and(|limit| limit.setting() == point.setting)
     }
 }
 
@@ -84,38 +86,38 @@ impl ReplayAnswer {
     /// The requests that a lone limit's rate grants in a step of the timeline, if they are those
     /// of the whole log or of one client, as `for_all` says.
     pub fn allowance(&self, for_all: bool) -> Option<f64> {
-        let (log, limit) = (&self.report.log, self.plan.only_limit()?);
+        let (log, limit) = (&self.report.log, self.chosen.policy.plain_limit()?);
         let applies = match limit.key {
             Key::Global => for_all,
             Key::Client | Key::Ip => !for_all || log.clients == 1,
             _ => false,
         };
-        let plain = !log.has(FieldRole::Cost) && self.plan.is_plain();
         let seconds = self.report.timeline.step_ms as f64 / 1000.0;
-        (applies && plain && limit.concurrency().is_none()).then(|| limit.rate().hertz() * seconds)
+        (applies && !log.has(FieldRole::Cost)).then(|| limit.rate().hertz() * seconds)
     }
 }
 
 impl ReplayResults {
     pub fn new(state: ReplayState) -> Self {
-        let chosen = Memo::new(move |_| chosen_scenario(state));
+        let typed = Memo::new(move |_| chosen_scenario(state));
         let scenario = Memo::new(move |before: Option<&Option<String>>| {
-            chosen.get().ok().or_else(|| before.cloned().flatten())
+            typed.get().ok().or_else(|| before.cloned().flatten())
         });
         // Reading a large policy takes a while, and many parts ask for it.
         let last = StoredValue::new_local(None::<Rc<ChosenPolicy>>);
-        let plan = Signal::derive_local(move || {
+        let chosen = Signal::derive_local(move || {
             let (scenario, mut last) = (scenario.get()?, last.write_value());
             *last = last
                 .take()
-                .filter(|plan| plan.scenario == scenario)
+                .filter(|chosen| chosen.scenario == scenario)
                 .or_else(|| ChosenPolicy::read(scenario));
             last.clone()
         });
         let results = Self {
             state,
-            fault: Memo::new(move |_| chosen.get().err()),
-            plan,
+            fault: Memo::new(move |_| typed.get().err()),
+            chosen,
+            applied: RwSignal::new(None),
             replaying: Task::default(),
             answer: state.answer,
             pinning: Task::default(),
@@ -124,44 +126,60 @@ impl ReplayResults {
             playing: RwSignal::new_local(None),
             frames: Frames::resting(),
         };
-        Effect::new(move || results.replay(plan.get(), results.replaying, results.answer));
+        Effect::new(move || results.replay(chosen.get(), results.replaying, results.answer));
         Effect::new(move || results.replay(state.pinned.get(), results.pinning, results.pinned));
         results
     }
 
-    fn replay(self, plan: Option<Rc<ChosenPolicy>>, by: Task, into: AnswerSlot) {
+    fn replay(self, chosen: Option<Rc<ChosenPolicy>>, by: Task, into: AnswerSlot) {
         let log = self.state.log.read().as_ref().map(|log| log.serial);
         let show = move |answer| {
             into.set(answer);
             self.frames.wake();
         };
-        let Some((log, plan)) = log.zip(plan) else {
+        let Some((log, chosen)) = log.zip(chosen) else {
             by.cancel();
             return show(None);
         };
-        self.state.run(
-            by,
-            ReplayLog { scenario: plan.scenario.clone() },
-            move |update| match update {
+        self.state.run(by, ReplayLog { scenario: chosen.scenario.clone() }, move |update| {
+            match update {
                 JobUpdate::Done(report) => {
-                    show(Some(Rc::new(ReplayAnswer { log, plan: plan.clone(), report })))
+                    show(Some(Rc::new(ReplayAnswer { log, chosen: chosen.clone(), report })))
                 }
                 _ => show(None),
-            },
-        );
+            }
+        });
+    }
+
+    /// Whether the answer is for the policy as it is now written.
+    pub fn is_current(self) -> bool {
+        self.fault.read().is_none() && !self.replaying.is_busy()
+    }
+
+    /// Puts one limit of the chosen policy at a recommended setting, and leaves the rest as it is.
+    pub fn apply(self, limit: usize, point: &FrontierPoint) {
+        let Some(chosen) = self.chosen.get_untracked() else { return };
+        let Some(present) = chosen.policy.limits().get(limit) else { return };
+        self.applied.set(Some(match self.state.uses_lab_policy.get_untracked() {
+            true => with_setting(&chosen.scenario, &chosen.policy, limit, point)
+                .map(|text| self.state.replace_policy(text)),
+            false => {
+                point.applied_to(present).map(|limit| self.state.quick.set(QuickLimit::of(&limit)))
+            }
+        }));
     }
 
     /// Opens the gate on the first request in these milliseconds that is delayed or rejected.
     pub fn play(self, during: Range<u64>, client: Option<&str>) {
         let Some(answer) = self.answer.get_untracked() else { return };
         let [from_ms, to_ms] = [during.start, during.end].map(|millis| Some(millis as f64));
-        let (scenario, client) = (answer.plan.scenario.clone(), client.map(String::from));
+        let (scenario, client) = (answer.chosen.scenario.clone(), client.map(String::from));
         self.state.run(
             self.seeking,
             FindExcerpt { scenario, from_ms, to_ms, client },
             move |update| {
                 if let JobUpdate::Done(stretch) = update {
-                    let limit = answer.plan.policy.limits()[stretch.limit].clone();
+                    let limit = answer.chosen.policy.limits()[stretch.limit].clone();
                     self.playing.set(Some((stretch, limit)));
                 }
             },
@@ -176,9 +194,9 @@ impl ReplayResults {
         job: fn(String) -> J,
         csv: fn(J::Output) -> String,
     ) {
-        let Some(plan) = self.plan.get_untracked() else { return };
-        let name = words::csv_name(kind, &words::policy_in_brief(&plan.policy));
-        self.state.run(task, job(plan.scenario.clone()), move |update| {
+        let Some(chosen) = self.chosen.get_untracked() else { return };
+        let name = words::csv_name(kind, &words::policy_in_brief(&chosen.policy));
+        self.state.run(task, job(chosen.scenario.clone()), move |update| {
             if let JobUpdate::Done(result) = update {
                 save(&name, &csv(result));
             }
@@ -192,7 +210,7 @@ impl ReplayResults {
 
     /// The text of the scenario that the answer is for.
     pub fn scenario(self) -> String {
-        self.with(|answer| answer.plan.scenario.clone())
+        self.with(|answer| answer.chosen.scenario.clone())
     }
 
     /// Text that follows the answer.

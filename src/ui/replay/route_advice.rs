@@ -1,4 +1,4 @@
-//! For each route: its requests, its rejections, and a limit that would meet the goal.
+//! For each route: its requests, its rejections, and a setting that would meet the goal.
 
 use leptos::prelude::*;
 
@@ -8,8 +8,9 @@ use crate::limiter::number::grouped;
 use crate::replay::{Goal, RouteAdvice};
 use crate::scene::replay::words;
 use crate::ui::controls::Alert;
-use crate::ui::table::table;
 use crate::ui::worker::Task;
+
+const COLUMNS: [&str; 5] = ["Route", "Requests", "Rejected now", "Meets the goal", "Rejected then"];
 
 #[component]
 pub fn RouteAdviceTable(results: ReplayResults, goal: Signal<Option<Goal>>) -> impl IntoView {
@@ -30,24 +31,42 @@ pub fn RouteAdviceTable(results: ReplayResults, goal: Signal<Option<Goal>>) -> i
             rows.set(Vec::new());
         }
     });
-    let row = |advice: &RouteAdvice| {
-        let RouteAdvice { counts, recommended, .. } = advice;
-        let then = recommended.as_ref().map_or("–".into(), |point| grouped(point.rejected));
-        vec![
-            counts.name.clone(),
+    let row = move |advice: &RouteAdvice| {
+        let RouteAdvice { counts, limit, recommended, .. } = advice;
+        let cells = [
             grouped(counts.requests),
             grouped(counts.rejected),
             words::advice(advice),
-            then,
-        ]
+            recommended.as_ref().map_or("–".into(), |point| grouped(point.rejected)),
+        ];
+        let cell =
+            |(text, column): (String, &&'static str)| view! { <td data-label=*column>{text}</td> };
+        let action = limit.zip(recommended.clone()).map(|(limit, point)| {
+            let in_use = results.with(|answer| answer.chosen.is_at(limit, &point));
+            // Until the search has caught up, a row may be about another policy's limit.
+            let disabled = move || in_use || searching.is_busy() || !results.is_current();
+            let label = format!("Use this for {}", counts.name);
+            view! {
+                <button type="button" aria-label=(!in_use).then_some(label) disabled=disabled on:click=move |_| results.apply(limit, &point)>
+                    {if in_use { "In use" } else { "Use this" }}
+                </button>
+            }
+        });
+        view! {
+            <tr>
+                <th scope="row">{counts.name.clone()}</th>
+                {cells.into_iter().zip(&COLUMNS[1..]).map(cell).collect_view()}
+                <td class="action">{action}</td>
+            </tr>
+        }
     };
-    let columns = ["Route", "Requests", "Rejected now", "Meets the goal", "Rejected then"];
     view! {
-        <div class="card by-route" aria-busy=searching.busy_text()>
-            <h3>"For each route"</h3>
-            <p class="hint">"The slowest round rate whose burst refills within a minute, found on that route’s requests alone."</p>
+        <div class="by-route" aria-busy=searching.busy_text()>
             <Alert message=searching.fault() />
-            {move || table("stacking", &columns, String::new(), rows.read().iter().map(row).collect())}
+            <table class="stacking" aria-label="For each route">
+                <thead><tr>{COLUMNS.map(|column| view! { <th scope="col">{column}</th> })}<td></td></tr></thead>
+                <tbody>{move || rows.read().iter().map(row).collect_view()}</tbody>
+            </table>
         </div>
     }
 }

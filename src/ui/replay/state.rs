@@ -9,7 +9,7 @@ use wasm_bindgen::prelude::*;
 use super::recommend::Goals;
 use super::results::{AnswerSlot, ChosenPolicy};
 use crate::config::{MAX_SCENARIO_BYTES, read_policy, recognise};
-use crate::forms::QuickLimit;
+use crate::forms::{QuickLimit, UndoHistory};
 use crate::jobs::{self, Job};
 use crate::replay::{FieldMapping, LogSummary, sample};
 use crate::ui::lab::{ConfigImport, drafts};
@@ -51,6 +51,9 @@ pub struct ReplayState {
     pub uses_lab_policy: RwSignal<bool>,
     /// The text of that policy, and the draft that editing it here last wrote.
     pub policy_text: RwSignal<String>,
+    /// That text as it is in the editor, which is ahead while it is being typed.
+    pub typed_policy: RwSignal<String>,
+    pub history: RwSignal<UndoHistory>,
     pub draft: StoredValue<Option<(u32, String)>>,
     /// Whether the browser refused that draft, so that this is the only copy.
     pub unsaved: RwSignal<bool>,
@@ -70,8 +73,8 @@ async fn policy_in(file: &web_sys::File) -> Option<String> {
         return None;
     }
     let text = file.text().await.ok()?.as_string()?;
-    (recognise(&text).is_some() || text.lines().any(|line| line.starts_with("rate_limiter:")))
-        .then_some(text)
+    let is_scenario = text.lines().any(|line| line.starts_with("rate_limiter:"));
+    (is_scenario || recognise(&text).is_some() || read_policy(&text).is_ok()).then_some(text)
 }
 
 impl ReplayState {
@@ -81,8 +84,48 @@ impl ReplayState {
             untrack(|| self.quick.read().scenario().or_else(|_| QuickLimit::default().scenario()))
         };
         if !self.unsaved.get_untracked() {
-            self.policy_text.set(drafts::current().or_else(|| quick().ok()).unwrap_or_default());
+            let text = drafts::current().or_else(|| quick().ok()).unwrap_or_default();
+            if text != *self.typed_policy.read_untracked() {
+                self.history.set(UndoHistory::default());
+            }
+            self.typed_policy.set(text);
         }
+        self.replay_typed_policy();
+    }
+
+    pub(super) fn replay_typed_policy(self) {
+        self.history.write().end_step();
+        self.policy_text.set(self.typed_policy.get_untracked());
+    }
+
+    fn keep_policy(self, text: String) {
+        let before = self.typed_policy.get_untracked();
+        self.unsaved.set(!drafts::write_from_elsewhere(
+            &mut self.draft.write_value(),
+            &before,
+            &text,
+        ));
+        self.typed_policy.set(text);
+    }
+
+    /// Takes a keystroke, which joins the last step of the history until that is replayed.
+    pub(super) fn type_policy(self, text: String) {
+        self.history.write().record("keyboard", &self.typed_policy.read_untracked());
+        self.keep_policy(text);
+    }
+
+    /// Makes a change that is a step of the history by itself, and replays it.
+    pub(super) fn replace_policy(self, text: String) {
+        self.history.write().end_step();
+        self.type_policy(text);
+        self.replay_typed_policy();
+    }
+
+    /// Undoes a step, or else redoes one.
+    pub(super) fn step_policy(self, back: bool) {
+        let text = self.history.write().step(back, &self.typed_policy.read_untracked());
+        text.into_iter().for_each(|text| self.keep_policy(text));
+        self.replay_typed_policy();
     }
 
     pub(super) fn start_worker(self) {
@@ -115,10 +158,10 @@ impl ReplayState {
     /// Replays this text, as a draft of its own.
     pub(super) fn open_policy(self, text: String) {
         self.draft.set_value(None);
-        self.unsaved.set(!drafts::write_from_elsewhere(&mut self.draft.write_value(), "", &text));
+
         let fault = read_policy(&text).err().filter(|_| self.log.read_untracked().is_none());
         self.notice.set(fault.map_or_default(|fault| format!("The policy has a fault at {fault}")));
-        self.policy_text.set(text);
+        self.replace_policy(text);
         self.uses_lab_policy.set(true);
     }
 

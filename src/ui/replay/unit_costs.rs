@@ -8,8 +8,8 @@ use super::{ReplayResults, ReplayState};
 pub fn UnitCosts(results: ReplayResults, names: Memo<Vec<String>>) -> impl IntoView {
     let state = results.state;
     let units = Memo::new(move |_| {
-        results.plan.get().map_or_default(|plan| {
-            plan.policy.units().iter().map(|unit| unit.to_string()).collect::<Vec<_>>()
+        results.chosen.get().map_or_default(|chosen| {
+            chosen.policy.units().iter().map(|unit| unit.to_string()).collect::<Vec<_>>()
         })
     });
     move || {

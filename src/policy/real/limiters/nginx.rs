@@ -121,10 +121,10 @@ pub static SNIPPET: LimiterSnippet = LimiterSnippet {
     file_name: "limit.conf",
     comment: "#",
     template: "# In the http block:
-limit_req_zone «key» zone=requests:10m rate=«rate»;
+limit_req_zone «key» zone=«name»:10m rate=«rate»;
 
 # In the http block, a server or a location:
-limit_req zone=requests‹ burst=«burst»›‹ «nodelay:name»›‹ delay=«delay»›;",
+limit_req zone=«name»‹ burst=«burst»›‹ «nodelay:name»›‹ delay=«delay»›;",
     keys: ["$binary_remote_addr", "$http_«variable»", "everyone"],
     traps: &["It refuses with 503 unless limit_req_status is set, and doesn’t limit a request whose key is empty.", "A block with a limit_req of its own inherits none."],
 };

@@ -25,7 +25,7 @@ pub static LIMITER: RealLimiter = RealLimiter {
 pub static SNIPPET: LimiterSnippet = LimiterSnippet {
     file_name: "rack_attack.rb",
     comment: "#",
-    template: r#"Rack::Attack.throttle("requests", limit: «limit», period: «period») do |request|
+    template: r#"Rack::Attack.throttle("«name»", limit: «limit», period: «period») do |request|
   «key»
 end"#,
     keys: ["request.ip", r#"request.get_header("HTTP_«upper»") || request.ip"#, r#""everyone""#],
