@@ -14,6 +14,10 @@ const LAYERS: &str = "rate_limiter:
   default: { rate: 10, burst: 50 }
   layers: [{ key: global, rate: 9000 }, { key: user, rate: 12, burst: 60 }]";
 
+const SERVICE: &str = "rate_limiter: { default: { rate: 10, burst: 50 } }
+service: { workers: 500, time: { mean: 50ms }, queue: 1000 }";
+const UNITS: &str = "rate_limiter: { default: [{ rate: 10 }, { rate: 400, unit: tokens }] }";
+
 /// The requests in a run, and the seconds that it takes.
 fn time(text: &str, watched: bool) -> (f64, f64) {
     let mut sent = 0;
@@ -39,6 +43,8 @@ fn main() {
         ("1,000 paced clients", ONE_LIMIT, "count: 1000, retry: paced", 60),
         ("1,000 queued clients", QUEUE, "count: 1000", 60),
         ("1,000 clients, three limits", LAYERS, "count: 1000", 60),
+        ("1,000 clients, a service that queues", SERVICE, "count: 1000, timeout: 2s", 60),
+        ("1,000 clients, requests and tokens", UNITS, "count: 1000, cost: { tokens: [5, 90] }", 60),
     ] {
         let text = format!("{policy}\nclients: [{{ {clients} }}]\nduration: {duration}");
         let (sent, seconds) = time(&text, false);

@@ -286,3 +286,16 @@ fn an_empty_queue_does_not_block_another_algorithm_and_a_cost_is_named() {
     assert!(words::difference(player.state()).contains("passed a cost of 24"));
     assert_eq!(words::peak_label(player.state()), "Cost in 2 s");
 }
+
+#[test]
+fn an_exercises_reasons_add_up_and_its_slide_fits_it_and_has_a_key() {
+    let view = Overview::new(&setup("rate=1/2s&burst=4&at=0,0,0,1,1,4,5,5,9"), Time::ZERO);
+    assert_eq!(words::reason(&view.requests[3][0]), "needed 1, had 1.5; 0.5 left");
+    let slide = Slide::of_overview(&view);
+    let labels = Vec::from_iter(slide.1.iter().flat_map(|it| &it.1.labels).map(|it| &*it.text));
+    assert!(
+        ["1 s", "9 s", "16 s", "Rejected"].iter().all(|label| labels.contains(label)),
+        "{labels:?}"
+    );
+    assert!(!labels.iter().any(|label| label.contains("click") || *label == "32 s"));
+}

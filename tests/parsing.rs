@@ -29,7 +29,7 @@ fn rates_are_read_in_every_usual_spelling() {
 #[test]
 fn durations_are_read_in_every_usual_spelling() {
     let spellings = [
-        (60_000, "60|60s|1min|1 Minute|1m|60 seconds|60000ms"),
+        (60_000, "60|60s|1min|1 Minute|1m|60 seconds|60000ms|a minute"),
         (250, "250ms|250 MS|0.25|0.25 sec|250000us"),
         (86_400_000, "1day|1d|24h|24 hours|1440min"),
     ];

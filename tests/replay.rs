@@ -280,12 +280,12 @@ fn a_client_that_is_left_out_has_no_say_in_the_frontier() {
 fn a_stretch_is_the_bucket_of_the_first_request_refused() {
     let log = log("time,ip\n1,a\n2,b\n3.5,b\n3.75,a\n3.75,b\n9,b\n", None);
     let replay = start(&log, "default: { rate: 1 }").unwrap();
-    let stretch = replay.stretch(Time::ZERO..Time::NEVER, None).unwrap();
+    let stretch = replay.excerpt(Time::ZERO..Time::NEVER, None).unwrap();
     assert_eq!((stretch.client.as_str(), stretch.focus), ("b", 2));
     assert_eq!(stretch.arrivals, [(2, 0, 1), (3, 500_000_000, 1), (3, 750_000_000, 1), (9, 0, 1)]);
-    let calm = replay.stretch(Time::from_millis(2000)..Time::NEVER, Some("a")).unwrap();
+    let calm = replay.excerpt(Time::from_millis(2000)..Time::NEVER, Some("a")).unwrap();
     assert_eq!((calm.focus, calm.arrivals.len()), (1, 2));
-    assert!(replay.stretch(Time::ZERO..Time::NEVER, Some("nobody")).is_err());
+    assert!(replay.excerpt(Time::ZERO..Time::NEVER, Some("nobody")).is_err());
 }
 
 #[test]
@@ -333,7 +333,7 @@ fn an_excerpt_is_about_a_real_rejection_before_a_would_be_one() {
     let about = |until| {
         let excerpt = start(&log, limits)
             .unwrap()
-            .stretch(Time::ZERO..Time::from_millis(until), None)
+            .excerpt(Time::ZERO..Time::from_millis(until), None)
             .unwrap();
         (excerpt.client, excerpt.limit)
     };

@@ -155,7 +155,7 @@ fn the_gate_decides_a_stretch_as_the_replay_did() {
         let mut replay = Replay::new(log.clone(), policy.clone()).unwrap();
         let report = replay.report();
         let top = &report.top_clients[0].group;
-        let stretch = replay.stretch(Time::ZERO..Time::NEVER, Some(&top.name)).unwrap();
+        let stretch = replay.excerpt(Time::ZERO..Time::NEVER, Some(&top.name)).unwrap();
         let (fields, recording) = Recording::of_excerpt(&stretch, &policy.limits()[stretch.limit]);
         let mut setup = GateSetup::read(&fields).unwrap();
         let end = Time(recording.arrivals.last().unwrap().at.0 + 1);
@@ -180,7 +180,7 @@ fn the_gate_agrees_with_the_replay_however_many_requests_come_before() {
         let policy = policy(&quick(&format!("algorithm={}&{limit}", algorithm.id)));
         let stretch = Replay::new(log.clone(), policy.clone())
             .unwrap()
-            .stretch(from..Time::NEVER, None)
+            .excerpt(from..Time::NEVER, None)
             .unwrap();
         let (fields, recording) = Recording::of_excerpt(&stretch, &policy.limits()[0]);
         let (start, mut limiter) = (recording.start, policy.limits()[0].limiter());

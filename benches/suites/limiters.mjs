@@ -17,6 +17,11 @@ for (const lines of [1000, 1_000_000]) {
     const target = lines > 1000 ? { target: "≤ 20× one replay", met: all <= 20 * one } : {};
     report("seventeen limiters", `${lines.toLocaleString("en")} requests, ${limit}`, `${ms(all)} (${(all / one).toFixed(1)}×)`, { peer: `one replay: ${ms(one)}`, ...target });
   }
+  for (const limiter of ["none", "express-rate-limit", "nginx", "drf"]) {
+    const scenario = `rate_limiter: { default: { limiter: ${limiter}, rate: 1, burst: 5 } }`;
+    const seconds = await bestOf(3, () => log.recommend({ reject_at_most: 0.001 }, { scenario }));
+    report("recommend", `${lines.toLocaleString("en")} requests, the whole frontier, limiter: ${limiter}`, ms(seconds));
+  }
   log.close();
 }
 

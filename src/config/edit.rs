@@ -12,8 +12,7 @@ use super::{Error, Position};
 
 /// The text of the single value at `path`, if the file gives one.
 pub fn field_text(text: &str, path: &[&str]) -> Option<String> {
-    let root = yaml::parse(text).ok()?;
-    match &path.iter().try_fold(&root, |node, step| Some(child(node, step)?.value))?.value {
+    match &node_at(&yaml::parse(text).ok()?, path)?.value {
         Value::Scalar { text, .. } => Some(text.as_ref().into()),
         _ => None,
     }
@@ -30,12 +29,12 @@ pub(crate) fn is_mapping(text: &str, path: &[&str]) -> bool {
 }
 
 fn has(text: &str, path: &[&str], is_wanted: fn(&Value) -> bool) -> bool {
-    let found = |root| {
-        Some(is_wanted(
-            &path.iter().try_fold(&root, |node, step| Some(child(node, step)?.value))?.value,
-        ))
-    };
-    yaml::parse(text).ok().and_then(found).unwrap_or(false)
+    yaml::parse(text)
+        .is_ok_and(|root| node_at(&root, path).is_some_and(|node| is_wanted(&node.value)))
+}
+
+fn node_at<'a>(from: &'a Node, path: &[&str]) -> Option<&'a Node> {
+    path.iter().try_fold(from, |node, step| Some(child(node, step)?.value))
 }
 
 /// Sets the field at `path`, and adds what is missing on the way. A number past the end of a list
@@ -73,8 +72,7 @@ pub fn remove_field(text: &str, path: &[&str]) -> Result<String, Error> {
     let (trail, rest) = follow(&root, path)?;
     let [.., parent, found] = trail[..] else { return Ok(text.into()) };
     if !rest.is_empty() {
-        let inherited =
-            rest.iter().try_fold(found.value, |node, step| Some(child(node, step)?.value));
+        let inherited = node_at(found.value, rest);
         return inherited.map_or(Ok(text.into()), |_| Err(by_hand(found.value.start)));
     }
     let (start, end) = (source.offset(found.start()), source.end(found));

@@ -13,6 +13,7 @@ mod costs;
 mod edit;
 mod error;
 mod fields;
+mod limit;
 mod numbers;
 mod policy;
 mod real;
@@ -57,11 +58,9 @@ fn read_sections<T>(
     yaml::parse(text).and_then(|root| read(&sections(&root)?)).map_err(|error| {
         match recognise(text) {
             // What is wrong with it as YAML would only mislead.
-            Some(product) => convert(text, None).err().unwrap_or_else(|| {
-                Position::START.error(format!(
-                    "this is {product} configuration, not a scenario; convert it first"
-                ))
-            }),
+            Some(product) => Position::START.error(format!(
+                "this is {product} configuration, not a scenario; convert it first"
+            )),
             None => error,
         }
     })

@@ -3,7 +3,9 @@
 use std::ops::Range;
 
 use crate::policy::real::{OptionTexts, RealLimiter};
-use crate::policy::{Conditions, FieldTest, LimitSpec, Policy, ResponseSettings, Scope};
+use crate::policy::{
+    Conditions, FieldTest, LimitSpec, Policy, RequestField, ResponseSettings, Scope,
+};
 use crate::sim::cluster::{Fault, FaultKind};
 use crate::sim::{CostRange, Costs};
 
@@ -131,25 +133,31 @@ pub fn options_text(limiter: &RealLimiter, options: &OptionTexts) -> String {
 }
 
 /// One item by itself, or else a list.
-pub(super) fn one_or_more(items: Vec<String>) -> String {
+fn one_or_more(items: impl Iterator<Item = String>) -> String {
+    let items = Vec::from_iter(items);
     if let [only] = &items[..] { only.clone() } else { format!("[{}]", items.join(", ")) }
 }
 
 /// A value for `exempt`, `when` or `unless`.
 pub fn conditions_text(conditions: &Conditions) -> String {
-    let test = |test: &FieldTest| {
-        format!(
-            "{}: {}",
-            test.field.id(),
-            one_or_more(test.written.iter().map(|value| quoted(value)).collect())
-        )
+    let tests = |tests: &'_ [FieldTest]| {
+        Vec::from_iter(tests.iter().map(|test| (test.field, test.written.to_vec())))
+    };
+    tests_text(&Vec::from_iter(conditions.0.iter().map(|it| tests(it))), quoted)
+}
+
+/// The same, from each condition's fields and their values, which `quote` writes.
+pub(super) fn tests_text(
+    conditions: &[Vec<(RequestField, Vec<String>)>],
+    quote: fn(&str) -> String,
+) -> String {
+    let test = |(field, values): &(RequestField, Vec<String>)| {
+        format!("{}: {}", field.id(), one_or_more(values.iter().map(|value| quote(value))))
     };
     one_or_more(
         conditions
-            .0
             .iter()
-            .map(|tests| format!("{{ {} }}", Vec::from_iter(tests.iter().map(test)).join(", ")))
-            .collect(),
+            .map(|tests| format!("{{ {} }}", Vec::from_iter(tests.iter().map(test)).join(", "))),
     )
 }
 

@@ -60,7 +60,7 @@ pub fn parse(text: &str) -> Result<Node, Error> {
     let text = without_bom(text);
     if let Some((_, line)) = text.lines().zip(1..).find(|(line, _)| line.contains('\0')) {
         let problem = "this holds a NUL character, as UTF-16 and binary files do; save it as UTF-8";
-        return Err(Position { line, column: 1 }.error(problem));
+        return Err(Error::at_line(line, problem));
     }
     let mut tree = Tree { bytes: text.len(), ..Tree::default() };
     let joined = join_surrogates(text);
@@ -119,7 +119,7 @@ fn syntax_error(text: &str, error: &ScanError) -> Error {
     let bracketed =
         content.find(|line| !line.starts_with('#')).is_some_and(|line| line.starts_with('{'));
     if let Some((_, line)) = lines.find(|(line, _)| tabbed(line) && !bracketed) {
-        return Position { line, column: 1 }.error("YAML can't be indented with tabs; use spaces");
+        return Error::at_line(line, "YAML can't be indented with tabs; use spaces");
     }
     // Text that was copied from a web page. The parser notices either only further on.
     for (mark, problem) in [
@@ -128,7 +128,7 @@ fn syntax_error(text: &str, error: &ScanError) -> Error {
     ] {
         let mut lines = text.lines().zip(1..=at.line);
         if let Some((_, line)) = lines.find(|(line, _)| line.contains(mark)) {
-            return Position { line, column: 1 }.error(problem);
+            return Error::at_line(line, problem);
         }
     }
     if info.contains("recursion") || info.contains("depth") {

@@ -184,8 +184,9 @@ fn limit_rows(limit: &Limit, by_limit: bool) -> Vec<Row> {
             (option.name, "options", real.values.shown(option.name), option_input(option))
         }));
     }
-    let has_control =
-        |field: &&LimitField| limit.heeds(field) && (field.policy_only || limit.real.is_none());
+    let has_control = |field: &&LimitField| {
+        limit.uses_field(field) && (field.policy_only || limit.real.is_none())
+    };
     rows.extend(fields.filter(has_control).map(row));
     rows
 }

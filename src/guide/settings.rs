@@ -1,7 +1,7 @@
 //! All that a trial's numbers follow from, in a few lines.
 
+use crate::limiter::Span;
 use crate::limiter::number::{counted, grouped};
-use crate::limiter::{Family, Span};
 use crate::policy::{Limit, LimitRole};
 use crate::sim::cluster::{Cluster, FaultKind, StoreKind};
 use crate::sim::traffic::Pattern;
@@ -28,12 +28,8 @@ fn phrases<const N: usize>(phrases: [Option<String>; N]) -> String {
 fn limit(limit: &Limit) -> String {
     let quota = limit.quota;
     let name = if limit.role == LimitRole::Layer { &limit.name } else { limit.title() };
-    let size = match limit.algorithm.family {
-        Family::Bucket => format!("{name}: {}, burst {}", quota.rate, grouped(quota.burst)),
-        Family::Window => format!("{name}: {} in {}", grouped(quota.limit), quota.window),
-    };
     phrases([
-        Some(size),
+        Some(format!("{name}: {}", limit.textbook().setting())),
         (quota.max_wait > Span::ZERO).then(|| format!("waits up to {}", quota.max_wait)),
         Some(limit.key.in_words().into()),
         (!limit.enforce).then(|| "as a dry run".into()),

@@ -147,7 +147,7 @@ job! {
         let replay = Replay::new(open_log(context)?, read_policy(&scenario)?)?;
         let time = |millis: f64| Time::ZERO + Span::from_millis(millis as u64);
         let during = from_ms.map_or(Time::ZERO, time)..to_ms.map_or(Time::NEVER, time);
-        move |_| Ok(Step::Done(replay.stretch(during.clone(), client.as_deref())?))
+        move |_| Ok(Step::Done(replay.excerpt(during.clone(), client.as_deref())?))
     }
 }
 

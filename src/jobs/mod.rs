@@ -107,6 +107,7 @@ job_requests!(
     Compare,
     CompareLimiters,
     Convert,
+    TryConvert,
     Recommend,
     RecommendRoutes,
     FindExcerpt
@@ -157,6 +158,19 @@ impl Job for Convert {
 
     fn start(self, _: &JobContext) -> Result<Steps<Self::Output>, JobError> {
         Ok(Box::new(move |_| Ok(Step::Done(config::convert(&self.text, self.part)?))))
+    }
+}
+
+/// The same, with a fault as its result, for an editor to mark.
+#[derive(Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct TryConvert(pub Convert);
+
+impl Job for TryConvert {
+    type Output = Result<config::Conversion, config::Error>;
+
+    fn start(self, _: &JobContext) -> Result<Steps<Self::Output>, JobError> {
+        Ok(Box::new(move |_| Ok(Step::Done(config::convert(&self.0.text, self.0.part)))))
     }
 }
 

@@ -18,10 +18,7 @@ impl Invalid {
 
     /// An error that quotes `value`, cut short so that a pasted page can't flood the message.
     pub(crate) fn value(value: &str, problem: &str) -> Self {
-        let mut rest = value.trim().chars();
-        let shown: String = rest.by_ref().take(40).collect();
-        let cut = if rest.next().is_some() { "…" } else { "" };
-        Self::new(format!("“{shown}{cut}” {problem}"))
+        Self::new(format!("“{}” {problem}", shortened(value.trim(), 40)))
     }
 
     #[must_use]
@@ -40,3 +37,10 @@ impl fmt::Display for Invalid {
 }
 
 impl std::error::Error for Invalid {}
+
+/// So many letters of a user's text, and "…" if there are more.
+pub(crate) fn shortened(text: &str, letters: usize) -> String {
+    let mut rest = text.chars();
+    let shown: String = rest.by_ref().take(letters).collect();
+    if rest.next().is_some() { shown + "…" } else { shown }
+}

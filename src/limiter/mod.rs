@@ -30,6 +30,7 @@ pub(crate) use blocking::BlockRule;
 pub use decision::{Amount, Counts, Decision, Outcome, Verdict};
 pub use gauge::Gauge;
 pub use invalid::Invalid;
+pub(crate) use invalid::shortened;
 pub(crate) use keyword::{choose, keywords};
 pub use quota::{Quota, Settings};
 pub use rate::Rate;

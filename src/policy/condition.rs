@@ -10,6 +10,7 @@ use super::RoutePattern;
 use super::expression::Expression;
 use super::expression_set::ExpressionSet;
 use super::pattern::read_method;
+use crate::limiter::shortened;
 use crate::limiter::{Invalid, keywords};
 
 keywords! {
@@ -160,10 +161,7 @@ pub(super) fn in_words(tests: &[FieldTest]) -> String {
     let test = |test: &FieldTest| {
         let name = ["method", "path", "address", "user", "tenant", "API key", "plan", "agent"]
             [test.field as usize];
-        let value = |value: &String| match value.chars().nth(60) {
-            Some(_) => value.chars().take(60).chain(['…']).collect(),
-            None => value.clone(),
-        };
+        let value = |value: &String| shortened(value, 60);
         format!("the {name} is {}", listed(test.written.iter().map(value), ", ", " or "))
     };
     listed(tests.iter().map(test), " and ", " and ")
@@ -194,11 +192,6 @@ pub struct Scope {
 }
 
 impl Scope {
-    /// Whether it leaves out no request.
-    pub fn is_everything(&self) -> bool {
-        self.when.is_empty() && self.unless.is_empty()
-    }
-
     pub(super) fn includes(&self, facts: &RequestFacts) -> bool {
         (self.when.is_empty() || self.when.holding(facts).is_some())
             && self.unless.holding(facts).is_none()

@@ -81,7 +81,7 @@ impl Enforcer {
             }
             let mut own = Buckets::new(limit, policy.unit_of(number), count(limit.key));
             let place = *places.push_mut(buckets.len());
-            // Under another rule than the zone's, a charge may depend on the burst.
+            // Only a zone's limits mirror each other. They may have lost it to another algorithm.
             if limit.zone().is_some() {
                 own.mirrors = zone.iter().map(|&other| places[other]).collect();
             }

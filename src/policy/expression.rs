@@ -1,7 +1,11 @@
 //! A regular expression, written as nginx marks one: `~ ` before it, or `~* ` to ignore case.
 
-use regex::bytes::{Regex, RegexBuilder};
+use std::sync::Arc;
+
+use regex_syntax::ParserBuilder;
 use regex_syntax::hir::{Class, Hir, HirKind};
+
+use super::matcher::Matcher;
 
 use crate::limiter::Invalid;
 
@@ -12,7 +16,9 @@ const MOST_BYTES: usize = 128 << 10;
 #[derive(Clone, Debug)]
 pub struct Expression {
     pub ignores_case: bool,
-    regex: Regex,
+    source: Arc<str>,
+    pub(super) parsed: Arc<Hir>,
+    matcher: Matcher,
 }
 
 impl PartialEq for Expression {
@@ -21,35 +27,41 @@ impl PartialEq for Expression {
     }
 }
 
+/// What is wrong with an expression, and how to mend it.
+fn advice(error: &regex_syntax::Error) -> String {
+    let cause = match error {
+        regex_syntax::Error::Parse(error) => error.kind().to_string(),
+        regex_syntax::Error::Translate(error) => error.kind().to_string(),
+        _ => "it can't be read".into(),
+    };
+    let remedy = match () {
+        _ if cause.contains("not supported") => {
+            "To leave something out, use unless, exempt or a route that is off"
+        }
+        _ if cause.contains("Unicode") => "It matches bytes, so write (é|e) in place of [ée]",
+        _ => "Put \\ before a mark that stands for itself",
+    };
+    format!("{cause}. {remedy}")
+}
+
 impl Expression {
     /// The expression in a value, if that is marked as one.
     pub fn read(text: &str) -> Option<Result<Self, Invalid>> {
         let source = text.strip_prefix("~ ").or(text.strip_prefix("~* "))?.trim_start();
         let ignores_case = text.starts_with("~*");
-        let mut builder = RegexBuilder::new(source);
-        builder
-            .unicode(false)
-            .case_insensitive(ignores_case)
-            .size_limit(MOST_BYTES)
-            .dfa_size_limit(MOST_BYTES);
-        Some(builder.build().map(|regex| Self { ignores_case, regex }).map_err(|error| {
-            let advice = match &error {
-                regex::Error::Syntax(told) => {
-                    let cause = told.lines().last().unwrap_or_default().trim_prefix("error: ");
-                    let remedy = match cause {
-                        _ if cause.contains("not supported") => {
-                            "To leave something out, use unless, exempt or a route that is off"
-                        }
-                        _ if cause.contains("Unicode") => {
-                            "It matches bytes, so write (é|e) in place of [ée]"
-                        }
-                        _ => "Put \\ before a mark that stands for itself",
-                    };
-                    format!("{cause}. {remedy}")
-                }
-                _ => "it is too large. Repeat less, or split it in two".into(),
-            };
+        let fault = |advice: &str| {
             Invalid::value(source, &format!("is not a usable regular expression: {advice}"))
+        };
+        let parsed = ParserBuilder::new()
+            .unicode(false)
+            .utf8(false)
+            .case_insensitive(ignores_case)
+            .build()
+            .parse(source);
+        Some(parsed.map_err(|error| fault(&advice(&error))).and_then(|parsed| {
+            let matcher = Matcher::new(&[&parsed], MOST_BYTES)
+                .ok_or_else(|| fault("it is too large. Repeat less, or split it in two"))?;
+            Ok(Self { ignores_case, source: source.into(), parsed: parsed.into(), matcher })
         }))
     }
 
@@ -64,11 +76,11 @@ impl Expression {
     }
 
     pub fn source(&self) -> &str {
-        self.regex.as_str()
+        &self.source
     }
 
     pub fn matches(&self, text: &str) -> bool {
-        self.regex.is_match(text.as_bytes())
+        self.matcher.matches(text)
     }
 
     /// A short text that it most likely matches. Each `variant` takes other alternatives.
@@ -111,12 +123,7 @@ impl Expression {
             (state >> 40) as usize % count
         };
         let mut text = Vec::new();
-        let parsed = regex_syntax::ParserBuilder::new()
-            .unicode(false)
-            .utf8(false)
-            .build()
-            .parse(self.source());
-        parsed.iter().for_each(|hir| write(hir, &mut choose, &mut text));
+        write(&self.parsed, &mut choose, &mut text);
         String::from_utf8_lossy_owned(text)
     }
 }

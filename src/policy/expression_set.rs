@@ -2,9 +2,8 @@
 
 use std::sync::OnceLock;
 
-use regex::bytes::{RegexSet, RegexSetBuilder};
-
 use super::Expression;
+use super::matcher::Matcher;
 
 /// So many share a pass. With more, the states of one automaton outgrow their cache.
 const TOGETHER: usize = 50;
@@ -13,7 +12,7 @@ const TOGETHER: usize = 50;
 pub(crate) struct ExpressionSet {
     members: Vec<Expression>,
     /// Made at first use. Members that are too large to share one are tried in turn.
-    sets: OnceLock<Vec<Option<RegexSet>>>,
+    sets: OnceLock<Vec<Option<Matcher>>>,
 }
 
 impl PartialEq for ExpressionSet {
@@ -35,7 +34,7 @@ impl ExpressionSet {
     /// The places of those that match, in order.
     pub fn matching(&self, text: &str) -> impl Iterator<Item = usize> {
         let sets = self.sets.get_or_init(|| self.members.chunks(TOGETHER).map(joined).collect());
-        let may_match = move |set: &RegexSet| set.is_match(text.as_bytes());
+        let may_match = move |set: &Matcher| set.matches(text);
         let likely =
             sets.iter().enumerate().filter(move |(_, set)| set.as_ref().is_none_or(may_match));
         likely
@@ -44,9 +43,6 @@ impl ExpressionSet {
     }
 }
 
-fn joined(members: &[Expression]) -> Option<RegexSet> {
-    let sources = members
-        .iter()
-        .map(|it| format!("{}{}", if it.ignores_case { "(?i)" } else { "" }, it.source()));
-    RegexSetBuilder::new(sources).unicode(false).size_limit(1 << 20).build().ok()
+fn joined(members: &[Expression]) -> Option<Matcher> {
+    Matcher::new(&Vec::from_iter(members.iter().map(|member| &*member.parsed)), 2 << 20)
 }

@@ -1,5 +1,6 @@
 //! Who shares a bucket.
 
+use super::RequestField;
 use crate::limiter::keywords;
 
 keywords! {
@@ -39,12 +40,8 @@ impl Key {
 
     /// The request header that stands for it in what is exported.
     pub(crate) fn header(self) -> Option<&'static str> {
-        match self {
-            Self::ApiKey => Some("X-API-Key"),
-            Self::User | Self::UserEndpoint => Some("X-User-Id"),
-            Self::Tenant => Some("X-Tenant-Id"),
-            _ => None,
-        }
+        let first = self.parts().first()?;
+        HEADERS.iter().find(|(field, _)| field.id() == first.id()).map(|(_, name)| *name)
     }
 
     /// The keys of one field each that this key is made of.
@@ -71,3 +68,11 @@ impl Key {
         }
     }
 }
+
+/// The request header that stands for each field that a server can't know by itself.
+pub(crate) const HEADERS: [(RequestField, &str); 4] = [
+    (RequestField::ApiKey, "X-API-Key"),
+    (RequestField::User, "X-User-Id"),
+    (RequestField::Tenant, "X-Tenant-Id"),
+    (RequestField::Plan, "X-Plan"),
+];

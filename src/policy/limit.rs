@@ -63,7 +63,7 @@ impl Limit {
     }
 
     /// Whether a field has an effect on it.
-    pub(crate) fn heeds(&self, field: &LimitField) -> bool {
+    pub(crate) fn uses_field(&self, field: &LimitField) -> bool {
         let is_about_rate = !field.policy_only || field.id == "unit";
         (field.applies)(self.algorithm) && !(is_about_rate && self.concurrency().is_some())
     }
@@ -201,7 +201,7 @@ impl Limit {
             None => self.quota.in_words(self.algorithm, self.unit.as_deref()),
         };
         for field in &LIMIT_FIELDS {
-            if (in_policy || !field.policy_only) && self.heeds(field) {
+            if (in_policy || !field.policy_only) && self.uses_field(field) {
                 words += &(field.clause)(self);
             }
         }

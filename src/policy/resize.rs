@@ -30,7 +30,7 @@ impl Limit {
         match (&self.real, self.algorithm.family) {
             (Some(real), _) => real.values.given.in_words(),
             (None, Family::Window) => format!("{} in {window}", grouped(limit)),
-            (None, Family::Bucket) => format!("{} with a burst of {}", rate.text(), grouped(burst)),
+            (None, Family::Bucket) => format!("{rate} with a burst of {}", grouped(burst)),
         }
     }
 }

@@ -211,7 +211,7 @@ fn header(name: &str, value: u64) -> (String, String) {
     (name.into(), value.to_string())
 }
 
-fn seconds(span: Span) -> u64 {
+pub(super) fn seconds(span: Span) -> u64 {
     u64::try_from(span.whole_seconds()).unwrap_or(u64::MAX)
 }
 

@@ -48,7 +48,7 @@ pub struct Route {
     entry: Option<u16>,
     exempt: bool,
     /// A bit for each layer, and then for each of its own limits.
-    passed_over: [u32; 4],
+    skipped: [u32; 4],
 }
 
 impl Route {
@@ -80,7 +80,7 @@ impl Route {
     /// Whether the request is passed over by the limit at this place on its way.
     #[inline(always)]
     pub(super) fn skips(&self, step: usize) -> bool {
-        self.passed_over.get(step / 32).is_some_and(|bits| bits >> (step % 32) & 1 == 1)
+        self.skipped.get(step / 32).is_some_and(|bits| bits >> (step % 32) & 1 == 1)
     }
 }
 
@@ -283,7 +283,7 @@ impl Policy {
     pub fn resolve(&self, facts: RequestFacts) -> Route {
         with_normal(facts, |facts| {
             if self.exempt.holding(facts).is_some() {
-                return Route { exempt: true, passed_over: [u32::MAX; 4], ..Route::default() };
+                return Route { exempt: true, skipped: [u32::MAX; 4], ..Route::default() };
             }
             let [method, path] = [RequestField::Method, RequestField::Path]
                 .map(|field| facts.get(field).unwrap_or_default());
@@ -299,16 +299,16 @@ impl Policy {
                 entry: entry.map(|entry| entry as u16),
                 ..Route::default()
             };
-            self.passing_over(route, |limit| !self.scopes[limit].includes(facts))
+            self.skipping(route, |limit| !self.scopes[limit].includes(facts))
         })
     }
 
     /// `route` without the limits that pass a test.
-    pub(crate) fn passing_over(&self, mut route: Route, test: impl Fn(usize) -> bool) -> Route {
+    pub(crate) fn skipping(&self, mut route: Route, test: impl Fn(usize) -> bool) -> Route {
         for (step, limit) in
             (0..self.layers).chain(route.limits()).enumerate().take(Route::MOST_LIMITS)
         {
-            route.passed_over[step / 32] |= u32::from(test(limit)) << (step % 32);
+            route.skipped[step / 32] |= u32::from(test(limit)) << (step % 32);
         }
         route
     }

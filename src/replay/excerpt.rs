@@ -75,7 +75,7 @@ impl Replay {
     /// The excerpt about the first request within `during` that is delayed or rejected, or else
     /// that a dry run would reject, or else the first from then on. With `client`, only that
     /// client's requests are looked at.
-    pub fn stretch(
+    pub fn excerpt(
         &self,
         during: std::ops::Range<Time>,
         client: Option<&str>,

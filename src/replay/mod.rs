@@ -5,6 +5,7 @@
 
 mod advice;
 mod bytes;
+mod check;
 mod csv;
 mod excerpt;
 mod frontier;

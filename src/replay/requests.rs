@@ -24,7 +24,7 @@ pub(super) struct Requests {
     /// By the policy's units, the place of that unit's costs in the log.
     units: Vec<usize>,
     /// Whether the policy has a concurrency limit.
-    pub hold_places: bool,
+    pub limits_concurrency: bool,
 }
 
 /// Each request's kind, such that the policy treats those of one kind alike, and a bound on the kinds.
@@ -100,7 +100,7 @@ impl Requests {
         };
         let units = policy.units().iter().map(place_of).collect::<Result<_, _>>()?;
         Ok(Self {
-            hold_places: policy.concurrency_limit().is_some(),
+            limits_concurrency: policy.concurrency_limit().is_some(),
             log,
             policy,
             routes,
@@ -137,6 +137,6 @@ impl Requests {
         {
             return route;
         }
-        self.policy.passing_over(route, |limit| self.cost(self.policy.unit_of(limit), index) == 0)
+        self.policy.skipping(route, |limit| self.cost(self.policy.unit_of(limit), index) == 0)
     }
 }

@@ -102,7 +102,7 @@ impl Replay {
         let method = if (fits || numbers_slots)
             && !policy.has_dry_run()
             && !policy.shares_state()
-            && !requests.hold_places
+            && !requests.limits_concurrency
             && chains.clone().all(|chain| chain.count() <= 1)
         {
             let slots = numbers_slots.then(|| vec![HashMap::default(); count]);
@@ -312,7 +312,7 @@ pub(super) fn decide(
             policy.decide(&route, &mut states)
         },
     );
-    if requests.hold_places && decision.verdict.passes() {
+    if requests.limits_concurrency && decision.verdict.passes() {
         ends.push(Reverse((now + decision.verdict.delay() + log.duration(index), index)));
     }
     decision

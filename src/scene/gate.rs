@@ -211,7 +211,7 @@ impl Road {
         for run in dots.split(|&(x, weight)| {
             weight == 1 || (x - self.gate.x).abs() > self.length - self.half_width / 2.0
         }) {
-            let table = |&(x, weight): &(f64, u32), side: f64| {
+            let edge = |&(x, weight): &(f64, u32), side: f64| {
                 at(
                     x,
                     self.gate.y
@@ -227,9 +227,9 @@ impl Road {
                     trace(
                         &mut outline,
                         if back {
-                            table(&run[2 * run.len() - 1 - step], 1.0)
+                            edge(&run[2 * run.len() - 1 - step], 1.0)
                         } else {
-                            table(&run[step], -1.0)
+                            edge(&run[step], -1.0)
                         },
                     );
                 }

@@ -6,6 +6,7 @@ use super::gate::road;
 use super::words::{self, brief};
 use super::{Anchor, Area, Colour, Picture, Tone, at};
 use crate::limiter::number::grouped;
+use crate::limiter::shortened;
 use crate::limiter::{Gauge, Outcome, Span, Time};
 use crate::playback::gate::{GatePlayer, Lane, MeteredLimit};
 
@@ -34,9 +35,7 @@ impl Reading {
 
 /// `text`, cut to about this width.
 fn fitted(text: &str, width: f64) -> String {
-    let mut letters = text.chars();
-    let shown: String = letters.by_ref().take((width / 7.6) as usize).collect();
-    if letters.next().is_some() { shown + "…" } else { shown }
+    shortened(text, (width / 7.6) as usize)
 }
 
 pub fn draw(size: Area, player: &GatePlayer) -> Picture {

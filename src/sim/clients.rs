@@ -223,9 +223,8 @@ impl ClientPool {
         costed.request.cost = group.cost.draw(&mut random);
         costed.units.extend(group.unit_costs.iter().map(|range| range.draw(&mut random) as u32));
         if costed.units.contains(&0) {
-            costed.request.route = self
-                .policy
-                .passing_over(group.route, |limit| costed.cost(&self.policy, limit) == 0);
+            costed.request.route =
+                self.policy.skipping(group.route, |limit| costed.cost(&self.policy, limit) == 0);
         }
     }
 

@@ -156,15 +156,15 @@ impl Loop {
         let millis = self.last_frame.take().map_or(0.0, |last| (now - last).min(LONGEST_FRAME));
         let progress = self.step.borrow_mut()(Span(((millis * 1e6) as u64).into()));
         let goes_on = seen && progress != FrameStatus::Resting;
-        let strikes = |last: &Cell<f64>, every: f64| {
+        let is_due = |last: &Cell<f64>, every: f64| {
             let due = !goes_on || now - last.get() >= every;
             if due {
                 last.set(now);
             }
             due
         };
-        let due = match strikes(&self.last_text, TEXT_INTERVAL) {
-            true if strikes(&self.last_summary, SUMMARY_INTERVAL) => RedrawLevel::Everything,
+        let due = match is_due(&self.last_text, TEXT_INTERVAL) {
+            true if is_due(&self.last_summary, SUMMARY_INTERVAL) => RedrawLevel::Everything,
             true => RedrawLevel::Charts,
             false if progress == FrameStatus::Eventful => RedrawLevel::Text,
             false if now - self.last_stream.get() >= STREAM_INTERVAL => RedrawLevel::Streams,

@@ -9,37 +9,37 @@ use super::guide::GuidePage;
 use super::lab::LabPage;
 use super::replay::{ReplayPage, ReplayState};
 
-/// The pages share classes, so the first to open brings the styles of all.
-const STYLES: [&str; 4] = [
-    include_str!("../../styles/embed.css"),
-    include_str!("../../styles/lab.css"),
-    include_str!("../../styles/guide.css"),
-    include_str!("../../styles/replay.css"),
-];
-
 pub fn guide() {
-    mount("guide", || (), |()| GuidePage().into_any());
+    mount("guide", include_str!("../../styles/guide.css"), || (), |()| GuidePage().into_any());
 }
 
 pub fn lab() {
-    mount("lab", || (), |()| LabPage().into_any());
+    mount("lab", "", || (), |()| LabPage().into_any());
 }
 
 pub fn replay() {
-    mount("replay", ReplayState::default, |state| view! { <ReplayPage state /> }.into_any());
+    let css = include_str!("../../styles/replay.css");
+    mount("replay", css, ReplayState::default, |state| view! { <ReplayPage state /> }.into_any());
 }
 
 pub fn embed() {
-    mount("embed", || (), |()| EmbedPage().into_any());
+    mount("embed", include_str!("../../styles/embed.css"), || (), |()| EmbedPage().into_any());
 }
 
 /// Builds `page` whenever the address comes to `name`. Its `state` lasts while others are shown.
-fn mount<S: Copy + Send + 'static>(name: &'static str, state: fn() -> S, page: fn(S) -> AnyView) {
+fn mount<S: Copy + Send + 'static>(
+    name: &'static str,
+    css: &str,
+    state: fn() -> S,
+    page: fn(S) -> AnyView,
+) {
     let Some(parent) = find(&format!("#{name}-page")) else { return };
     let sheets = document().adopted_style_sheets();
+    // Every page shows parts of the Lab, so the first to open brings its styles, ahead of any others.
     if sheets.length() == 0 {
-        STYLES.iter().for_each(|css| adopt_styles(&sheets, css));
+        adopt_styles(&sheets, include_str!("../../styles/lab.css"));
     }
+    adopt_styles(&sheets, css);
     parent.set_text_content(None);
     let handle = mount_to(parent, move || {
         let (address, state) = (navigated(), state());

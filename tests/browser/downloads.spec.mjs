@@ -1,3 +1,5 @@
+import { readFileSync } from "node:fs";
+import { brotliCompressSync } from "node:zlib";
 import { BUDGETS, compressing, total } from "../support/downloads.mjs";
 import { serve } from "../support/server.mjs";
 import { expect, readout, test } from "./fixtures.mjs";
@@ -19,6 +21,13 @@ test("the gate page fetches only its own download, within its budget", async ({ 
   expect([...sizes.keys()].sort()).toEqual(["app.js", "app_bg.wasm", "index.html"]);
   expect(total(sizes)).toBeLessThanOrEqual(BUDGETS.page);
 });
+
+for (const name of ["guide", "lab", "replay", "embed"]) {
+  test(`the ${name} download is within its budget`, () => {
+    const sizes = [`${name}.js`, `${name}_bg.wasm`].map((file) => [file, brotliCompressSync(readFileSync(`dist/${file}`)).length]);
+    expect(total(new Map(sizes))).toBeLessThanOrEqual(BUDGETS.otherPage);
+  });
+}
 
 test("the element and its loader are within their budgets", async ({ page }) => {
   const sizes = await fetchedBy(page, "host.html");

@@ -32,6 +32,7 @@ test("the builder adds limits and plans, names a typo, and keeps its work throug
   await expect(page).toHaveURL(/5\.rate=9000/);
   await page.reload();
   await expect(code(page)).toContainText("Team: 9,000 requests a minute");
+  await page.getByText("On a phone, or in the dark").click();
   await button(page, "Dark").click();
   await button(page, "Phone").click();
   await expect(page.locator("[part=widget]")).toHaveCSS("background-color", "rgb(25, 30, 38)");
@@ -40,6 +41,21 @@ test("the builder adds limits and plans, names a typo, and keeps its work throug
   await expectFitsPhone(page);
   await page.goBack();
   await expect(code(page)).toContainText('<rate-lab rate="100/min" burst="20">');
+});
+
+test("from the home page, tokens that are typed as published stay tokens, and Back undoes a removal", async ({ page, context }) => {
+  await context.grantPermissions(["clipboard-read", "clipboard-write"]);
+  await open(page, "#/");
+  await page.getByRole("link", { name: "Show them in your docs" }).click();
+  await button(page, "Add a limit").click();
+  await limit(page, 2).getByLabel("Rate", { exact: true }).fill("40,000 tokens/min");
+  await expect(code(page)).toContainText("100 requests a minute; 40,000 tokens a minute.");
+  await limit(page, 2).getByRole("button", { name: "Remove" }).click();
+  await expect(page).not.toHaveURL(/tokens/);
+  await page.goBack();
+  await expect(code(page)).toContainText('unit="tokens"');
+  await button(page, "Copy the tag").click();
+  await expect.poll(() => page.evaluate(() => navigator.clipboard.readText())).toBe(await code(page).textContent());
 });
 
 test("with CORS, the tag runs on another origin, and so does the iframe", async ({ page, site }) => {

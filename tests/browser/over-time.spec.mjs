@@ -1,6 +1,6 @@
 // The view over time, presenting, and saved pictures.
 import { readFileSync } from "node:fs";
-import { expect, expectAccessible, expectFitsPhone, test } from "./fixtures.mjs";
+import { expect, expectAccessible, expectFitsPhone, readout, test } from "./fixtures.mjs";
 import { button, enter, field, open } from "./gate-page.mjs";
 
 const EXERCISE = "#/?limit=5&window=10&view=over-time&at=";
@@ -27,6 +27,26 @@ test("a link opens at its exercise, and pointing gives all six reasons", async (
   await expect(page.locator(".reasons li:is(.accepted, .delayed)")).toHaveCount(6);
   await expectAccessible(page);
   await expectFitsPhone(page);
+});
+
+test("a typed exercise is explained by its own algorithm, has one answer, and is not lost to a click", async ({ page }) => {
+  await open(page, "#/?algorithm=fixed-window&limit=3&window=10&speed=60");
+  await button(page, "Type its requests").click();
+  await expect(field(page, "Request times")).toBeFocused();
+  await page.keyboard.type("t = 7,8,9,10,11,12,17,18,20\n");
+  await expect(page.locator(".reasons .shown")).toContainText("Fixed Window accepted it");
+  await page.getByText("GCRA rejected it").click();
+  await expect(page.locator(".reasons .shown")).toContainText("GCRA");
+  await expect(readout(page, "Accepted")).toHaveText("7");
+  await enter(page, "Limit", "2");
+  await expect(readout(page, "Accepted")).toHaveText("5");
+
+  await button(page, "Place your own").click();
+  await expect(field(page, "Request times")).toHaveValue(/7,8,9/);
+  await button(page, "Window edge").click();
+  await expect(page).not.toHaveURL(/7,8,9/);
+  await page.goBack();
+  await expect(field(page, "Request times")).toHaveValue(/7,8,9/);
 });
 
 test("requests are placed, dragged and removed by pointer", async ({ page }) => {

@@ -274,6 +274,33 @@ test("a point of the frontier is picked by pointer or keyboard, replayed and exp
   await expect(finder.getByRole("radio").first()).toHaveAccessibleName("10/s with a burst of 10: 0 rejected");
 });
 
+test("a better setting is found in the limiter that is run, and is exported in its syntax", async ({ page }) => {
+  await open(page, "limiter=express-rate-limit&options.windowMs=900000&options.limit=3", file("a.log", QUIET + RUSH));
+  await expect(sentence(page)).toContainText("7 of 22 requests");
+  await button(page, "Find a better limit").click();
+  const finder = region(page, "Find a limit");
+  await finder.getByRole("radio", { name: "windowMs: 900000, limit: 10: 0 rejected" }).check();
+  await expect(sentence(page)).toContainText("None of 22 requests");
+  await button(finder, "Export for another limiter").click();
+  await expect(finder.locator("pre")).toContainText(/express-rate-limit[^]*windowMs: 900000,\s+limit: 10,/);
+});
+
+test("a route's recommended setting changes only that route, and can be undone", async ({ page }) => {
+  await open(page, "", file("a.log", QUIET + RUSH));
+  await button(page, "Whole policy").click();
+  const policy = "rate_limiter:\n  default: { rate: 100 } # generous\n  routes:\n    /login: { algorithm: fixed-window, limit: 3, window: 1min }\n";
+  await policyEditor(page).fill(policy);
+  await expect(sentence(page)).toContainText("7 of 22 requests");
+  await button(page, "Use this for /login").click();
+  await expect(policyEditor(page)).toHaveValue(/# generous[^]*limit: 10, window: (1min|60s)/);
+  await expect(sentence(page)).toContainText("None of 22 requests");
+  await expectAccessible(page);
+  await expectFitsPhone(page);
+  await page.keyboard.press("Control+z");
+  await expect(policyEditor(page)).toHaveValue(policy);
+  await expect(sentence(page)).toContainText("7 of 22 requests");
+});
+
 test("a limit opens in the Lab, and the Lab's policy is replayed on the log that is still open", async ({ page }) => {
   await open(page, "rate=7&burst=4", file("a.log", QUIET + RUSH));
   await button(page, "Whole policy").click();

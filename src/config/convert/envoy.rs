@@ -137,7 +137,7 @@ fn filter(all: &[FlatSetting], line: usize, path: &[String]) -> Result<Converted
         };
         limit.when.push(vec![(
             RequestField::Path,
-            vec![format!("~ ^{}{end}", regex::escape(&setting.value))],
+            vec![format!("~ ^{}{end}", regex_syntax::escape(&setting.value))],
         )]);
     }
     part.default.push(limit);

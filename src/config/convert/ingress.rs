@@ -2,7 +2,7 @@
 
 use super::output::{ConvertedLimit, ConvertedPart, Notes};
 use super::settings::{self, FlatSetting, lookup};
-use crate::config::{Error, Position};
+use crate::config::Error;
 use crate::limiter::number::{MAX_COUNT, parse_whole};
 use crate::policy::real::OptionTexts;
 use crate::policy::{Key, RequestField};
@@ -47,9 +47,8 @@ fn ingress(all: &[FlatSetting], line: usize, parent: &[String]) -> Result<Conver
     let get = |name: &str| own.iter().find(|(own, _)| *own == name).map(|(_, setting)| *setting);
     let number = |name: &str| {
         let read = |it: &FlatSetting| {
-            parse_whole(&it.value, 0, MAX_COUNT).map_err(|fault| {
-                Position { line: it.line, column: 1 }.error(format!("{name}: {fault}"))
-            })
+            parse_whole(&it.value, 0, MAX_COUNT)
+                .map_err(|fault| Error::at_line(it.line, format!("{name}: {fault}")))
         };
         get(name).map_or(Ok(0), read)
     };
@@ -104,7 +103,7 @@ fn paths(all: &[FlatSetting], root: &[String], are_expressions: bool) -> Option<
     let pattern = |path: &FlatSetting| {
         let kind = lookup(all, &path.path[..path.path.len() - 1], "pathtype")
             .map_or("", |kind| &kind.value);
-        match (kind, regex::escape(&path.value)) {
+        match (kind, regex_syntax::escape(&path.value)) {
             _ if are_expressions => format!("~* ^{}", path.value),
             ("Exact", text) => format!("~ ^{text}$"),
             ("Prefix", text) => format!("~ ^{}(/|$)", text.trim_end_matches('/')),

@@ -29,12 +29,14 @@ pub struct Conversion {
     pub part: usize,
 }
 
+/// Given text in lower case, without its comment lines.
+type Recogniser = fn(&str) -> bool;
+
 struct Product {
     name: &'static str,
     /// What it has several of.
     part: &'static str,
-    /// Given text in lower case, without its comment lines.
-    is_its: fn(&str) -> bool,
+    is_its: Recogniser,
     read: fn(&str, &mut Notes) -> Result<Vec<ConvertedPart>, Error>,
 }
 
@@ -68,11 +70,22 @@ const PRODUCTS: [Product; 4] = [
     },
 ];
 
-fn product(text: &str) -> Option<&'static Product> {
+/// Apart from the readers, so that a download that only recognises products holds none of those.
+const RECOGNISERS: [(&str, Recogniser); PRODUCTS.len()] = {
+    let (mut all, mut place) = ([("", (|_| false) as Recogniser); PRODUCTS.len()], 0);
+    while place < all.len() {
+        all[place] = (PRODUCTS[place].name, PRODUCTS[place].is_its);
+        place += 1;
+    }
+    all
+};
+
+/// Its place among the products.
+fn product(text: &str) -> Option<usize> {
     let lines = text.lines().filter(|line| !line.trim_start().starts_with('#'));
     let text = Vec::from_iter(lines).join("\n").to_ascii_lowercase();
     let is_scenario = text.contains("rate_limiter:") || text.contains("\"rate_limiter\"");
-    PRODUCTS.iter().find(|product| !is_scenario && (product.is_its)(&text))
+    RECOGNISERS.iter().position(|(_, is_its)| !is_scenario && is_its(&text))
 }
 
 /// The name of the product whose configuration this seems to be.
@@ -80,7 +93,7 @@ pub fn recognise(text: &str) -> Option<&'static str> {
     (text.len() <= MAX_SCENARIO_BYTES)
         .then(|| product(without_bom(text)))
         .flatten()
-        .map(|product| product.name)
+        .map(|place| RECOGNISERS[place].0)
 }
 
 /// Converts nginx configuration, ingress-nginx annotations, or a Traefik or Envoy rate limit.
@@ -90,7 +103,7 @@ pub fn convert(text: &str, part: Option<usize>) -> Result<Conversion, Error> {
         return Err(Position::START.error("the configuration is above the limit of 1 MB"));
     }
     let (text, mut notes) = (without_bom(text), Notes::default());
-    let product = product(text).ok_or_else(|| {
+    let product = product(text).map(|place| &PRODUCTS[place]).ok_or_else(|| {
         Position::START.error("this is not nginx configuration, ingress-nginx annotations, or a Traefik or Envoy rate limit")
     })?;
     let mut parts = (product.read)(text, &mut notes)?;
@@ -119,9 +132,11 @@ pub fn convert(text: &str, part: Option<usize>) -> Result<Conversion, Error> {
     }
     let notes = notes.sentences();
     let scenario = chosen.scenario(product.name, &notes);
-    let at = Position { line: chosen.line, column: 1 };
     read_policy(&scenario).map_err(|error| {
-        at.error(format!("the converted policy can't be used: {}", error.message))
+        Error::at_line(
+            chosen.line,
+            format!("the converted policy can't be used: {}", error.message),
+        )
     })?;
     let parts = parts.iter().map(|part| format!("{} (line {})", part.name, part.line)).collect();
     Ok(Conversion { scenario, notes, product: product.name.into(), parts, part: place })

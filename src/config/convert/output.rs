@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use crate::config::{Error, Position, options_text, quoted};
+use crate::config::write::tests_text;
+use crate::config::{Error, options_text, quoted};
 use crate::limiter::Invalid;
 use crate::policy::real::{OptionTexts, RealLimiter};
 use crate::policy::{Key, RequestField, ResponseSettings};
@@ -64,8 +65,7 @@ impl ConvertedLimit {
         line: impl Fn(&str) -> usize,
     ) -> Result<Self, Error> {
         let placed = |fault: Invalid| {
-            Position { line: line(fault.setting.unwrap_or_default()), column: 1 }
-                .error(fault.to_string())
+            Error::at_line(line(fault.setting.unwrap_or_default()), fault.to_string())
         };
         let limiter = RealLimiter::named(limiter).map_err(placed)?;
         let options = limiter.set(&options).map_err(placed)?.0.values.given;
@@ -86,14 +86,8 @@ impl ConvertedLimit {
     }
 
     fn lines(&self) -> Vec<String> {
-        let test = |(field, values): &ValueTest| {
-            format!("{}: {}", field.id(), one_or_more(values.iter().map(|value| literal(value))))
-        };
         let conditions = |name: &str, all: &[Vec<ValueTest>]| {
-            let each = all.iter().map(|tests| {
-                format!("{{ {} }}", Vec::from_iter(tests.iter().map(test)).join(", "))
-            });
-            (!all.is_empty()).then(|| format!("{name}: {}", one_or_more(each)))
+            (!all.is_empty()).then(|| format!("{name}: {}", tests_text(all, literal)))
         };
         let rule = match self.limiter {
             Some(limiter) => vec![
@@ -120,10 +114,6 @@ impl ConvertedLimit {
         ];
         rule.into_iter().chain(lines.into_iter().flatten()).collect()
     }
-}
-
-fn one_or_more(items: impl Iterator<Item = String>) -> String {
-    crate::config::write::one_or_more(items.collect())
 }
 
 /// In single quotes, a regular expression keeps its backslashes as they are.

@@ -54,8 +54,10 @@ pub fn parts(
             found.push((setting, path));
         }
         if found.len() > MOST_PARTS {
-            return Err(Position { line: setting.line, column: 1 }
-                .error(format!("this one is above the limit of {MOST_PARTS} rate limits")));
+            return Err(Error::at_line(
+                setting.line,
+                format!("this one is above the limit of {MOST_PARTS} rate limits"),
+            ));
         }
     }
     Ok(found)
@@ -120,8 +122,7 @@ pub fn of_toml(text: &str) -> Result<Vec<FlatSetting>, Error> {
     let ends = Vec::from_iter(text.match_indices('\n').map(|(at, _)| at));
     let line = |at: usize| 1 + ends.partition_point(|&end| end < at);
     let root = DeTable::parse(text).map_err(|error| {
-        Position { line: line(error.span().map_or(0, |span| span.start)), column: 1 }
-            .error(error.message())
+        Error::at_line(line(error.span().map_or(0, |span| span.start)), error.message())
     })?;
     let mut all = Vec::new();
     add(&DeValue::Table(root.into_inner()), 0, vec!["0".into()], &mut all);

@@ -5,10 +5,11 @@ use std::net::{Ipv4Addr, SocketAddr};
 
 use super::nginx_locations::{Location, locations};
 use super::nginx_responses::{RefusalPage, token_time};
-use super::nginx_variables::{HEADERS, LONGEST_PARAMETER, Variables, header_variable};
+use super::nginx_variables::{LONGEST_PARAMETER, Variables, header_variable};
 use super::{Bucket, Export, checksum, described, identifier, label, preamble, wrapped};
 use crate::limiter::Span;
 use crate::limiter::number::{decimal, grouped};
+use crate::policy::HEADERS;
 use crate::policy::real::{nginx, whole_rate};
 use crate::policy::{Key, Limit, Policy, RequestField, ResponseSettings};
 

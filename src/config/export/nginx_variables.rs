@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use crate::policy::HEADERS;
 use crate::policy::{
     Conditions, Expression, FieldTest, PathPattern, Policy, RequestField, RoutePattern,
 };
@@ -10,14 +11,6 @@ use crate::policy::{
 pub const LONGEST_PARAMETER: usize = 4000;
 /// So many variables fit in one parameter.
 const MOST_JOINED: usize = 100;
-
-/// The request header that stands for each field that nginx can't know by itself.
-pub const HEADERS: [(RequestField, &str); 4] = [
-    (RequestField::ApiKey, "X-API-Key"),
-    (RequestField::User, "X-User-Id"),
-    (RequestField::Tenant, "X-Tenant-Id"),
-    (RequestField::Plan, "X-Plan"),
-];
 
 pub fn header_variable(header: &str) -> String {
     format!("$http_{}", header.to_ascii_lowercase().replace('-', "_"))
@@ -39,7 +32,7 @@ pub fn path_expression(pattern: &RoutePattern) -> (&'static str, String) {
         PathPattern::Expression(expression) => of_expression(expression),
         PathPattern::Prefix { segments, slash } => {
             let segment = |segment: &Option<String>| {
-                format!("/{}", segment.as_deref().map_or("[^/]+".into(), regex::escape))
+                format!("/{}", segment.as_deref().map_or("[^/]+".into(), regex_syntax::escape))
             };
             (
                 "~",
@@ -55,7 +48,7 @@ pub fn path_expression(pattern: &RoutePattern) -> (&'static str, String) {
 
 /// `map` would ignore the case of a plain string.
 fn exactly(value: &str) -> (&'static str, String) {
-    ("~", format!("^{}$", regex::escape(value)))
+    ("~", format!("^{}$", regex_syntax::escape(value)))
 }
 
 #[derive(Default)]

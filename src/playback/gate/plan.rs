@@ -35,7 +35,7 @@ impl PublishedSpec {
     pub fn read(&self, usual_cost: Option<&String>) -> Result<MeteredLimit, Invalid> {
         let (limit, cost) =
             (self.limit.limit()?, self.cost.as_ref().or(usual_cost).map_or("1", String::as_str));
-        if let Some(field) = self.limit.idle_field(&limit) {
+        if let Some(field) = self.limit.ineffective_field(&limit) {
             return Err(
                 Invalid::new(format!("has no effect on {}", limit.algorithm.id)).of(field.id)
             );

@@ -8,7 +8,7 @@ use crate::policy::LimitStatus;
 pub(crate) type HeaderRule = (&'static str, fn(&LimitStatus, Time, &RealLimit) -> Option<String>);
 
 pub(super) fn seconds(span: Span) -> String {
-    u64::try_from(span.whole_seconds()).unwrap_or(u64::MAX).to_string()
+    crate::policy::response::seconds(span).to_string()
 }
 
 pub(super) const LIMIT: HeaderRule =

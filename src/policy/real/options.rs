@@ -4,6 +4,7 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use crate::limiter::number::{MAX_COUNT, decimal, parse_flag, parse_whole};
 use crate::limiter::{Invalid, Rate, Span, choose};
+use crate::policy::check_zone;
 
 /// One option, under its product's own name.
 pub struct LimiterOption {
@@ -89,15 +90,7 @@ impl OptionKind {
             Self::Choice(words) => {
                 choose(text, words, |word| word).map(|word| (Value::Word(word.into()), word.into()))
             }
-            Self::Name => match text
-                .bytes()
-                .all(|byte| byte.is_ascii_alphanumeric() || b"_-.".contains(&byte))
-            {
-                true if (1..=200).contains(&text.len()) => {
-                    Ok((Value::Word(text.into()), text.into()))
-                }
-                _ => Err(Invalid::value(text, "is not a name; use letters, digits, _ and -")),
-            },
+            Self::Name => check_zone(text).map(|()| (Value::Word(text.into()), text.into())),
         }
     }
 }

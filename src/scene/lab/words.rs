@@ -3,6 +3,7 @@
 use super::Topology;
 use super::topology::MOST_CARDS;
 use crate::limiter::number::{counted, grouped};
+use crate::limiter::shortened;
 use crate::limiter::{Outcome, Span};
 use crate::policy::{Limit, LimitRole, PLAIN_UNIT};
 use crate::scene::chart::{compact, rounded};
@@ -20,7 +21,7 @@ pub fn cut(text: &str, letters: usize) -> String {
             let dropped = text.chars().count() + 1 - letters;
             ['…'].into_iter().chain(text.chars().skip(dropped)).collect()
         }
-        Some(_) => text.chars().take(letters - 1).chain(['…']).collect(),
+        Some(_) => shortened(text, letters - 1),
         None => text.into(),
     }
 }

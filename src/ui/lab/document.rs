@@ -95,7 +95,7 @@ impl ScenarioDocument {
     pub fn open(self, text: String) {
         let draft = drafts::holding(&text);
         draft.inspect(|&number| drafts::set_latest(number));
-        drafts::set_visiting(Some(&text));
+        drafts::set_tab_text(Some(&text));
         self.history.set(UndoHistory::default());
         self.by_controls.set(false);
         self.draft.set(draft);
@@ -138,16 +138,21 @@ impl ScenarioDocument {
                 Some(text) if text.contains('\0') => {
                     refuse(file.name(), "is not UTF-8 text. Save the scenario as UTF-8.");
                 }
-                Some(text) => self.open_draft(self.import.converted(text, None)),
+                Some(text) => {
+                    self.import.open(text, None, Rc::new(move |text| self.open_draft(text)))
+                }
             }
         });
     }
 
     /// Takes a keystroke. With `alone`, it is a step of the history by itself.
     pub fn write(self, text: String, alone: bool) {
-        if ConfigImport::replaces(&self.text.read_untracked(), &text) && self.may_leave() {
-            return self.open_draft(self.import.converted(text, None));
-        }
+        let write = move |text| self.write_as_typed(text, alone);
+        let open = move |text| _ = self.may_leave().then(|| self.open_draft(text));
+        self.import.edit(&self.text.get_untracked(), text, Rc::new(open), Rc::new(write));
+    }
+
+    fn write_as_typed(self, text: String, alone: bool) {
         let end_step = || _ = alone.then(|| self.end_step());
         end_step();
         self.by_controls.set(false);
@@ -236,7 +241,7 @@ impl ScenarioDocument {
 
     pub fn delete_draft(self) {
         self.draft.get_untracked().inspect(|&number| drafts::remove(number));
-        drafts::set_visiting(None);
+        drafts::set_tab_text(None);
         self.follow(&link::plain());
     }
 
@@ -248,7 +253,7 @@ impl ScenarioDocument {
         let number =
             self.draft.get_untracked().filter(unchanged).unwrap_or_else(drafts::unused_number);
         let kept = drafts::write(number, &text);
-        drafts::set_visiting(Some(&text));
+        drafts::set_tab_text(Some(&text));
         self.draft.set(kept.then_some(number));
         self.unkept.set_value(!kept);
         self.notice.set(if kept { "" } else { NOT_KEPT }.into());

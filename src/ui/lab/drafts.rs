@@ -6,24 +6,26 @@
 use leptos::prelude::window;
 use web_sys::Storage;
 
+use crate::config::Conversion;
+
 /// A draft's key is this and its number, and its value is its text.
 const DRAFT: &str = "ratelab.lab.draft.";
 /// The number of the draft that was last worked on.
 const LATEST: &str = "ratelab.lab.latest";
 /// In the tab's own storage: the text that the Lab last showed there, whatever other tabs do.
-const VISITING: &str = "ratelab.lab.visiting";
+const TAB_TEXT: &str = "ratelab.lab.visiting";
 
-/// The last configuration that was converted: the place of its part, a space, and its text.
+/// The last configuration that was converted, and what it gave, as JSON.
 const ORIGINAL: &str = "ratelab.lab.original";
 
-pub(super) fn original() -> Option<(String, usize)> {
-    let kept = storage()?.get_item(ORIGINAL).ok()??;
-    let (part, text) = kept.split_once(' ')?;
-    Some((text.into(), part.parse().ok()?))
+pub(super) fn original() -> Option<(String, Conversion)> {
+    serde_json::from_str(&storage()?.get_item(ORIGINAL).ok()??).ok()
 }
 
-pub(super) fn keep_original(text: &str, part: usize) {
-    storage().inspect(|storage| _ = storage.set_item(ORIGINAL, &format!("{part} {text}")));
+pub(super) fn keep_original(converted: &(String, Conversion)) {
+    if let Some((storage, json)) = storage().zip(serde_json::to_string(converted).ok()) {
+        _ = storage.set_item(ORIGINAL, &json);
+    }
 }
 
 fn tab_storage() -> Option<Storage> {
@@ -50,14 +52,14 @@ pub(super) fn read(number: u32) -> Option<String> {
 
 /// What the Lab last showed in this tab, or else the latest draft. It may hold an error.
 pub fn current() -> Option<String> {
-    tab_storage().and_then(|storage| storage.get_item(VISITING).ok()?).or_else(latest)
+    tab_storage().and_then(|storage| storage.get_item(TAB_TEXT).ok()?).or_else(latest)
 }
 
 /// Notes the text that this tab shows, or that there is none.
-pub(super) fn set_visiting(text: Option<&str>) {
+pub(super) fn set_tab_text(text: Option<&str>) {
     if let Some(storage) = tab_storage() {
-        _ = storage.remove_item(VISITING);
-        _ = text.map(|text| storage.set_item(VISITING, text));
+        _ = storage.remove_item(TAB_TEXT);
+        _ = text.map(|text| storage.set_item(TAB_TEXT, text));
     }
 }
 
@@ -89,7 +91,7 @@ pub fn write_from_elsewhere(own: &mut Option<(u32, String)>, before: &str, text:
         |(number, last): &(u32, String)| last == before && read(*number).as_ref() == Some(last);
     let number = own.take().filter(is_untouched).map_or_else(unused_number, |(number, _)| number);
     *own = Some((number, text.into()));
-    set_visiting(Some(text));
+    set_tab_text(Some(text));
     write(number, text)
 }
 

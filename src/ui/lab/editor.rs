@@ -14,8 +14,9 @@ use crate::ui::controls::{Alert, Button, fixed, live};
 pub(super) fn Editor(document: ScenarioDocument) -> impl IntoView {
     let area = NodeRef::<Textarea>::new();
 
-    let wrong = Memo::new(move |_| document.error.read().as_ref().map(|error| error.place.line));
-    let message = live(move || match &*document.error.read() {
+    let error = move || document.import.fault.get().or_else(|| document.error.get());
+    let wrong = Memo::new(move |_| error().map(|error| error.place.line));
+    let message = live(move || match error() {
         Some(error) => format!("Line {}: {}", error.place.line, error.message),
         None => String::new(),
     });

@@ -7,36 +7,103 @@ use wasm_bindgen::JsCast;
 use web_sys::{ClipboardEvent, Element};
 
 use super::drafts;
-use crate::config::{Conversion, convert, recognise};
+use crate::config::{self, Conversion, recognise};
+use crate::jobs::{Convert, Job, TryConvert};
 use crate::ui::browser::{keep, listen};
-use crate::ui::controls::{Button, Select, fixed, live};
+use crate::ui::controls::{Alert, Button, Select, fixed, live};
 use crate::ui::sharing::Snippet;
+use crate::ui::worker::{JobUpdate, Task, Worker};
 
-/// The last text that was converted, and what it gave.
+type ConversionResult = <TryConvert as Job>::Output;
+
+/// The converters run in the engine, so that only those who bring a configuration fetch them.
 #[derive(Clone, Copy)]
-pub struct ConfigImport(RwSignal<Option<(String, Conversion)>>);
+pub struct ConfigImport {
+    /// The last text that was converted, and what it gave.
+    last: RwSignal<Option<(String, Conversion)>>,
+    /// What is wrong with the configuration that the editor holds.
+    pub fault: RwSignal<Option<config::Error>>,
+    worker: StoredValue<Rc<Worker>, LocalStorage>,
+    converting: Task,
+    checking: Task,
+}
 
 impl Default for ConfigImport {
     fn default() -> Self {
-        let kept = drafts::original()
-            .and_then(|(text, part)| Some((convert(&text, Some(part)).ok()?, text)));
-        Self(RwSignal::new(kept.map(|(conversion, text)| (text, conversion))))
+        let (fault, worker, converting, checking) = Default::default();
+        Self { last: RwSignal::new(drafts::original()), fault, worker, converting, checking }
     }
 }
 
 impl ConfigImport {
-    /// The scenario that a text converts to. Any other text comes back as it is, and an editor then says what is wrong.
-    pub fn converted(self, text: String, part: Option<usize>) -> String {
-        let Ok(conversion) = convert(&text, part) else { return text };
-        drafts::keep_original(&text, conversion.part);
-        let scenario = conversion.scenario.clone();
-        self.0.set(Some((text, conversion)));
-        scenario
+    fn run(self, task: Task, job: Convert, done: Box<dyn Fn(Option<ConversionResult>)>) {
+        task.start(
+            &self.worker.get_value(),
+            TryConvert(job),
+            &js_sys::Array::new(),
+            move |update| match update {
+                JobUpdate::Done(result) => done(Some(result)),
+                _ => done(None),
+            },
+        );
     }
 
-    /// Whether an edit has put a whole configuration in place of a scenario. One that is being typed or mended is left alone.
-    pub fn replaces(before: &str, after: &str) -> bool {
-        recognise(before).is_none() && recognise(after).is_some() && convert(after, None).is_ok()
+    /// Gives `open` the scenario that a text converts to, or else the text, of which an editor then says what is wrong.
+    pub fn open(self, text: String, part: Option<usize>, open: Rc<dyn Fn(String)>) {
+        self.convert(text, part, open.clone(), open);
+    }
+
+    /// Takes an edit. One that puts a whole configuration in place of a scenario is converted and
+    /// opened. Any other is written, as a configuration is while it is being typed or mended.
+    pub fn edit(
+        self,
+        before: &str,
+        after: String,
+        open: Rc<dyn Fn(String)>,
+        write: Rc<dyn Fn(String)>,
+    ) {
+        if recognise(before).is_some() {
+            write(after)
+        } else {
+            self.convert(after, None, open, write)
+        }
+    }
+
+    fn convert(
+        self,
+        text: String,
+        part: Option<usize>,
+        open: Rc<dyn Fn(String)>,
+        otherwise: Rc<dyn Fn(String)>,
+    ) {
+        if recognise(&text).is_none() {
+            self.converting.cancel();
+            return otherwise(text);
+        }
+        let job = Convert { text: text.clone(), part };
+        self.run(
+            self.converting,
+            job,
+            Box::new(move |result| {
+                let Some(Ok(conversion)) = result else { return otherwise(text.clone()) };
+                let (scenario, converted) =
+                    (conversion.scenario.clone(), (text.clone(), conversion));
+                drafts::keep_original(&converted);
+                self.last.set(Some(converted));
+                open(scenario);
+            }),
+        );
+    }
+
+    fn check(self, text: String) {
+        if recognise(&text).is_some() {
+            let done =
+                move |result: Option<Result<_, _>>| self.fault.set(result.and_then(Result::err));
+            self.run(self.checking, Convert { text, part: None }, Box::new(done));
+        } else if self.checking.is_busy() || self.fault.read_untracked().is_some() {
+            self.checking.cancel();
+            self.fault.set(None);
+        }
     }
 }
 
@@ -48,7 +115,8 @@ pub fn ImportNotes(
     open: Rc<dyn Fn(String)>,
 ) -> impl IntoView {
     let open = StoredValue::new_local(open);
-    let take = move |original: String, part| open.get_value()(import.converted(original, part));
+    let take = move |original: String, part| import.open(original, part, open.get_value());
+    Effect::watch(move || text.get(), move |text, _, _| import.check(text.clone()), true);
     keep(listen(&window(), "paste", move |event| {
         let within =
             |selector| event.target()?.dyn_into::<Element>().ok()?.closest(selector).ok()?;
@@ -66,7 +134,7 @@ pub fn ImportNotes(
     }));
     // The notes stay for as long as the text starts as the conversion did.
     let shown = Memo::new(move |_| {
-        import.0.get().filter(|(_, it)| it.scenario.lines().next() == text.read().lines().next())
+        import.last.get().filter(|(_, it)| it.scenario.lines().next() == text.read().lines().next())
     });
     let notes = move |(original, Conversion { notes, product, parts, part, .. }): (
         String,
@@ -98,6 +166,8 @@ pub fn ImportNotes(
     };
     let product = Memo::new(move |_| recognise(&text.read()));
     view! {
+        <p class="card imported" role="status" hidden=move || !import.converting.is_busy()>"Converting…"</p>
+        <Alert message=import.converting.fault() />
         {move || shown.get().map(notes)}
         <div class="card imported" hidden=move || product.get().is_none()>
             <div>

@@ -88,7 +88,7 @@ fn LongRun(session: LabSession) -> impl IntoView {
             }
         });
     };
-    // How long it takes is what a run until done is for, and its picture may need hours to get there.
+    // With `duration: done` it starts by itself, since the result that is wanted is the finish time.
     let again = start.clone();
     let restart = move |_: &_, _: Option<&_>, _| {
         if untrack(|| session.scenario()).until_done { again() } else { task.cancel() }

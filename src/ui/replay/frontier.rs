@@ -8,7 +8,7 @@ use crate::jobs::Recommend;
 use crate::limiter::number::grouped;
 use crate::limiter::{Family, Rate};
 use crate::policy::{Key, Limit};
-use crate::replay::{Frontier, FrontierPoint, Goal, frontier_csv};
+use crate::replay::{FieldRole, Frontier, FrontierPoint, Goal, frontier_csv};
 use crate::scene::replay::{frontier, words};
 use crate::ui::Stage;
 use crate::ui::controls::{Alert, Button, fixed, live};
@@ -76,9 +76,12 @@ pub fn FrontierPicker(
         let family = searched.get_untracked().map_or(Family::Bucket, |it| it.1.algorithm.family);
         frontier::draw(size, &points.read_untracked(), picked.get_untracked(), family)
     });
+    let has_costs = move || results.with(|answer| answer.report.log.has(FieldRole::Cost));
     let advice = live(move || match (picked.get(), points.read().is_empty()) {
-        (Some(place), _) if points.read().get(place).is_some_and(|point| !point.smallest) => {
-            "A somewhat smaller setting may happen to meet the goal too.".into()
+        (Some(place), _)
+            if has_costs() && points.read().get(place).is_some_and(|point| !point.smallest) =>
+        {
+            "Costs differ, so a somewhat smaller setting may happen to meet the goal too.".into()
         }
         (Some(_), _) => String::new(),
         (None, false) => "Pick a setting to replay it.".into(),

@@ -43,6 +43,12 @@ pub fn ReplayPage(state: ReplayState) -> impl IntoView {
                 if state.uses_lab_policy.get() { state.policy_text.get() } else { String::new() }
             },
         );
+    // Until there is a log, there is no editor to say it beside.
+    let early_fault = live(move || {
+        let is_waiting = state.uses_lab_policy.get() && state.log.read().is_none();
+        let fault = is_waiting.then(|| state.policy_fault()).flatten();
+        fault.map_or_default(|fault| format!("The policy has a fault at {fault}"))
+    });
     let chapters = move || {
         view! {
             <Breakdown results />
@@ -58,6 +64,7 @@ pub fn ReplayPage(state: ReplayState) -> impl IntoView {
             <p class="lede">"Replay your own access log against it and see. The log never leaves this browser."</p>
             <LogInput results />
             <Alert message=live(move || state.notice.get()) />
+            <Alert message=early_fault />
             <ImportNotes import=state.import text=policy open=std::rc::Rc::new(move |text| state.open_policy(text)) />
             {when(move || state.log.read().is_some(), move || view! { <AnswerCard results /> }.into_any())}
             {when(move || results.answer.read().is_some(), chapters)}

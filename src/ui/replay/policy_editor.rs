@@ -1,29 +1,29 @@
 //! A whole policy, edited beside its answer. It is the text that the Lab has, and is kept as its drafts are.
 
+use std::rc::Rc;
+
 use leptos::prelude::*;
 
 use super::ReplayResults;
-use crate::config::read_policy;
+
 use crate::ui::controls::{Debounce, live};
-use crate::ui::lab::{ConfigImport, UndoButtons, YamlArea, limits_in_words, link};
+use crate::ui::lab::{UndoButtons, YamlArea, limits_in_words, link};
 
 #[component]
 pub fn PolicyEditor(results: ReplayResults) -> impl IntoView {
     let state = results.state;
     let (typed, area) = (state.typed_policy, NodeRef::new());
     let warnings = Memo::new(move |_| results.with(|answer| answer.report.warnings.clone()));
-    let wrong = Memo::new(move |_| {
-        read_policy(&state.policy_text.read()).err().map(|error| error.place.line)
-    });
+    let wrong = Memo::new(move |_| state.policy_fault().map(|error| error.place.line));
     let apply = move || state.replay_typed_policy();
     let typing = Debounce::default();
-    let write = move |event: web_sys::Event| {
-        let text = event_target_value(&event);
-        if ConfigImport::replaces(&typed.read_untracked(), &text) {
-            return state.open_policy(state.import.converted(text, None));
-        }
+    let write = Rc::new(move |text| {
         state.type_policy(text);
         typing.later(Box::new(apply));
+    });
+    let write = move |event: web_sys::Event| {
+        let open = Rc::new(move |text| state.open_policy(text));
+        state.import.edit(&typed.get_untracked(), event_target_value(&event), open, write.clone());
     };
     view! {
         <div class="policy">

@@ -60,11 +60,10 @@ fn chosen_scenario(state: ReplayState) -> Result<String, Invalid> {
     if !state.uses_lab_policy.get() {
         return state.quick.read().scenario();
     }
-    let scenario = state.policy_text.get();
-    let fault = |error: crate::config::Error| {
-        Invalid::new(format!("Line {}: {}", error.place.line, error.message))
-    };
-    read_policy(&scenario).map(|_| scenario).map_err(fault)
+    match state.policy_fault() {
+        Some(error) => Err(Invalid::new(format!("Line {}: {}", error.place.line, error.message))),
+        None => Ok(state.policy_text.get()),
+    }
 }
 
 impl ChosenPolicy {

@@ -8,7 +8,7 @@ use wasm_bindgen::prelude::*;
 
 use super::recommend::Goals;
 use super::results::{AnswerSlot, ChosenPolicy};
-use crate::config::{MAX_SCENARIO_BYTES, read_policy, recognise};
+use crate::config::{self, MAX_SCENARIO_BYTES, read_policy, recognise};
 use crate::forms::{QuickLimit, UndoHistory};
 use crate::jobs::{self, Job};
 use crate::replay::{FieldMapping, LogSummary, sample};
@@ -140,7 +140,9 @@ impl ReplayState {
             let logs = Array::new();
             for file in files {
                 match policy_in(file.unchecked_ref()).await {
-                    Some(text) => self.open_policy(self.import.converted(text, None)),
+                    Some(text) => {
+                        self.import.open(text, None, Rc::new(move |text| self.open_policy(text)))
+                    }
                     None => _ = logs.push(&file),
                 }
             }
@@ -159,10 +161,14 @@ impl ReplayState {
     pub(super) fn open_policy(self, text: String) {
         self.draft.set_value(None);
 
-        let fault = read_policy(&text).err().filter(|_| self.log.read_untracked().is_none());
-        self.notice.set(fault.map_or_default(|fault| format!("The policy has a fault at {fault}")));
+        self.notice.set(String::new());
         self.replace_policy(text);
         self.uses_lab_policy.set(true);
+    }
+
+    /// What is wrong with the policy's text, which may be another product's configuration.
+    pub(super) fn policy_fault(self) -> Option<config::Error> {
+        self.import.fault.get().or_else(|| read_policy(&self.policy_text.read()).err())
     }
 
     pub(super) fn open_sample(self) {

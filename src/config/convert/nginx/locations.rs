@@ -144,7 +144,7 @@ pub fn convert(server: &LocationBlock, part: &mut ConvertedPart) {
         let is_under = |routes: &[(&str, ConvertedRoute)]| {
             routes.iter().any(|(outer, _)| path.starts_with(outer))
         };
-        let (owner, expression) = (region.owner, format!("~ ^{}", regex::escape(path)));
+        let (owner, expression) = (region.owner, format!("~ ^{}", regex_syntax::escape(path)));
         if is_under(&before)
             || !region.expressions.iter().map(|block| block.line).eq(outermost.iter().copied())
         {
@@ -165,7 +165,7 @@ pub fn convert(server: &LocationBlock, part: &mut ConvertedPart) {
         }
     }
     let exact = exact.into_iter().map(|(path, block)| {
-        block.route(format!("~ ^{}$", regex::escape(path)), block.limits.clone())
+        block.route(format!("~ ^{}$", regex_syntax::escape(path)), block.limits.clone())
     });
     let expressions = server.expressions().map(|owner| {
         owner.route(

@@ -79,11 +79,11 @@ impl Lookup {
         let exact = exact.into_iter().map(|(key, value)| match field {
             RequestField::Method => (key.to_ascii_uppercase(), value),
             RequestField::Ip if key.parse::<IpAddr>().is_ok() => (key.clone(), value),
-            RequestField::Path => (format!("~* ^{}$", regex::escape(key)), value),
+            RequestField::Path => (format!("~* ^{}$", regex_syntax::escape(key)), value),
             _ if key.bytes().all(|byte| byte.is_ascii_digit()) && field != RequestField::Ip => {
                 (key.clone(), value)
             }
-            _ => (format!("~* ^{}$", regex::escape(key)), value),
+            _ => (format!("~* ^{}$", regex_syntax::escape(key)), value),
         });
         let expressions = self.expressions.iter().map(|(expression, value)| {
             let is_word = |word: &&str| {

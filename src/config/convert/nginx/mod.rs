@@ -14,8 +14,8 @@ use self::syntax::Directive;
 use super::output::{ConvertedLimit, ConvertedPart, Notes};
 use crate::config::Error;
 use crate::limiter::Invalid;
-use crate::policy::Expression;
 use crate::policy::real::OptionTexts;
+use crate::policy::{Expression, check_zone};
 
 const MOST_LOCATIONS: usize = 5000;
 /// Files that come with nginx or Certbot, and hold no limits.
@@ -393,9 +393,8 @@ impl<'a> Reader<'a> {
                 (keys::of_zone(zone, &self.variables, &mut notes), notes)
             });
             self.notes.extend(notes);
-            let is_plain = name.len() < 190
-                && (places.is_none() || name.starts_with(char::is_alphanumeric))
-                && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-.".contains(&byte));
+            // A number may be put after it.
+            let is_plain = name.len() < 190 && check_zone(name).is_ok();
             for ScopedKey { key, number, when, unless } in keys.clone() {
                 let name = if is_plain { name.into() } else { format!("line-{}", zone.line) };
                 let nodelay = directive.arguments.iter().any(|it| it == "nodelay");

@@ -3,7 +3,7 @@
 use std::iter::Peekable;
 use std::str::Chars;
 
-use crate::config::{Error, Position};
+use crate::config::Error;
 use crate::limiter::Invalid;
 
 const MAX_DEPTH: usize = 32;
@@ -41,12 +41,8 @@ impl Directive {
     }
 
     pub fn error(&self, problem: &str) -> Error {
-        error(self.line, &format!("{}: {problem}", self.name))
+        Error::at_line(self.line, format!("{}: {problem}", self.name))
     }
-}
-
-fn error(line: usize, problem: &str) -> Error {
-    Position { line, column: 1 }.error(problem)
 }
 
 pub fn parse(text: &str) -> Result<Vec<Directive>, Error> {
@@ -84,18 +80,22 @@ impl Scanner<'_> {
                     ..directive
                 }),
                 (Some('}') | None, Some(directive)) => {
-                    return Err(error(
+                    return Err(Error::at_line(
                         directive.line,
                         &Invalid::value(&directive.text(), "needs a ; at its end").message,
                     ));
                 }
                 (Some('}'), None) if opened.is_some() => return Ok(block),
                 (None, None) => {
-                    return opened
-                        .map_or(Ok(block), |line| Err(error(line, "the { here has no }")));
+                    return opened.map_or(Ok(block), |line| {
+                        Err(Error::at_line(line, "the { here has no }"))
+                    });
                 }
                 (Some(mark @ (';' | '{' | '}')), None) => {
-                    return Err(error(self.line, &format!("this {mark} belongs to nothing")));
+                    return Err(Error::at_line(
+                        self.line,
+                        format!("this {mark} belongs to nothing"),
+                    ));
                 }
                 (Some(letter), directive) => {
                     open = directive;
@@ -129,7 +129,7 @@ impl Scanner<'_> {
             };
             match next.take().or_else(|| self.next_if(goes_on)) {
                 letter if letter == quote => return Ok(word),
-                None => return Err(error(line, "the quote here is never closed")),
+                None => return Err(Error::at_line(line, "the quote here is never closed")),
                 Some('\\') => match self.next_if(|_| true) {
                     Some(mark @ ('"' | '\'' | '\\')) => word.push(mark),
                     Some('t') => word.push('\t'),
