@@ -222,20 +222,17 @@ server { server_name three; limit_req zone=a burst=3; }";
 }
 
 #[test]
-fn a_fault_is_named_at_its_line_even_when_the_text_is_read_as_a_scenario() {
+fn a_fault_is_named_at_its_line_and_a_configuration_is_not_taken_for_a_scenario() {
     let cases = [
         ("limit_req_zone $uri zone=a:1m rate=5r/h;\nlimit_req zone=a;", 1, "rate: must be whole"),
         ("server {\n limit_req zone=a burst=1\n}", 2, "needs a ;"),
         ("limit_req zone=a\nproxy_pass x;", 1, "A ; may be missing"),
         ("server {\nlocation / {\n}", 1, "has no }"),
-        (
-            "limit_req_zone $uri zone=a:1m rate=5r/s;\nlimit_req zone=a;",
-            1,
-            "this is nginx configuration",
-        ),
+        
     ];
     for (text, line, words) in cases {
-        let error = read_policy(text).unwrap_err();
+        assert!(read_policy(text).unwrap_err().message.contains("this is nginx configuration"));
+        let error = convert(text, None).unwrap_err();
         assert!(error.place.line == line && error.message.contains(words), "{error}");
     }
     assert_eq!(

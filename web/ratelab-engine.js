@@ -171,7 +171,10 @@ export async function openLog(blob, options) {
     compare: (scenario, options) => call(engine, { Compare: { scenario } }, options),
     compareLimiters: (scenario, options) => call(engine, { CompareLimiters: { scenario } }, options),
     clientsCsv: (scenario, options) => call(engine, { ListClients: { scenario } }, options),
-    recommend: (goal, options) => call(engine, { Recommend: { goal, key: options?.key, scenario: options?.scenario, without: options?.without } }, options),
+    recommend(goal, options) {
+      const { key, scenario, without } = options ?? {};
+      return call(engine, { Recommend: { goal, key, without, ...(scenario !== undefined && { scenario }) } }, options);
+    },
     recommendRoutes: (scenario, goal, options) => call(engine, { RecommendRoutes: { scenario, goal, without: options?.without } }, options),
     stretch: (scenario, options) => call(engine, { FindExcerpt: { ...options, scenario } }, options),
     close: engine.close,

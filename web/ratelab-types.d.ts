@@ -254,7 +254,7 @@ candidates: Array<Candidate>, };
 /**
  * Any job, as it crosses to the engine.
  */
-export type JobRequest = { "Simulate": Simulate } | { "TryRange": TryRange } | { "ReplayFiles": ReplayFiles } | { "OpenLog": OpenLog } | { "ReplayLog": ReplayLog } | { "ListClients": ListClients } | { "Compare": Compare } | { "CompareLimiters": CompareLimiters } | { "Convert": Convert } | { "Recommend": Recommend } | { "RecommendRoutes": RecommendRoutes } | { "FindExcerpt": FindExcerpt };
+export type JobRequest = { "Simulate": Simulate } | { "TryRange": TryRange } | { "ReplayFiles": ReplayFiles } | { "OpenLog": OpenLog } | { "ReplayLog": ReplayLog } | { "ListClients": ListClients } | { "Compare": Compare } | { "CompareLimiters": CompareLimiters } | { "Convert": Convert } | { "TryConvert": TryConvert } | { "Recommend": Recommend } | { "RecommendRoutes": RecommendRoutes } | { "FindExcerpt": FindExcerpt };
 
 /**
  * What requests must have in common to share a bucket.
@@ -665,6 +665,11 @@ timeline: Series, name: string, requests: number, delayed: number, rejected: num
  * Those that passed only because a limit is a dry run.
  */
 would_reject: number, };
+
+/**
+ * The same, with a fault as its result, for an editor to mark.
+ */
+export type TryConvert = Convert;
 
 export type TryRange = { scenario: string, path: Array<string>, values: Array<string>, };
 

@@ -164,7 +164,7 @@ test("a lesson has its own title, and its link carries the variant", async ({ pa
   const other = await context.newPage();
   await other.goto(await page.evaluate(() => navigator.clipboard.readText()));
   await expect(other.getByRole("button", { name: "One Lua script" })).toHaveAttribute("aria-pressed", "true");
-  await expect(figure(other, "Several nodes").locator("figcaption .chosen")).toContainText("20/s, burst 10");
+  await expect(figure(other, "Several nodes").locator("figcaption .chosen")).toContainText("20/s with a burst of 10");
 });
 
 test("Back from the Lab and a reload both return to the variant and the place", async ({ page, site }) => {

@@ -50,6 +50,7 @@ test("nginx configuration that is pasted into the Lab is converted, and its orig
   await paste(lab.editor, SHOP.replace("upstream shop", "include more.conf;\nserver { server_name other; limit_req zone=login; }\nupstream shop"));
   await expect(lab.editor).toHaveValue(/^# From nginx: other/);
   await lab.field("Which one").selectOption({ index: 1 });
+  await expect(lab.editor).toHaveValue(/^# From nginx: shop/);
   await page.reload();
   await expect(lab.editor).toHaveValue(/'~ \^\/login':/);
   const notes = page.getByRole("region", { name: "The conversion" });

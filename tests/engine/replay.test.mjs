@@ -66,6 +66,9 @@ test("an open log answers again and again, until it is closed", async () => {
   assert.deepEqual([points[0].rate, points[0].burst], ["2/s", 2]);
   assert.deepEqual(parts, points);
   assert.equal((await log.recommend({ reject_at_most: 0 }, { without: ["192.0.2.1"] }))[0].burst, 1);
+  const scenario = "rate_limiter: { default: { limiter: express-rate-limit, options: { windowMs: 900000, limit: 1 } } }";
+  assert.equal((await log.recommend({ reject_at_most: 0 }, { scenario })).at(-1).setting, "windowMs: 900000, limit: 3");
+  await assert.rejects(log.recommend({ reject_at_most: 0 }, { scenario: "rate_limiter: {}" }), /use recommendRoutes/);
   assert.match(await log.clientsCsv(POLICY), /^192\.0\.2\.1,3,2,0,1,1$/m);
   assert.equal((await log.stretch(POLICY)).focus, 1);
   await assert.rejects(log.recommend({ reject_at_most: 5 }), /goal: must be a share/);

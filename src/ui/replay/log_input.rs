@@ -9,7 +9,7 @@ use super::reading::{FirstRows, SkippedLines};
 use super::state::LoadedLog;
 use super::{ReplayResults, ReplayState, when};
 use crate::limiter::number::counted;
-use crate::replay::{FieldRole, LogSummary};
+use crate::replay::{FieldRole, FileSummary, LogSummary};
 use crate::scene::replay::words;
 use crate::ui::controls::{Button, DrawerButton, fixed, live};
 use crate::ui::upload::{FileInput, Upload};
@@ -57,8 +57,11 @@ fn title(log: &LoadedLog) -> String {
 }
 
 fn is_in_doubt(log: &LogSummary) -> bool {
-    let is_table = log.files.iter().any(|file| file.header_line.is_some());
-    is_table || !log.has(FieldRole::Path) || !words::proxy_note(log).is_empty()
+    let has_choices =
+        |file: &FileSummary| file.header_line.is_some() || file.used.forwarded.is_some();
+    log.files.iter().any(has_choices)
+        || !log.has(FieldRole::Path)
+        || !words::proxy_note(log).is_empty()
 }
 
 /// What the open log holds, with the details one step away.
