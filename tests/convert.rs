@@ -228,7 +228,6 @@ fn a_fault_is_named_at_its_line_and_a_configuration_is_not_taken_for_a_scenario(
         ("server {\n limit_req zone=a burst=1\n}", 2, "needs a ;"),
         ("limit_req zone=a\nproxy_pass x;", 1, "A ; may be missing"),
         ("server {\nlocation / {\n}", 1, "has no }"),
-        
     ];
     for (text, line, words) in cases {
         assert!(read_policy(text).unwrap_err().message.contains("this is nginx configuration"));

@@ -1,6 +1,6 @@
 //! Any limiter, with keys that are shut for a time after a refusal.
 
-use super::{Amount, Gauge, Quota, Span, StateTable, Time, Verdict};
+use super::{Amount, Gauge, Quota, SlotRequest, Span, StateTable, Time, Verdict};
 
 /// What a refusal does to its key.
 #[derive(Clone, Copy)]
@@ -57,6 +57,13 @@ impl StateTable for BlockingTable {
     fn swap_remove(&mut self, slot: usize) {
         self.inner.swap_remove(slot);
         self.until.swap_remove(slot);
+    }
+
+    fn prefetch(&self, requests: &[SlotRequest]) {
+        requests
+            .iter()
+            .for_each(|request| _ = std::hint::black_box(self.until[request.slot as usize]));
+        self.inner.prefetch(requests);
     }
 
     fn reset(&mut self, slot: usize) {

@@ -30,8 +30,12 @@ pub trait StateTable: Send + Sync {
     /// Admits each in turn, and gives the longest delay. In one tight loop, the processor waits
     /// for several states at once.
     fn admit_all(&mut self, requests: &mut [SlotRequest]) -> Span {
+        self.prefetch(requests);
         admit_each(requests, |slot, now, cost| self.admit(slot, now, cost))
     }
+    /// Reads the states that requests are about to need, which brings them into the processor's
+    /// cache together. WebAssembly has no instruction for that.
+    fn prefetch(&self, _requests: &[SlotRequest]) {}
     fn available(&self, slot: usize, now: Time) -> Amount;
     fn retry_after(&self, slot: usize, now: Time, cost: u64) -> Option<Span>;
     fn full_after(&self, slot: usize, now: Time) -> Span;
@@ -152,18 +156,22 @@ impl<R: Rule> StateTable for RuleTable<R> {
 
     fn admit_all(&mut self, requests: &mut [SlotRequest]) -> Span {
         requests.first().inspect(|first| self.rule.start(first.now));
+        self.prefetch(requests);
         let (rule, states) = (self.rule.clone(), &mut self.states[..]);
-        if !std::mem::needs_drop::<R::State>() {
-            // Reading them first brings them into the cache together, and WebAssembly has no prefetch.
-            requests.iter().for_each(|request| {
-                _ = std::hint::black_box(states[request.slot as usize].clone())
-            });
-        }
         admit_each(
             requests,
             #[inline(always)]
             |slot, now, cost| rule.admit(&mut states[slot], now, cost),
         )
+    }
+    fn prefetch(&self, requests: &[SlotRequest]) {
+        for state in requests.iter().map(|request| &self.states[request.slot as usize]) {
+            // A state that owns memory would be costly to copy.
+            match std::mem::needs_drop::<R::State>() {
+                true => _ = std::hint::black_box(R::bytes(state)),
+                false => _ = std::hint::black_box(state.clone()),
+            }
+        }
     }
 
     fn available(&self, slot: usize, now: Time) -> Amount {

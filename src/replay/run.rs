@@ -250,6 +250,24 @@ impl Batches {
 }
 
 impl Pass {
+    /// Of many limits, each request meets too few for this to pay.
+    #[inline(never)]
+    fn prefetch(&mut self, log: &Log, range: Range<usize>) {
+        let count = self.enforcer.policy().limits().len();
+        for limit in (0..count).filter(|_| count <= FEW_LIMITS) {
+            let key = self.enforcer.policy().limits()[limit].key;
+            if key != Key::Global {
+                let request = |index| SlotRequest {
+                    slot: log.bucket(key, index),
+                    now: Time::ZERO,
+                    cost: 0,
+                    number: 0,
+                    outcome: Outcome::Accepted,
+                };
+                self.enforcer.table(limit).prefetch(&Vec::from_iter(range.clone().map(request)));
+            }
+        }
+    }
     #[inline(never)]
     fn decide(
         &mut self,
@@ -259,7 +277,10 @@ impl Pass {
         dense: bool,
         mut time: impl FnMut(usize) -> Time,
     ) {
-        for index in range {
+        for index in range.clone() {
+            if dense && (index - range.start).is_multiple_of(BATCH) {
+                self.prefetch(log, index..range.end.min(index + BATCH));
+            }
             let decision = decide(
                 &mut self.enforcer,
                 &mut self.ends,
