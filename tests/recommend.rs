@@ -113,6 +113,29 @@ fn an_nginx_zone_gets_one_setting_and_the_rest_of_the_policy_stays() {
 }
 
 #[test]
+fn a_route_that_inherits_from_the_default_stays_as_it_was() {
+    let log = log();
+    for default in [
+        "rate: 10, burst: 100",
+        "algorithm: fixed-window, limit: 90, window: 1min",
+        "limiter: nginx, rate: 9",
+        "limiter: drf, options: { rate: 99/min }",
+    ] {
+        let text = format!(
+            "rate_limiter:\n  default: {{ {default} }}\n  routes:\n    /login:\n      header: X-A\n    /cart: {{ key: global }}\n"
+        );
+        let (policy, row) = (read_policy(&text).unwrap(), advice(&log, &text).pop().unwrap());
+        let edited =
+            with_setting(&text, &policy, row.limit.unwrap(), &row.recommended.unwrap()).unwrap();
+        let settings = |text: &str| {
+            Vec::from_iter(read_policy(text).unwrap().limits().iter().map(|it| it.setting()))
+        };
+        let (before, after) = (settings(&text), settings(&edited));
+        assert!(before[..2] == after[..2] && before[2] != after[2], "{edited}");
+    }
+}
+
+#[test]
 fn the_busiest_route_gets_advice_however_many_are_tied_before_it() {
     let routes =
         Vec::from_iter((0..60).map(|route| format!("/r{route}: {{ rate: 1 }}"))).join(", ");

@@ -16,10 +16,12 @@ const heights = new Map();
 /** @param {string} name @param {HTMLElement} place */
 function load(name, place) {
   fetched.add(name);
-  const wasm = fetch(`${name}_bg.wasm`);
-  import(new URL(`${name}.js`, location.href).href)
-    .then((module) => module.default({ module_or_path: wasm }))
-    .catch(() => (place.textContent = "This page could not be loaded. Check the connection, and reload."));
+  Promise.all([import(new URL(`${name}.js`, location.href).href), fetch(`${name}_bg.wasm`)])
+    .then(([module, wasm]) => module.default({ module_or_path: wasm }))
+    .catch(() => {
+      fetched.delete(name);
+      place.textContent = "This page could not be loaded. Check the connection, and reload.";
+    });
 }
 
 function showPage() {

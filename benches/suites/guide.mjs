@@ -4,7 +4,7 @@ import { row } from "../support/row.mjs";
 const PIXELS_A_SECOND = 1500;
 const SCREENS = [["1280×800", { width: 1280, height: 800 }], ["360×740", { width: 360, height: 740 }]];
 
-/** Notes when the lab download has arrived, and when the Guide's text has first been painted. */
+/** Notes when the download has arrived, and when the Guide's text has first been painted. */
 function noteOpening() {
   window.opened = new Promise((resolve) => {
     const look = () => {

@@ -80,7 +80,7 @@ impl Address {
     /// Shows it, and adds it to the history, so that Back returns to it from the change that follows.
     pub fn remember(self) {
         self.show();
-        _ = window().history().and_then(|history| history.push_state(&JsValue::NULL, ""));
+        add_history_entry();
     }
 
     /// The same, with the current address's way of showing it.
@@ -101,6 +101,11 @@ impl Address {
             _ = window().history().and_then(replace);
         }
     }
+}
+
+/// Makes Back return to the address as it now is.
+pub fn add_history_entry() {
+    _ = window().history().and_then(|history| history.push_state(&JsValue::NULL, ""));
 }
 
 /// The address as it was last navigated to. [`Address::show`] does not change it.

@@ -65,6 +65,21 @@ test("nginx configuration that is pasted into the Lab is converted, and its orig
   await expect(notes).toContainText("Every limit in it is carried over.");
 });
 
+test("a key that is pressed while a paste is being converted loses nothing", async ({ page, context }) => {
+  const engine = Promise.withResolvers();
+  await context.route("**/engine_bg.wasm", (route) => engine.promise.then(() => route.continue()));
+  const lab = await openLab(page);
+  await paste(lab.editor, SHOP);
+  await lab.editor.press("Control+End");
+  await lab.editor.press("#");
+  engine.resolve();
+  await expect(lab.editor).toHaveValue(`${SHOP}#`);
+  await lab.button("Convert it").click();
+  await expect(lab.editor).toHaveValue(/^# From nginx: shop/);
+  await lab.button("Undo").click();
+  await expect(lab.editor).toHaveValue(`${SHOP}#`);
+});
+
 test("Replay takes a configuration and a log together, and tries the limit in each limiter", async ({ page }) => {
   await page.goto("#/replay");
   await field(page, "Log files").setInputFiles(["conf", "csv"].map((ending) => `tests/data/nginx/shop.${ending}`));

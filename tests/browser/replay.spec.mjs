@@ -283,6 +283,8 @@ test("a better setting is found in the limiter that is run, and is exported in i
   await expect(sentence(page)).toContainText("None of 22 requests");
   await button(finder, "Export for another limiter").click();
   await expect(finder.locator("pre")).toContainText(/express-rate-limit[^]*windowMs: 900000,\s+limit: 10,/);
+  await page.goBack();
+  await expect(sentence(page)).toContainText("7 of 22 requests");
 });
 
 test("a route's recommended setting changes only that route, and can be undone", async ({ page }) => {

@@ -359,7 +359,7 @@ pub fn search(policy: &Policy, log: &LogSummary) -> String {
     let reading = if log.whole_seconds { " on both readings" } else { "" };
     let Some(limit) = policy.plain_limit() else {
         return format!(
-            "For each limit, a setting of its own kind that meets your goal{reading}, found on its requests alone."
+            "For each limit, a setting of its own kind that meets your goal{reading}. Each is found as if it were the only one, so limits that share requests may together reject more."
         );
     };
     let sought = match limit.algorithm.family {

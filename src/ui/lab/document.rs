@@ -139,7 +139,8 @@ impl ScenarioDocument {
                     refuse(file.name(), "is not UTF-8 text. Save the scenario as UTF-8.");
                 }
                 Some(text) => {
-                    self.import.open(text, None, Rc::new(move |text| self.open_draft(text)))
+                    self.open_draft(text.clone());
+                    self.import.convert(text, self.replacer());
                 }
             }
         });
@@ -147,9 +148,17 @@ impl ScenarioDocument {
 
     /// Takes a keystroke. With `alone`, it is a step of the history by itself.
     pub fn write(self, text: String, alone: bool) {
-        let write = move |text| self.write_as_typed(text, alone);
-        let open = move |text| _ = self.may_leave().then(|| self.open_draft(text));
-        self.import.edit(&self.text.get_untracked(), text, Rc::new(open), Rc::new(write));
+        self.import.follow_edit(&self.text.read_untracked(), text.clone(), self.replacer());
+        self.write_as_typed(text, alone);
+    }
+
+    /// Gives a function that changes the whole text in one step, and runs it at once.
+    pub fn replacer(self) -> Rc<dyn Fn(String)> {
+        Rc::new(move |text| {
+            self.write_as_typed(text, true);
+            self.opened.set(());
+            self.apply();
+        })
     }
 
     fn write_as_typed(self, text: String, alone: bool) {

@@ -14,7 +14,10 @@ use crate::ui::controls::{Alert, Button, fixed, live};
 pub(super) fn Editor(document: ScenarioDocument) -> impl IntoView {
     let area = NodeRef::<Textarea>::new();
 
-    let error = move || document.import.fault.get().or_else(|| document.error.get());
+    let error = move || {
+        let error = document.import.fault.get().or_else(|| document.error.get());
+        error.filter(|_| !document.import.is_converting())
+    };
     let wrong = Memo::new(move |_| error().map(|error| error.place.line));
     let message = live(move || match error() {
         Some(error) => format!("Line {}: {}", error.place.line, error.message),

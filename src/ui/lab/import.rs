@@ -25,81 +25,72 @@ pub struct ConfigImport {
     pub fault: RwSignal<Option<config::Error>>,
     worker: StoredValue<Rc<Worker>, LocalStorage>,
     converting: Task,
+    /// The editor's text as that began. Any change to it calls the conversion off.
+    held: StoredValue<String>,
     checking: Task,
 }
 
 impl Default for ConfigImport {
     fn default() -> Self {
-        let (fault, worker, converting, checking) = Default::default();
-        Self { last: RwSignal::new(drafts::original()), fault, worker, converting, checking }
+        let (fault, worker, converting, held, checking) = Default::default();
+        Self { last: RwSignal::new(drafts::original()), fault, worker, converting, held, checking }
     }
 }
 
 impl ConfigImport {
-    fn run(self, task: Task, job: Convert, done: Box<dyn Fn(Option<ConversionResult>)>) {
-        task.start(
-            &self.worker.get_value(),
-            TryConvert(job),
-            &js_sys::Array::new(),
-            move |update| match update {
-                JobUpdate::Done(result) => done(Some(result)),
-                _ => done(None),
-            },
-        );
+    pub fn is_converting(self) -> bool {
+        self.converting.is_busy()
     }
 
-    /// Gives `open` the scenario that a text converts to, or else the text, of which an editor then says what is wrong.
-    pub fn open(self, text: String, part: Option<usize>, open: Rc<dyn Fn(String)>) {
-        self.convert(text, part, open.clone(), open);
+    fn run(self, task: Task, job: Convert, done: Box<dyn Fn(ConversionResult)>) {
+        let update = move |update| {
+            if let JobUpdate::Done(result) = update {
+                done(result);
+            }
+        };
+        task.start(&self.worker.get_value(), TryConvert(job), &js_sys::Array::new(), update);
     }
 
-    /// Takes an edit. One that puts a whole configuration in place of a scenario is converted and
-    /// opened. Any other is written, as a configuration is while it is being typed or mended.
-    pub fn edit(
-        self,
-        before: &str,
-        after: String,
-        open: Rc<dyn Fn(String)>,
-        write: Rc<dyn Fn(String)>,
-    ) {
-        if recognise(before).is_some() {
-            write(after)
-        } else {
-            self.convert(after, None, open, write)
+    /// If the `text` that the editor has just been given is a configuration, gives `replace` its scenario.
+    pub fn convert(self, text: String, replace: Rc<dyn Fn(String)>) {
+        if recognise(&text).is_some() {
+            self.convert_part(text.clone(), Convert { text, part: None }, replace);
         }
     }
 
-    fn convert(
-        self,
-        text: String,
-        part: Option<usize>,
-        open: Rc<dyn Fn(String)>,
-        otherwise: Rc<dyn Fn(String)>,
-    ) {
-        if recognise(&text).is_none() {
-            self.converting.cancel();
-            return otherwise(text);
+    /// The same after an edit, unless the configuration is being typed or mended.
+    pub fn follow_edit(self, before: &str, after: String, replace: Rc<dyn Fn(String)>) {
+        if recognise(before).is_none() {
+            self.convert(after, replace);
         }
-        let job = Convert { text: text.clone(), part };
+    }
+
+    fn convert_part(self, held: String, job: Convert, replace: Rc<dyn Fn(String)>) {
+        let original = job.text.clone();
+        self.held.set_value(held);
         self.run(
             self.converting,
             job,
             Box::new(move |result| {
-                let Some(Ok(conversion)) = result else { return otherwise(text.clone()) };
-                let (scenario, converted) =
-                    (conversion.scenario.clone(), (text.clone(), conversion));
-                drafts::keep_original(&converted);
-                self.last.set(Some(converted));
-                open(scenario);
+                if let Ok(conversion) = result {
+                    let (scenario, converted) =
+                        (conversion.scenario.clone(), (original.clone(), conversion));
+                    drafts::keep_original(&converted);
+                    self.last.set(Some(converted));
+                    replace(scenario);
+                }
             }),
         );
     }
 
-    fn check(self, text: String) {
-        if recognise(&text).is_some() {
-            let done =
-                move |result: Option<Result<_, _>>| self.fault.set(result.and_then(Result::err));
-            self.run(self.checking, Convert { text, part: None }, Box::new(done));
+    /// Follows each change of the editor's text.
+    fn check(self, text: &str) {
+        if *self.held.read_value() != text {
+            self.converting.cancel();
+        }
+        if recognise(text).is_some() {
+            let job = Convert { text: text.into(), part: None };
+            self.run(self.checking, job, Box::new(move |result| self.fault.set(result.err())));
         } else if self.checking.is_busy() || self.fault.read_untracked().is_some() {
             self.checking.cancel();
             self.fault.set(None);
@@ -107,16 +98,18 @@ impl ConfigImport {
     }
 }
 
-/// Takes what is pasted on the page. `text` is the editor's, and `open` puts another in its place.
+/// Takes what is pasted on the page. `text` is the editor's. `open` starts a draft with another,
+/// and `replace` changes it in a way that can be undone.
 #[component]
 pub fn ImportNotes(
     import: ConfigImport,
     text: Signal<String>,
     open: Rc<dyn Fn(String)>,
+    replace: Rc<dyn Fn(String)>,
 ) -> impl IntoView {
-    let open = StoredValue::new_local(open);
-    let take = move |original: String, part| import.open(original, part, open.get_value());
-    Effect::watch(move || text.get(), move |text, _, _| import.check(text.clone()), true);
+    let [open, replace] = [open, replace].map(StoredValue::new_local);
+    let convert = move || import.convert(text.get_untracked(), replace.get_value());
+    Effect::watch(move || text.get(), move |text, _, _| import.check(text), true);
     keep(listen(&window(), "paste", move |event| {
         let within =
             |selector| event.target()?.dyn_into::<Element>().ok()?.closest(selector).ok()?;
@@ -129,7 +122,8 @@ pub fn ImportNotes(
         if let Some(pasted) = pasted.filter(|pasted| !is_for_a_field && recognise(pasted).is_some())
         {
             event.prevent_default();
-            take(pasted, None);
+            open.get_value()(pasted);
+            convert();
         }
     }));
     // The notes stay for as long as the text starts as the conversion did.
@@ -144,7 +138,10 @@ pub fn ImportNotes(
         let options = Vec::from_iter(
             parts.into_iter().enumerate().map(|(place, name)| (place.to_string(), name)),
         );
-        let on_change = Rc::new(move |place: String| take(code.get_value(), place.parse().ok()));
+        let on_change = Rc::new(move |place: String| {
+            let job = Convert { text: code.get_value(), part: place.parse().ok() };
+            import.convert_part(text.get_untracked(), job, replace.get_value());
+        });
         let menu = (options.len() > 1).then(|| view! { <Select label="Which one" options value=live(move || part.to_string()) on_change /> });
         view! {
             <section class="card imported" aria-label="The conversion">
@@ -166,13 +163,13 @@ pub fn ImportNotes(
     };
     let product = Memo::new(move |_| recognise(&text.read()));
     view! {
-        <p class="card imported" role="status" hidden=move || !import.converting.is_busy()>"Converting…"</p>
+        <p class="card imported" role="status" hidden=move || !import.is_converting()>"Converting…"</p>
         <Alert message=import.converting.fault() />
         {move || shown.get().map(notes)}
-        <div class="card imported" hidden=move || product.get().is_none()>
+        <div class="card imported" hidden=move || product.get().is_none() || import.is_converting()>
             <div>
                 <p>"The editor holds " {move || product.get()} " configuration."</p>
-                <Button class="primary" label=fixed("Convert it") on_press=Box::new(move || take(text.get_untracked(), None)) />
+                <Button class="primary" label=fixed("Convert it") on_press=Box::new(convert) />
             </div>
         </div>
     }

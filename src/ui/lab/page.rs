@@ -110,7 +110,7 @@ fn ScenarioWorkspace() -> impl IntoView {
             <Chooser document />
         </div>
         <Alert message=live(move || document.notice.get()) />
-        <ImportNotes import=document.import text=document.text.into() open=Rc::new(move |text| _ = document.may_leave().then(|| document.open_draft(text))) />
+        <ImportNotes import=document.import text=document.text.into() open=Rc::new(move |text| _ = document.may_leave().then(|| document.open_draft(text))) replace=document.replacer() />
         <div class="lab" class:stopped=stopped>
             <p class="card lab-stopped hint">"Nothing runs until the text is mended."</p>
             <section class="card lab-run" aria-label="The run">

@@ -21,7 +21,8 @@ use crate::ui::worker::Task;
 pub fn AnswerCard(results: ReplayResults) -> impl IntoView {
     let (state, saving) = (results.state, Task::default());
     let faults = live(move || {
-        let typed = results.fault.get().map_or_default(|fault| fault.to_string());
+        let typed = results.fault.get().filter(|_| !state.import.is_converting());
+        let typed = typed.map_or_default(|fault| fault.to_string());
         let pinned = results.pinning.fault().get();
         let pinned =
             if pinned.is_empty() { pinned } else { format!("The pinned policy: {pinned}") };

@@ -11,6 +11,7 @@ use crate::policy::{Key, Limit};
 use crate::replay::{FieldRole, Frontier, FrontierPoint, Goal, frontier_csv};
 use crate::scene::replay::{frontier, words};
 use crate::ui::Stage;
+use crate::ui::address::add_history_entry;
 use crate::ui::controls::{Alert, Button, fixed, live};
 use crate::ui::download::save;
 use crate::ui::worker::Task;
@@ -21,7 +22,7 @@ fn has_same_frontier(found_for: &Limit, other: &Limit, points: &[FrontierPoint])
     let has_window = |point: &FrontierPoint| {
         point.applied_to(other).is_ok_and(|at| at.quota.as_window().1 == other.quota.as_window().1)
     };
-    kind(found_for) == kind(other)
+    kind(found_for).is_some_and(|own| Some(own) == kind(other))
         && (other.algorithm.family == Family::Bucket || points.iter().any(has_window))
 }
 
@@ -65,7 +66,11 @@ pub fn FrontierPicker(
         points.read().iter().position(|point| chosen.is_at(0, point))
     });
     let pick = move |place: usize| {
-        _ = points.get_untracked().get(place).map(|point| results.apply(0, point))
+        // A quick limit lives in the address, so Back returns to the user's own.
+        if picked.get_untracked().is_none() && !state.uses_lab_policy.get_untracked() {
+            add_history_entry();
+        }
+        points.get_untracked().get(place).inspect(|point| results.apply(0, point));
     };
     Effect::new(move || {
         points.track();

@@ -40,13 +40,14 @@ pub fn ReplayPage(state: ReplayState) -> impl IntoView {
     let policy =
         live(
             move || {
-                if state.uses_lab_policy.get() { state.policy_text.get() } else { String::new() }
+                if state.uses_lab_policy.get() { state.typed_policy.get() } else { String::new() }
             },
         );
     // Until there is a log, there is no editor to say it beside.
     let early_fault = live(move || {
         let is_waiting = state.uses_lab_policy.get() && state.log.read().is_none();
-        let fault = is_waiting.then(|| state.policy_fault()).flatten();
+        let fault =
+            (is_waiting && !state.import.is_converting()).then(|| state.policy_fault()).flatten();
         fault.map_or_default(|fault| format!("The policy has a fault at {fault}"))
     });
     let chapters = move || {
@@ -65,7 +66,7 @@ pub fn ReplayPage(state: ReplayState) -> impl IntoView {
             <LogInput results />
             <Alert message=live(move || state.notice.get()) />
             <Alert message=early_fault />
-            <ImportNotes import=state.import text=policy open=std::rc::Rc::new(move |text| state.open_policy(text)) />
+            <ImportNotes import=state.import text=policy open=std::rc::Rc::new(move |text| state.open_policy(text)) replace=state.replacer() />
             {when(move || state.log.read().is_some(), move || view! { <AnswerCard results /> }.into_any())}
             {when(move || results.answer.read().is_some(), chapters)}
             <ExcerptDialog results />

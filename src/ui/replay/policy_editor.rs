@@ -1,7 +1,5 @@
 //! A whole policy, edited beside its answer. It is the text that the Lab has, and is kept as its drafts are.
 
-use std::rc::Rc;
-
 use leptos::prelude::*;
 
 use super::ReplayResults;
@@ -17,13 +15,11 @@ pub fn PolicyEditor(results: ReplayResults) -> impl IntoView {
     let wrong = Memo::new(move |_| state.policy_fault().map(|error| error.place.line));
     let apply = move || state.replay_typed_policy();
     let typing = Debounce::default();
-    let write = Rc::new(move |text| {
+    let write = move |event: web_sys::Event| {
+        let text = event_target_value(&event);
+        state.import.follow_edit(&typed.read_untracked(), text.clone(), state.replacer());
         state.type_policy(text);
         typing.later(Box::new(apply));
-    });
-    let write = move |event: web_sys::Event| {
-        let open = Rc::new(move |text| state.open_policy(text));
-        state.import.edit(&typed.get_untracked(), event_target_value(&event), open, write.clone());
     };
     view! {
         <div class="policy">

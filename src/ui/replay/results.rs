@@ -160,6 +160,10 @@ impl ReplayResults {
         let Some(chosen) = self.chosen.get_untracked() else { return };
         let Some(present) = chosen.policy.limits().get(limit) else { return };
         self.applied.set(Some(match self.state.uses_lab_policy.get_untracked() {
+            // The last sound text would take the place of the one that is being mended.
+            true if self.fault.read_untracked().is_some() => {
+                Err(Invalid::new("Mend the policy above first."))
+            }
             true => with_setting(&chosen.scenario, &chosen.policy, limit, point)
                 .map(|text| self.state.replace_policy(text)),
             false => {

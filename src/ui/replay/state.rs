@@ -121,6 +121,10 @@ impl ReplayState {
         self.replay_typed_policy();
     }
 
+    pub(super) fn replacer(self) -> Rc<dyn Fn(String)> {
+        Rc::new(move |text| self.replace_policy(text))
+    }
+
     /// Undoes a step, or else redoes one.
     pub(super) fn step_policy(self, back: bool) {
         let text = self.history.write().step(back, &self.typed_policy.read_untracked());
@@ -141,7 +145,8 @@ impl ReplayState {
             for file in files {
                 match policy_in(file.unchecked_ref()).await {
                     Some(text) => {
-                        self.import.open(text, None, Rc::new(move |text| self.open_policy(text)))
+                        self.open_policy(text.clone());
+                        self.import.convert(text, self.replacer());
                     }
                     None => _ = logs.push(&file),
                 }
