@@ -77,10 +77,12 @@ impl Address {
         self.with_presentation().replace();
     }
 
-    /// Shows it, and adds it to the history, so that Back returns to it from the change that follows.
-    pub fn remember(self) {
-        self.show();
-        add_history_entry();
+    /// Shows it as a new history entry, so that Back returns to the address as it was.
+    pub fn push(self) {
+        let hash = self.with_presentation().hash();
+        _ = window()
+            .history()
+            .and_then(|history| history.push_state_with_url(&JsValue::NULL, "", Some(&hash)));
     }
 
     /// The same, with the current address's way of showing it.
@@ -101,11 +103,6 @@ impl Address {
             _ = window().history().and_then(replace);
         }
     }
-}
-
-/// Makes Back return to the address as it now is.
-pub fn add_history_entry() {
-    _ = window().history().and_then(|history| history.push_state(&JsValue::NULL, ""));
 }
 
 /// The address as it was last navigated to. [`Address::show`] does not change it.

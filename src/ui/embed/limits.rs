@@ -55,8 +55,10 @@ fn limit(form: RwSignal<EmbedForm>, place: usize) -> impl IntoView {
         )
     };
     let remove = move || {
-        super::address(&form.read_untracked()).remember();
+        let address = || super::address(&form.read_untracked());
+        address().show();
         form.write().limits.remove(place);
+        address().push();
     };
     view! {
         <div class="published" role="group" aria-label=format!("Limit {}", place + 1)>

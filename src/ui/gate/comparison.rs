@@ -51,7 +51,8 @@ pub fn Comparison(session: GateSession) -> impl IntoView {
         change(&mut fields);
         // Times that were typed or placed would be lost for good.
         if before["at"].is_some() && before != fields {
-            link::address(&before).remember();
+            link::address(&before).show();
+            link::address(&fields).push();
         }
         session.start(fields, None);
         session.act(&|player| player.set_playing(true));

@@ -2,6 +2,7 @@
 
 use leptos::prelude::*;
 
+use super::limit::address;
 use super::results::ChosenPolicy;
 use super::{ReplayResults, when};
 use crate::jobs::Recommend;
@@ -11,7 +12,7 @@ use crate::policy::{Key, Limit};
 use crate::replay::{FieldRole, Frontier, FrontierPoint, Goal, frontier_csv};
 use crate::scene::replay::{frontier, words};
 use crate::ui::Stage;
-use crate::ui::address::add_history_entry;
+use crate::ui::address::Address;
 use crate::ui::controls::{Alert, Button, fixed, live};
 use crate::ui::download::save;
 use crate::ui::worker::Task;
@@ -66,11 +67,12 @@ pub fn FrontierPicker(
         points.read().iter().position(|point| chosen.is_at(0, point))
     });
     let pick = move |place: usize| {
-        // A quick limit lives in the address, so Back returns to the user's own.
-        if picked.get_untracked().is_none() && !state.uses_lab_policy.get_untracked() {
-            add_history_entry();
-        }
+        let was_own = picked.get_untracked().is_none() && !state.uses_lab_policy.get_untracked();
         points.get_untracked().get(place).inspect(|point| results.apply(0, point));
+        // A quick limit lives in the address, so Back returns to the user's own.
+        if was_own {
+            untrack(|| address(state)).into_iter().for_each(Address::push);
+        }
     };
     Effect::new(move || {
         points.track();

@@ -33,17 +33,19 @@ pub fn follow_address(state: ReplayState) {
             state.open_sample();
         }
     };
-    let written = move || {
-        let is_sample = state.log.read().as_ref()?.input.is_sample;
-        let mut query = match state.uses_lab_policy.get() {
-            true => vec![("policy".into(), "lab".into())],
-            false => state.quick.read().query(),
-        };
-        query.extend(is_sample.then(|| ("sample".into(), "1".into())));
-        Some(Address { path: PAGE.into(), query })
+    sync_address(PAGE, follow, move || address(state));
+    untrack(|| address(state)).into_iter().for_each(Address::show);
+}
+
+/// The address of the settings, once a log is open.
+pub fn address(state: ReplayState) -> Option<Address> {
+    let is_sample = state.log.read().as_ref()?.input.is_sample;
+    let mut query = match state.uses_lab_policy.get() {
+        true => vec![("policy".into(), "lab".into())],
+        false => state.quick.read().query(),
     };
-    sync_address(PAGE, follow, written);
-    untrack(written).into_iter().for_each(Address::show);
+    query.extend(is_sample.then(|| ("sample".into(), "1".into())));
+    Some(Address { path: PAGE.into(), query })
 }
 
 #[component]
